@@ -1,0 +1,1 @@
+"""The one form of a program that everything works on."""

@@ -1,0 +1,97 @@
+"""Attributes other than tensors of data. They are interned, and `value` is each as Python would have it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tosa_fold.ir.interning import Interning
+from tosa_fold.ir.types import Type
+from tosa_fold.numerics.formats import Number
+
+
+class Attribute:
+    value: Any
+
+
+class Interned(Attribute, metaclass=Interning):
+    pass
+
+
+class UnitAttr(Interned):
+    value = True
+
+
+class BoolAttr(Interned):
+    def __init__(self, value: bool) -> None:
+        self.value = bool(value)
+
+
+class NumberAttr(Interned):
+    """An integer or a float, held as its bit pattern so that -0.0 and each NaN stay themselves."""
+
+    def __init__(self, pattern: int, type: Type) -> None:
+        assert type.format is not None
+        self.pattern, self.type, self.value = pattern, type, type.format.decode(pattern)
+
+    @staticmethod
+    def of(number: Number, type: Type) -> NumberAttr:
+        assert type.format is not None
+        return NumberAttr(type.format.encode(number), type)
+
+
+class StringAttr(Interned):
+    """Bytes that are not UTF-8 are held as surrogates, as `surrogateescape` does."""
+
+    def __init__(self, value: str) -> None:
+        self.value = value
+
+
+class TypeAttr(Interned):
+    def __init__(self, value: Type) -> None:
+        self.value = value
+
+
+class EnumAttr(Interned):
+    """`#tosa.nan_mode<IGNORE>` has the `enum` "tosa.nan_mode". A bare `IGNORE` has none until its op names one."""
+
+    def __init__(self, enum: str, value: str) -> None:
+        self.enum, self.value = enum, value
+
+
+class DenseArrayAttr(Interned):
+    """`array<i32: 1, 0>`, held as bit patterns."""
+
+    def __init__(self, patterns: tuple[int, ...], element: Type) -> None:
+        assert element.format is not None
+        self.patterns, self.element, self.value = patterns, element, tuple(map(element.format.decode, patterns))
+
+    @staticmethod
+    def of(numbers: Any, element: Type) -> DenseArrayAttr:
+        assert element.format is not None
+        return DenseArrayAttr(tuple(map(element.format.encode, numbers)), element)
+
+
+class ArrayAttr(Interned):
+    def __init__(self, value: tuple[Attribute, ...]) -> None:
+        self.value = value
+
+
+class DictAttr(Interned):
+    """`entries` are sorted by name."""
+
+    def __init__(self, entries: tuple[tuple[str, Attribute], ...]) -> None:
+        self.entries, self.value = entries, dict(entries)
+
+
+class SymbolAttr(Interned):
+    """`@outer::@inner` is the path ("outer", "inner"); `value` is its first name."""
+
+    def __init__(self, path: tuple[str, ...]) -> None:
+        self.path, self.value = path, path[0]
+
+
+class OpaqueAttr(Interned):
+    """An attribute that is only passed through: `value` is its text."""
+
+    def __init__(self, value: str) -> None:
+        self.value = value

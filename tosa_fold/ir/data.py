@@ -1,0 +1,72 @@
+"""Bytes whose size is known without touching them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tosa_fold.numerics import hexadecimal
+
+Buffer = bytes | memoryview
+BLOCK = 1 << 18  # bytes handled at a time, so that a block and its temporaries stay in the processor's cache
+
+
+class Data:
+    """`size` bytes that can be read a range at a time, from any thread."""
+
+    size: int
+    grain = 1  # reading is cheapest from one multiple of this to another
+
+    def read(self, start: int, stop: int) -> Buffer:
+        raise NotImplementedError
+
+    def digits(self, start: int, stop: int) -> Buffer:
+        """The same range of bytes as upper-case hex."""
+        return hexadecimal.encode(self.read(start, stop))
+
+    def release(self) -> None:
+        """Give back the memory that reading took."""
+
+    def ranges(self) -> Iterator[tuple[int, int]]:
+        step = max(BLOCK // self.grain, 1) * self.grain
+        return ((start, min(start + step, self.size)) for start in range(0, self.size, step))
+
+    def whole(self) -> bytes:
+        return bytes(self.read(0, self.size))
+
+
+class Bytes(Data):
+    """Data in memory."""
+
+    def __init__(self, content: Buffer) -> None:
+        self.content = memoryview(content)
+        self.size = len(content)
+
+    def read(self, start: int, stop: int) -> Buffer:
+        return self.content[start:stop]
+
+
+class Tail(Data):
+    """Other data, less its first bytes."""
+
+    def __init__(self, data: Data, skipped: int) -> None:
+        self.data, self.skipped = data, skipped
+        self.size = data.size - skipped
+
+    def read(self, start: int, stop: int) -> Buffer:
+        return self.data.read(start + self.skipped, stop + self.skipped)
+
+    def digits(self, start: int, stop: int) -> Buffer:
+        return self.data.digits(start + self.skipped, stop + self.skipped)
+
+
+def unpack_bits(packed: Data, count: int) -> Data:
+    """A byte for each of `count` booleans that were stored eight to a byte, lowest bit first."""
+    import numpy as np
+
+    return Bytes(np.unpackbits(np.frombuffer(packed.whole(), np.uint8), count=count, bitorder="little").data)
+
+
+def pack_bits(booleans: Data) -> Data:
+    import numpy as np
+
+    return Bytes(np.packbits(np.frombuffer(booleans.whole(), np.uint8), bitorder="little").data)

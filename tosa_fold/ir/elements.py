@@ -1,0 +1,102 @@
+"""The attribute that holds a tensor's data: inline, or in a named blob of the file's trailer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from tosa_fold.ir.attributes import Attribute
+from tosa_fold.ir.data import Bytes, Data, unpack_bits
+from tosa_fold.ir.types import Type
+from tosa_fold.numerics.formats import BOOL, Format, Number
+
+INLINE_LIMIT = 100  # MLIR lists this many elements, and prints more as hex
+
+
+class Blob:
+    """A resource. `data` is what follows the alignment, or None if the file only names the blob.
+
+    A blob that a fold made is `fresh`: its name is a suggestion, which the printer makes unique.
+    """
+
+    def __init__(self, name: str, data: Data | None = None, alignment: int = 1, fresh: bool = False) -> None:
+        self.name, self.data, self.alignment, self.fresh = name, data, alignment, fresh
+
+
+class Elements(Attribute):
+    """`type` is static, with a storage element type. Inline data holds every element, or one for a splat.
+
+    Elements are little-endian, in `format.size` bytes each, booleans too. Equality is identity: see `ir/sharing.py`.
+    """
+
+    def __init__(self, type: Type, home: Data | Blob) -> None:
+        assert type.format is not None and type.count is not None
+        self.type, self.home, self.value = type, home, self
+        self.format: Format = type.format
+        self.count: int = type.count
+        self.blob = home if isinstance(home, Blob) else None
+
+    @staticmethod
+    def of(numbers: Iterable[Number], type: Type) -> Elements:
+        """One number makes a splat."""
+        format = type.format
+        assert format is not None
+        raw = b"".join([format.encode(number).to_bytes(format.size, "little") for number in numbers])
+        return Elements(type.storage, Bytes(raw))
+
+    def reshaped(self, type: Type) -> Elements:
+        """The same data, in the same home, under another shape. A splat may change its size."""
+        return Elements(type.storage, self.home if self.splat is None else Bytes(self.splat))
+
+    @cached_property
+    def data(self) -> Data | None:
+        """None if the data is elided, or is in a blob whose layout we do not know."""
+        if not isinstance(self.home, Blob):
+            return self.home
+        data = self.home.data
+        if data is None or data.size == self.count * self.format.size:
+            return data
+        if self.format is BOOL and data.size == (self.count + 7) // 8:
+            return unpack_bits(data, self.count)
+        return None
+
+    @cached_property
+    def splat(self) -> bytes | None:
+        """The bytes of the one element, if the data is inline and all elements are equal."""
+        data, size = self.data, self.format.size
+        if self.blob or data is None or not data.size:
+            return None
+        head = bytes(data.read(0, min(data.size, 8 * size)))
+        first = head[:size]
+        if head != first * (len(head) // size):
+            return None
+        step = size << 16
+        spans = ((start, min(start + step, data.size)) for start in range(len(head), data.size, step))
+        equal = all(bytes(data.read(start, stop)) == first * ((stop - start) // size) for start, stop in spans)
+        data.release()
+        return first if equal else None
+
+    @cached_property
+    def scalar(self) -> Number | None:
+        """The one number of a splat, or of a resource with one element."""
+        raw = self.data.whole() if self.count == 1 and self.data else self.splat
+        return None if raw is None else self.format.decode(int.from_bytes(raw, "little"))
+
+    @cached_property
+    def patterns(self) -> tuple[int, ...] | None:
+        """The bits of every element. For small tensors only."""
+        if self.data is None:
+            return None
+        raw, size, mask = self.splat or self.data.whole(), self.format.size, self.format.mask
+        listed = tuple([int.from_bytes(raw[at : at + size], "little") & mask for at in range(0, len(raw), size)])
+        return listed * self.count if self.splat else listed
+
+    @cached_property
+    def numbers(self) -> tuple[Number, ...] | None:
+        """Every element. For small tensors only."""
+        return None if self.patterns is None else tuple(map(self.format.decode, self.patterns))
+
+    @property
+    def size(self) -> int:
+        """The bytes that storing this takes: none to speak of for a splat."""
+        return 0 if self.splat else self.count * self.format.size

@@ -1,0 +1,252 @@
+"""Values, ops, blocks and regions: mutable SSA, with every use of a value known to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
+
+from tosa_fold.ir.attributes import Attribute
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.types import Type
+from tosa_fold.numerics.formats import Number
+
+Attributes = Mapping[str, Attribute]  # shared between ops, so replaced and never changed
+NO_ATTRIBUTES: Attributes = MappingProxyType({})
+
+
+class Kind:
+    """What all ops of one name have in common. An op that we do not know has these cautious defaults."""
+
+    pure = False  # may go when unused, provided that the ops in its regions may
+    terminator = False
+    isolated = False  # its regions use no value from outside
+    commutative = False  # MLIR moves its constant operand to the right
+    elementwise = 0  # how many leading operands broadcast against each other, element by element
+    holds = ""  # of a constant: the name of the attribute with its value
+    defaults: Mapping[str, Any] = MappingProxyType({})
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Value:
+    """A result of `op`, or without one, an argument of a block. `uses` is an ordered set of (user, operand index)."""
+
+    __slots__ = ("op", "type", "uses")
+
+    def __init__(self, type: Type, op: Op | None = None) -> None:
+        self.type = type
+        self.op = op
+        self.uses: dict[tuple[Op, int], None] = {}
+
+    def made_by(self, kind: Kind) -> Op | None:
+        op = self.op
+        return op if op is not None and op.kind is kind else None
+
+    @property
+    def users(self) -> list[Op]:
+        return list({user: None for user, _ in self.uses})
+
+    @property
+    def constant(self) -> Elements | None:
+        op = self.op
+        held = None if op is None else op.props.get(op.kind.holds)
+        return held if isinstance(held, Elements) else None
+
+    @property
+    def scalar(self) -> Number | None:
+        """The one number of a constant that is a splat or has one element."""
+        constant = self.constant
+        return None if constant is None else constant.scalar
+
+    @property
+    def ints(self) -> tuple[int, ...] | None:
+        """The elements of a constant shape, or of another small integer constant."""
+        constant = self.constant
+        return None if constant is None else constant.numbers  # type: ignore[return-value]
+
+    def replace_with(self, other: Value) -> None:
+        if other is not self:
+            for user, index in self.uses:
+                user.operands[index] = other
+            other.uses.update(self.uses)
+            self.uses = {}
+
+
+class Argument(Value):
+    __slots__ = ("location", "position")
+
+    def __init__(self, type: Type, position: int = 0, location: Attribute | None = None) -> None:
+        super().__init__(type)
+        self.position, self.location = position, location
+
+
+class Op:
+    """`props` are the attributes that the op's definition names, `attrs` the extra ones. `op[name]` is a prop's value.
+
+    `position` is where its name stands in the parsed text and `location` its `loc(...)`, if it has one. `spelling`
+    belongs to `eras`, which notes there how the op was written; rewrites hand it on.
+    """
+
+    __slots__ = (
+        "attrs", "block", "kind", "location", "next", "operands", "position", "previous", "props", "regions",
+        "results", "spelling", "successors",
+    )  # fmt: skip
+
+    def __init__(
+        self,
+        kind: Kind,
+        operands: Iterable[Value] = (),
+        types: Iterable[Type] = (),
+        props: Attributes = NO_ATTRIBUTES,
+        attrs: Attributes = NO_ATTRIBUTES,
+        regions: Sequence[Region] = (),
+        position: int = 0,
+        location: Attribute | None = None,
+    ) -> None:
+        self.kind, self.props, self.attrs = kind, props, attrs
+        self.position, self.location = position, location
+        self.spelling: Any = None
+        self.successors: Sequence[Block] = ()
+        self.block: Block | None = None
+        self.previous: Op | None = None
+        self.next: Op | None = None
+        self.results = [Value(each, self) for each in types]
+        self.operands = list(operands)
+        for index, operand in enumerate(self.operands):
+            operand.uses[self, index] = None
+        self.regions = regions
+        for region in regions:
+            for block in region:
+                block.parent = self
+
+    def __repr__(self) -> str:
+        return f"<{self.kind.name} at {self.position}>"
+
+    def __getitem__(self, name: str) -> Any:
+        attribute = self.props.get(name)
+        return self.kind.defaults.get(name) if attribute is None else attribute.value
+
+    @property
+    def result(self) -> Value:
+        return self.results[0]
+
+    @property
+    def type(self) -> Type:
+        return self.results[0].type
+
+    @property
+    def parent(self) -> Op | None:
+        return None if self.block is None else self.block.parent
+
+    def set_operand(self, index: int, value: Value) -> None:
+        del self.operands[index].uses[self, index]
+        self.operands[index] = value
+        value.uses[self, index] = None
+
+    def set_operands(self, operands: Iterable[Value]) -> None:
+        operands = list(operands)
+        for index, operand in enumerate(self.operands):
+            del operand.uses[self, index]
+        self.operands = operands
+        for index, operand in enumerate(operands):
+            operand.uses[self, index] = None
+
+    def blocks(self) -> list[Block]:
+        return [block for region in self.regions for block in region]
+
+    def nested(self) -> list[Op]:
+        """Every op inside this one, in the order of the text."""
+        found = []
+        for block in self.blocks():
+            op = block.first
+            while op is not None:
+                found.append(op)
+                if op.regions:
+                    found += op.nested()
+                op = op.next
+        return found
+
+    def erase(self) -> None:
+        """Leave the block and stop using any value. An erased op has no block, nor have those inside it."""
+        for op in (self, *self.nested()) if self.regions else (self,):
+            op.set_operands(())
+            if op.block is not None:
+                op.block.remove(op)
+
+    def clone(self, values: dict[Value, Value]) -> Op:
+        """A copy outside any block. `values` maps old values to new ones, and learns those defined here."""
+        regions = _clone_regions(self.regions, values)
+        operands, types = [values.get(each, each) for each in self.operands], [each.type for each in self.results]
+        copy = Op(self.kind, operands, types, self.props, self.attrs, regions, self.position, self.location)
+        copy.spelling, copy.successors = self.spelling, self.successors
+        values.update(zip(self.results, copy.results))
+        for inner in copy.nested():  # a use may stand before its definition in the text
+            inner.set_operands([values.get(each, each) for each in inner.operands])
+        return copy
+
+
+class Block:
+    """Arguments and a doubly linked list of ops."""
+
+    __slots__ = ("arguments", "first", "last", "parent")
+
+    def __init__(self, arguments: Iterable[Argument] = ()) -> None:
+        self.arguments = list(arguments)
+        self.first: Op | None = None
+        self.last: Op | None = None
+        self.parent: Op | None = None
+
+    def __iter__(self) -> Iterator[Op]:
+        """The op in hand may be moved or erased."""
+        op = self.first
+        while op is not None:
+            following = op.next
+            yield op
+            op = following
+
+    def insert(self, op: Op, before: Op | None = None) -> None:
+        """Put `op`, which is in no block, before another or at the end."""
+        previous = self.last if before is None else before.previous
+        op.block, op.previous, op.next = self, previous, before
+        if previous is None:
+            self.first = op
+        else:
+            previous.next = op
+        if before is None:
+            self.last = op
+        else:
+            before.previous = op
+
+    def remove(self, op: Op) -> None:
+        if op.previous is None:
+            self.first = op.next
+        else:
+            op.previous.next = op.next
+        if op.next is None:
+            self.last = op.previous
+        else:
+            op.next.previous = op.previous
+        op.block = op.previous = op.next = None
+
+
+Region = list[Block]
+
+
+def _clone_regions(regions: Sequence[Region], values: dict[Value, Value]) -> list[Region]:
+    blocks = {
+        block: Block(Argument(each.type, each.position, each.location) for each in block.arguments)
+        for region in regions
+        for block in region
+    }
+    for block, copy in blocks.items():
+        values.update(zip(block.arguments, copy.arguments))
+        for op in block:
+            cloned = op.clone(values)
+            cloned.successors = [blocks[each] for each in op.successors]
+            copy.insert(cloned)
+    return [[blocks[block] for block in region] for region in regions]

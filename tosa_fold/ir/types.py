@@ -1,0 +1,142 @@
+"""Types. They are interned: compare them with `is` or `==`. `str(type)` is the MLIR spelling."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import cast
+
+from tosa_fold.ir.interning import Interning
+from tosa_fold.numerics.formats import FLOATS, MXINT8, Format, int_format
+
+Dim = int | None  # None is `?`
+Shape = tuple[Dim, ...] | None  # None is unranked
+
+
+class Type(metaclass=Interning):
+    """A type that is only passed through is just its text.
+
+    Every type answers the questions that ops and rules ask of a tensor, so they need not test its class first.
+    """
+
+    format: Format | None = None  # how a number of this type is stored
+    shape: Shape = None
+    static: tuple[int, ...] | None = None  # the shape, if all of it is known
+    count: int | None = None  # the number of elements, if known
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.element: Type = self
+        self.storage: Type = self  # the type that a constant's attribute has in place of this one
+
+    def __repr__(self) -> str:
+        return self.text
+
+    @property
+    def rank(self) -> int | None:
+        return None if self.shape is None else len(self.shape)
+
+    def with_shape(self, shape: Iterable[Dim] | None) -> TensorType:
+        return tensor(shape, self.element)
+
+    def with_element(self, element: Type) -> TensorType:
+        return tensor(self.shape, element)
+
+    def _set_shape(self, shape: Shape) -> None:
+        self.shape = shape
+        if shape is not None and None not in shape:
+            self.static = cast("tuple[int, ...]", shape)
+            self.count = math.prod(self.static)
+
+
+class IntegerType(Type):
+    """`prefix` is "i", "si" or "ui"."""
+
+    def __init__(self, prefix: str, bits: int) -> None:
+        super().__init__(f"{prefix}{bits}")
+        self.prefix, self.bits = prefix, bits
+        self.format = int_format(bits, prefix != "ui")
+
+
+class IndexType(Type):
+    def __init__(self) -> None:
+        super().__init__("index")
+        self.format = int_format(64, True)
+
+
+class FloatType(Type):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.format = FLOATS.get(name)  # f80 and f128 have none
+
+
+class QuantType(Type):
+    """`per_axis` says that the parameters in `text` are tied to dimensions, so the layout has to stay."""
+
+    def __init__(self, text: str, storage: Type, per_axis: bool) -> None:
+        super().__init__(text)
+        self.storage, self.format, self.per_axis = storage, storage.format, per_axis
+
+
+class Mxint8Type(Type):
+    def __init__(self) -> None:
+        super().__init__("!tosa.mxint8")
+        self.format = MXINT8
+
+
+class BlockScaledType(Type):
+    """Each `block` values along the last axis share a scale. A constant's attribute holds their bits in `scales`."""
+
+    def __init__(self, block: int, scale: Type, value: Type, scales: tuple[int, ...] | None) -> None:
+        super().__init__(f"!tosa.block_scaled<BLOCK_SHAPE_{block}:{scale}:{value}>")
+        self.block, self.scale, self.value, self.scales = block, scale, value, scales
+        self.format = value.format
+
+
+class TensorType(Type):
+    """`encoding` is the text of an attribute, or empty. Make these with `tensor`."""
+
+    def __init__(self, shape: Shape, element: Type, encoding: str) -> None:
+        dims = "*x" if shape is None else "".join(["?x" if dim is None else f"{dim}x" for dim in shape])
+        super().__init__(f"tensor<{dims}{element}{', ' if encoding else ''}{encoding}>")
+        self.element, self.encoding, self.format = element, encoding, element.format
+        self._set_shape(shape)
+        if element.storage is not element:
+            self.storage = TensorType(shape, element.storage, encoding)
+
+    def with_shape(self, shape: Iterable[Dim] | None) -> TensorType:
+        return tensor(shape, self.element, self.encoding)
+
+    def with_element(self, element: Type) -> TensorType:
+        return tensor(self.shape, element, self.encoding)
+
+
+class ShapeType(Type):
+    """`!tosa.shape<length>`, which behaves as a vector of `index`."""
+
+    def __init__(self, length: int) -> None:
+        super().__init__(f"!tosa.shape<{length}>")
+        self.length = length
+        self.element, self.format, self.storage = INDEX, INDEX.format, tensor([length], INDEX)
+        self._set_shape((length,))
+
+
+class FunctionType(Type):
+    def __init__(self, inputs: tuple[Type, ...], results: tuple[Type, ...]) -> None:
+        super().__init__(signature_text(inputs, results))
+        self.inputs, self.results = inputs, results
+
+
+def tensor(shape: Iterable[Dim] | None, element: Type, encoding: str = "") -> TensorType:
+    return TensorType(None if shape is None else tuple(shape), element, encoding)
+
+
+def signature_text(inputs: Iterable[Type], results: tuple[Type, ...]) -> str:
+    listed = ", ".join([each.text for each in results])
+    bare = len(results) == 1 and not isinstance(results[0], FunctionType)
+    return f"({', '.join([each.text for each in inputs])}) -> {listed if bare else f'({listed})'}"
+
+
+I1, I4, I8, I16, I32, I48, I64 = (IntegerType("i", bits) for bits in (1, 4, 8, 16, 32, 48, 64))
+F16, BF16, F32, F64 = map(FloatType, ("f16", "bf16", "f32", "f64"))
+INDEX = IndexType()

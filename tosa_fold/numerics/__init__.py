@@ -1,0 +1,1 @@
+"""Number formats: what the bits of an element mean."""

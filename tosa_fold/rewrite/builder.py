@@ -1,0 +1,62 @@
+"""What a rule makes new ops with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Attributes, Op, Value
+from tosa_fold.ir.types import ShapeType, Type
+from tosa_fold.numerics.formats import Number
+from tosa_fold.ops import tosa
+from tosa_fold.ops.definition import OpDef
+from tosa_fold.rewrite.context import Context
+
+
+class Builder:
+    """Makes ops that take their location from `origin`. They are in no block until the rewriter accepts them."""
+
+    def __init__(self, context: Context, origin: Op) -> None:
+        self.context = context
+        self.origin = origin
+        self.built: list[Op] = []
+
+    def __call__(self, kind: OpDef, *operands: Value, type: Type | None = None, **props: Any) -> Value:
+        """Without `type`, the shape is inferred and the element type is the first operand's."""
+        wrapped = kind.props(**props)
+        type = type or operands[0].type.with_shape(kind.infer(operands, wrapped)[0])
+        return self._add(kind, operands, type, wrapped)
+
+    def like(self, op: Op, *operands: Value, type: Type | None = None, **props: Any) -> Value:
+        """`op` again, on other operands, with another type or with some attributes changed."""
+        assert isinstance(op.kind, OpDef)
+        merged = {**op.props, **op.kind.props(**props)} if props else op.props
+        made = Op(op.kind, operands or op.operands, [type or op.type], merged, op.attrs, (), op.position, op.location)
+        made.spelling = op.spelling
+        self.built.append(made)
+        return made.result
+
+    def constant(self, elements: Elements, type: Type | None = None) -> Value:
+        """`type` is needed where it is not that of the data: for a shape, or a quantized tensor."""
+        kind = tosa.const_shape if isinstance(type, ShapeType) else tosa.const
+        return self._add(kind, (), type or elements.type, {"values": elements})
+
+    def splat(self, number: Number, type: Type) -> Value:
+        return self.constant(Elements.of([number], type), type)
+
+    def shape(self, dims: Iterable[int]) -> Value:
+        dims = list(dims)
+        return self.constant(Elements.of(dims, ShapeType(len(dims))), ShapeType(len(dims)))
+
+    def folded(self, op: Op) -> list[Value] | None:
+        """The results of `op`, whose operands are constants, as constants. None if the evaluator declines."""
+        results = self.context.evaluator.fold(op)
+        return results and [self.constant(elements, old.type) for elements, old in zip(results, op.results)]
+
+    def _add(self, kind: OpDef, operands: Sequence[Value], type: Type, props: Attributes) -> Value:
+        made = Op(kind, operands, [type], props, position=self.origin.position, location=self.origin.location)
+        if kind is self.origin.kind:
+            made.spelling = self.origin.spelling
+        self.built.append(made)
+        return made.result

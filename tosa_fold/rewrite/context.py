@@ -1,0 +1,16 @@
+"""What the rules of one pass over one module share."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+from tosa_fold.evaluate.evaluator import Evaluator
+from tosa_fold.ir.graph import Kind
+
+
+class Context:
+    def __init__(self, evaluator: Evaluator, available: Callable[[Kind], bool], fired: Counter[str]) -> None:
+        self.evaluator = evaluator
+        self.available = available  # whether the reader of the output knows an op
+        self.fired = fired  # how often each rule changed something

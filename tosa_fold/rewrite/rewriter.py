@@ -1,0 +1,57 @@
+"""Every change to a program goes through here, so that the ops around it are looked at again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import Type
+from tosa_fold.rewrite.builder import Builder
+from tosa_fold.rewrite.context import Context
+
+
+class Rewriter:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.worklist: dict[Op, None] = {}  # a stack without repeats
+        self.changes = 0
+
+    def builder(self, origin: Op) -> Builder:
+        return Builder(self.context, origin)
+
+    def insert(self, build: Builder, before: Op) -> None:
+        """Put what was built before an op."""
+        assert before.block is not None
+        for op in build.built:
+            before.block.insert(op, before)
+        self._changed(build.built)
+        build.built = []
+
+    def replace(self, op: Op, values: Sequence[Value]) -> None:
+        """Erase `op`; its users read `values` from now on."""
+        for result, value in zip(op.results, values):
+            self.redirect(result, value)
+        self.erase(op)
+
+    def redirect(self, old: Value, new: Value) -> None:
+        self._changed([user for user, _ in old.uses])
+        old.replace_with(new)
+
+    def set_operand(self, op: Op, index: int, value: Value) -> None:
+        self._changed(filter(None, [op.operands[index].op, op]))
+        op.set_operand(index, value)
+
+    def retype(self, value: Value, type: Type) -> None:
+        value.type = type
+        self._changed(filter(None, [*value.users, value.op]))
+
+    def erase(self, op: Op) -> None:
+        operands = [operand for each in (op, *op.nested()) for operand in each.operands] if op.regions else op.operands
+        op.erase()
+        # With two uses or more left, a producer is neither dead nor newly open to a rule.
+        self._changed([operand.op for operand in operands if operand.op and len(operand.uses) < 2])
+
+    def _changed(self, ops: Iterable[Op]) -> None:
+        self.changes += 1
+        for op in ops:
+            self.worklist[op] = None
