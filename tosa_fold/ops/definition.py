@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tosa_fold.ir.attributes import Attribute
 from tosa_fold.ir.graph import Attributes, Kind, Value
 from tosa_fold.ir.types import Shape
+from tosa_fold.ops.attribute_kinds import AttributeKind
 
 
-class AttributeKind:
-    """What an op accepts under one attribute name."""
-
-    enum = ""  # such as "tosa.nan_mode"
-    required = True
-
-    def wrap(self, value: Any) -> Attribute:
-        """The attribute for a Python value. An `Attribute` is returned as it is."""
-        raise NotImplementedError
+__all__ = ["DEFINITIONS", "AttributeKind", "OpDef", "op"]
 
 
 class OpDef(Kind):
@@ -35,3 +28,19 @@ class OpDef(Kind):
     def infer(self, operands: Sequence[Value], props: Attributes) -> list[Shape]:
         """As much of each result's shape as the operands tell. Raises an unlocated `FoldError` if they are invalid."""
         raise NotImplementedError
+
+
+DEFINITIONS: dict[str, OpDef] = {}
+
+
+def op(name: str, **traits: Any) -> Callable[[Any], OpDef]:
+    def declare(body: Any) -> OpDef:
+        made = DEFINITIONS[name] = OpDef(name)
+        code, defaults = body.__code__, body.__kwdefaults__ or {}
+        made.operands = code.co_varnames[: code.co_argcount]
+        kinds = {each: body.__annotations__[each].__metadata__[0] for each in code.co_varnames[code.co_argcount :]}
+        made.attributes = {k.rstrip("_"): v.optional() if k in defaults else v for k, v in kinds.items()}
+        vars(made).update({"pure": True, "defaults": defaults, **traits})
+        return made
+
+    return declare
