@@ -1,0 +1,1 @@
+"""How rules are declared, and the driver that applies them."""

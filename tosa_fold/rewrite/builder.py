@@ -54,6 +54,12 @@ class Builder:
         results = self.context.evaluator.fold(op)
         return results and [self.constant(elements, old.type) for elements, old in zip(results, op.results)]
 
+    def discard(self) -> None:
+        """Forget what was built, so that it counts as a user of nothing."""
+        for op in self.built:
+            op.erase()
+        self.built = []
+
     def _add(self, kind: OpDef, operands: Sequence[Value], type: Type, props: Attributes) -> Value:
         made = Op(kind, operands, [type], props, position=self.origin.position, location=self.origin.location)
         if kind is self.origin.kind:

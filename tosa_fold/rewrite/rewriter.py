@@ -2,22 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
+from tosa_fold.ir.attributes import Attribute
+from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.sharing import ConstantPool
 from tosa_fold.ir.types import Type
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.context import Context
 
 
 class Rewriter:
-    def __init__(self, context: Context) -> None:
+    """Constants are equal as MLIR sees it, or with `by_content` whenever their bytes are known to be."""
+
+    def __init__(self, context: Context, by_content: bool = False) -> None:
         self.context = context
+        self._by_content, self._pool = by_content, ConstantPool(by_content)
         self.worklist: dict[Op, None] = {}  # a stack without repeats
         self.changes = 0
+        self.replacements = 0
 
     def builder(self, origin: Op) -> Builder:
         return Builder(self.context, origin)
+
+    def identity(self, attribute: Attribute) -> Hashable:
+        """The same for two attributes only if one can stand for the other."""
+        if not isinstance(attribute, Elements):
+            return attribute
+        if self._by_content and attribute.blob and attribute.blob.name == "__elided__":
+            return object()
+        return self._pool.representative(attribute)
 
     def insert(self, build: Builder, before: Op) -> None:
         """Put what was built before an op."""
@@ -29,12 +44,13 @@ class Rewriter:
 
     def replace(self, op: Op, values: Sequence[Value]) -> None:
         """Erase `op`; its users read `values` from now on."""
+        self.replacements += 1
         for result, value in zip(op.results, values):
             self.redirect(result, value)
         self.erase(op)
 
     def redirect(self, old: Value, new: Value) -> None:
-        self._changed([user for user, _ in old.uses])
+        self._changed([user for user, _ in reversed(old.uses)])
         old.replace_with(new)
 
     def set_operand(self, op: Op, index: int, value: Value) -> None:

@@ -19,6 +19,7 @@ Visit = Callable[[Op, "Rewriter"], None]
 FULL = "full"
 CANONICALIZE = "canonicalize"
 LAYERWISE = "tosa-layerwise-constant-fold"
+AGGRESSIVE_LAYERWISE = f"{LAYERWISE}{{aggressive-reduce-constant}}"
 REDUCE_TRANSPOSES = "tosa-reduce-transposes"
 INFER_SHAPES = "tosa-infer-shapes"
 CSE = "cse"
@@ -27,12 +28,20 @@ GREEDY = (FULL, CANONICALIZE, LAYERWISE)
 
 
 class Rule:
-    """Its name is its function's and its meaning the first line of the docstring. Only `--fast-math` runs inexact ones."""
+    """Its name is its function's and its meaning the first line of the docstring. Only `--fast-math` runs inexact ones.
+
+    `upstream` is the label of the pattern that does the same in `mlir-opt`. What is a fold there has none.
+    """
 
     def __init__(self, function: Match | Visit, passes: Sequence[str], upstream: str, exact: bool) -> None:
         self.name = function.__name__
         self.meaning = (function.__doc__ or "").strip().partition("\n")[0]
         self.passes, self.upstream, self.exact = passes, upstream, exact
+
+    @property
+    def is_fold(self) -> bool:
+        """Folds are tried before patterns, and `enable-patterns` leaves them on."""
+        return CANONICALIZE in self.passes and not self.upstream
 
 
 class LocalRule(Rule):
