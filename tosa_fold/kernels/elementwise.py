@@ -1,0 +1,176 @@
+"""Arithmetic, bitwise and logical ops, comparisons and select.
+
+Narrow floats arrive as f32, which has over twice their digits: rounding its sum, product or quotient again is correct.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tosa_fold.kernels.extrema import larger, smaller
+from tosa_fold.kernels.integers import I32, as_unsigned, bit_length, fits, is_sum, within, zero_point
+from tosa_fold.kernels.kernel import (
+    BOOLS,
+    ELEMENTWISE,
+    FIRST,
+    FIRST_TWO,
+    FLOATS,
+    INTEGERS,
+    MX_ELEMENTS,
+    NUMBERS,
+    Call,
+    Kernel,
+    always,
+    on_integers,
+    require,
+)
+from tosa_fold.numerics.arrays import Array, values_dtype
+from tosa_fold.numerics.formats import Number
+
+
+def _plain(name: str, function: np.ufunc, types: tuple[str, ...]) -> None:
+    Kernel(f"tosa.{name}", ELEMENTWISE, types)(lambda *operands: function(*_alike(*operands)))
+
+
+def _alike(*operands: Array) -> Sequence[Array]:
+    require(operands[0].dtype == operands[-1].dtype, "its operands differ in type")
+    return operands
+
+
+_plain("bitwise_and", np.bitwise_and, BOOLS + INTEGERS)
+_plain("bitwise_not", np.invert, BOOLS + INTEGERS)
+_plain("bitwise_or", np.bitwise_or, BOOLS + INTEGERS)
+_plain("bitwise_xor", np.bitwise_xor, BOOLS + INTEGERS)
+_plain("logical_and", np.logical_and, BOOLS)
+_plain("logical_not", np.logical_not, BOOLS)
+_plain("logical_or", np.logical_or, BOOLS)
+_plain("logical_xor", np.logical_xor, BOOLS)
+_plain("equal", np.equal, BOOLS + NUMBERS)
+_plain("greater", np.greater, NUMBERS)
+_plain("greater_equal", np.greater_equal, NUMBERS)
+_plain("ceil", np.ceil, FLOATS)
+_plain("floor", np.floor, FLOATS)
+_plain("reciprocal", np.reciprocal, FLOATS)
+
+
+@Kernel("tosa.add", ELEMENTWISE, NUMBERS, may_decline=on_integers)
+def add(a: Array, b: Array, *, call: Call) -> Array:
+    total: Array = np.add(*_alike(a, b))
+    if a.dtype.kind != "f":
+        call.expect(is_sum(total, a, b) and fits(total, call.integer), f"the sum overflows {call.integer}")
+    return total
+
+
+@Kernel("tosa.sub", ELEMENTWISE, NUMBERS, may_decline=on_integers)
+def sub(a: Array, b: Array, *, call: Call) -> Array:
+    rest: Array = np.subtract(*_alike(a, b))
+    if a.dtype.kind != "f":
+        call.expect(is_sum(a, rest, b) and fits(rest, call.integer), f"the difference overflows {call.integer}")
+    return rest
+
+
+@Kernel("tosa.mul", ELEMENTWISE, BOOLS + NUMBERS, FIRST_TWO, lambda operands, results: operands[0] is I32)
+def mul(a: Array, b: Array, shifts: Array, *, call: Call) -> Array:
+    _alike(a, b)
+    shift = shifts.item()
+    if shift == 0:  # integers are widened first, and then wrap
+        dtype = a.dtype if a.dtype.kind == "f" else values_dtype(call.integer)
+        return np.multiply(a, b, dtype=dtype, casting="unsafe")
+    require(call.formats[0] is I32, "only a product of i32 can be shifted")
+    require(0 < shift <= 63, "the shift is not between 0 and 63")
+    product: Array = np.multiply(a, b, dtype=np.int64)
+    product >>= shift - 1  # in two steps, since adding the half first could overflow
+    product += 1
+    product >>= 1
+    call.expect(fits(product, I32), "the product overflows i32")
+    return product
+
+
+@Kernel("tosa.intdiv", ELEMENTWISE, INTEGERS, may_decline=always)
+def intdiv(a: Array, b: Array, *, call: Call) -> Array:
+    _alike(a, b)
+    call.expect(b != 0, "division by zero")
+    if call.integer.signed:
+        call.expect((a != call.integer.lowest) | (b != -1), f"the quotient overflows {call.integer}")
+    if a.itemsize <= 4:  # f64 tells any such quotient from the next integer, and divides faster
+        return np.divide(a, b + (b == 0), dtype=np.float64).astype(np.int64)
+    return (a - np.fmod(a, b)) // b  # TOSA truncates, and // floors
+
+
+@Kernel("tosa.abs", ELEMENTWISE, NUMBERS, may_decline=on_integers)
+def absolute(values: Array, *, call: Call) -> Array:
+    if values.dtype.kind == "i":
+        call.expect(values != call.integer.lowest, f"the absolute value overflows {call.integer}")
+    return np.abs(values)
+
+
+@Kernel("tosa.negate", ELEMENTWISE, NUMBERS, FIRST, on_integers)
+def negate(values: Array, input_zp: Array, output_zp: Array, *, call: Call) -> Array:
+    offset = zero_point(input_zp, call.formats[0]) + zero_point(output_zp, call.result.format)
+    if values.dtype.kind == "f":
+        return -values
+    format = call.integer
+    if format.bits < 32:  # these are negated as i32, and saturate
+        return np.subtract(offset, values, dtype=np.int32).clip(np.int32(format.lowest), np.int32(format.highest))
+    call.expect(values != format.lowest if format.signed else values == 0, f"the negation overflows {format}")
+    return -values
+
+
+@Kernel("tosa.maximum", ELEMENTWISE, NUMBERS)
+def maximum(a: Array, b: Array, *, nan_mode: str) -> Array:
+    _alike(a, b)
+    return larger(a, b, nan_mode)
+
+
+@Kernel("tosa.minimum", ELEMENTWISE, NUMBERS)
+def minimum(a: Array, b: Array, *, nan_mode: str) -> Array:
+    _alike(a, b)
+    return smaller(a, b, nan_mode)
+
+
+@Kernel("tosa.clamp", ELEMENTWISE, NUMBERS)
+def clamp(values: Array, *, min_val: Number, max_val: Number, nan_mode: str, call: Call) -> Array:
+    bounds = [min_val, max_val]
+    if values.dtype.kind != "f":  # a signless attribute may stand for an unsigned bound
+        bounds = [call.integer.decode(call.integer.encode(bound)) for bound in bounds]
+    require(bounds[0] <= bounds[1], "the bounds are NaN or out of order")
+    low, high = np.array(bounds, values.dtype)
+    if values.dtype.kind != "f":
+        return values.clip(low, high)
+    return smaller(larger(values, low, nan_mode), high, "PROPAGATE")
+
+
+@Kernel("tosa.select", ELEMENTWISE, BOOLS + INTEGERS + MX_ELEMENTS, copies=lambda attributes: True)
+def select(condition: Array, on_true: Array, on_false: Array) -> Array:
+    return np.where((condition & 1).view(bool), on_true, on_false)
+
+
+@Kernel("tosa.clz", ELEMENTWISE, INTEGERS)
+def clz(values: Array, *, call: Call) -> Array:
+    return call.formats[0].bits - bit_length(as_unsigned(values, call.formats[0]))
+
+
+def _distance(values: Array, amount: Array, call: Call) -> Array:
+    _alike(values, amount)
+    call.expect(within(amount, 0, call.integer.bits - 1), f"a shift is not between 0 and {call.integer.bits - 1}")
+    return amount
+
+
+@Kernel("tosa.logical_left_shift", ELEMENTWISE, INTEGERS, may_decline=always)
+def logical_left_shift(values: Array, amount: Array, *, call: Call) -> Array:
+    return values << _distance(values, amount, call)
+
+
+@Kernel("tosa.logical_right_shift", ELEMENTWISE, INTEGERS, may_decline=always)
+def logical_right_shift(values: Array, amount: Array, *, call: Call) -> Array:
+    return as_unsigned(values, call.integer) >> as_unsigned(_distance(values, amount, call), call.integer)
+
+
+@Kernel("tosa.arithmetic_right_shift", ELEMENTWISE, INTEGERS, may_decline=always)
+def arithmetic_right_shift(values: Array, amount: Array, *, round: bool, call: Call) -> Array:
+    shifted: Array = values >> _distance(values, amount, call)
+    if round:
+        shifted += (values >> amount - 1) & (amount > 0)
+    return shifted

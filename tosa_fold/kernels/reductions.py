@@ -1,0 +1,69 @@
+"""Reductions along one axis."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tosa_fold.kernels.extrema import extreme
+from tosa_fold.kernels.integers import checked_sum
+from tosa_fold.kernels.kernel import BOOLS, NUMBERS, REDUCES, Call, Kernel, on_integers, require
+from tosa_fold.numerics.arrays import Array
+
+
+@Kernel("tosa.reduce_all", REDUCES, BOOLS)
+def reduce_all(values: Array, *, axis: int) -> Array:
+    return np.asarray(values.all(axis, keepdims=True))
+
+
+@Kernel("tosa.reduce_any", REDUCES, BOOLS)
+def reduce_any(values: Array, *, axis: int) -> Array:
+    return np.asarray(values.any(axis, keepdims=True))
+
+
+@Kernel("tosa.reduce_sum", REDUCES, NUMBERS, may_decline=on_integers)
+def reduce_sum(values: Array, *, axis: int, call: Call) -> Array:
+    if values.dtype.kind == "f":
+        return np.asarray(values.sum(axis, np.float64, keepdims=True, initial=0.0))
+    return np.expand_dims(checked_sum(np.moveaxis(values, axis, -1), call.integer, call), axis)
+
+
+@Kernel("tosa.reduce_product", REDUCES, NUMBERS)
+def reduce_product(values: Array, *, axis: int) -> Array:
+    """Integers wrap, as in a mul."""
+    return np.asarray(values.prod(axis, np.float64 if values.dtype.kind == "f" else values.dtype, keepdims=True))
+
+
+def _extreme(pick: np.ufunc, values: Array, axis: int, nan_mode: str) -> Array:
+    require(values.shape[axis], "the axis is empty")
+    return extreme(pick, values, axis, nan_mode)
+
+
+@Kernel("tosa.reduce_max", REDUCES, NUMBERS)
+def reduce_max(values: Array, *, axis: int, nan_mode: str) -> Array:
+    return _extreme(np.maximum, values, axis, nan_mode)
+
+
+@Kernel("tosa.reduce_min", REDUCES, NUMBERS)
+def reduce_min(values: Array, *, axis: int, nan_mode: str) -> Array:
+    return _extreme(np.minimum, values, axis, nan_mode)
+
+
+def _position(pick: np.ufunc, values: Array, axis: int, nan_mode: str, call: Call) -> Array:
+    """Of the first extreme value. A NaN is the most extreme unless it is ignored; among NaNs alone it is 0."""
+    require(values.shape[axis], "the axis is empty")
+    if nan_mode == "IGNORE" and values.dtype.kind == "f":
+        positions = (values == extreme(pick, values, axis, nan_mode)).argmax(axis)
+    else:
+        positions = values.argmax(axis) if pick is np.maximum else values.argmin(axis)
+    require(positions <= call.integer.highest, f"the position overflows {call.integer}")
+    return np.asarray(positions)
+
+
+@Kernel("tosa.argmax", REDUCES, NUMBERS)
+def argmax(values: Array, *, axis: int, nan_mode: str, call: Call) -> Array:
+    return _position(np.maximum, values, axis, nan_mode, call)
+
+
+@Kernel("tosa.argmin", REDUCES, NUMBERS)
+def argmin(values: Array, *, axis: int, nan_mode: str, call: Call) -> Array:
+    return _position(np.minimum, values, axis, nan_mode, call)

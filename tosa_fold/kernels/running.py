@@ -1,0 +1,96 @@
+"""Calls a kernel: decodes what it takes and encodes what it gives."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tosa_fold.errors import Declined
+from tosa_fold.kernels import scaling
+from tosa_fold.kernels.blocks import BLOCK, blocks
+from tosa_fold.kernels.kernel import BLOCK_SCALED, KERNELS, Attributes, Call, Kernel, Result, Tensor, family, require
+from tosa_fold.numerics.arrays import Array, bits_dtype, decode, encode
+from tosa_fold.numerics.formats import BOOL, MXINT8, FloatFormat, Format
+
+
+def run(
+    name: str, operands: Sequence[Tensor], results: Sequence[Result], attributes: Attributes, lenient: bool = False
+) -> list[Tensor]:
+    """Raises `Declined` where the specification gives no result; if `lenient`, only where none is natural either."""
+    kernel = KERNELS[name]
+    for operand in operands[kernel.data]:
+        if (BLOCK_SCALED[0] if operand.scales else family(operand.format)) not in kernel.types:
+            raise Declined(f"it has no defined meaning for {'block-scaled ' * bool(operand.scales)}{operand.format}")
+    call = Call([operand.format for operand in operands], results, lenient)
+    keywords = {keyword: call if keyword == "call" else attributes[keyword] for keyword in kernel.keywords}
+    with np.errstate(all="ignore"):
+        if kernel.copies(attributes):
+            return _copy(kernel, operands, results, keywords)
+        answers = _listed(kernel.function(*map(_values, operands), **keywords))
+        return [_tensor(values, result) for values, result in zip(answers, results)]
+
+
+def _listed(answer: Any) -> Sequence[Array]:
+    return answer if isinstance(answer, tuple) else (answer,)
+
+
+def _copy(
+    kernel: Kernel, operands: Sequence[Tensor], results: Sequence[Result], keywords: dict[str, Any]
+) -> list[Tensor]:
+    data, positions = operands[kernel.data], range(len(operands))[kernel.data]
+    formats = {(each.format, each.scales and each.scales.format) for each in data}
+    formats -= {(BOOL, None)} if kernel.name == "tosa.select" else set()
+    require(formats <= {result[1:] for result in results}, "it would change the element type")
+    require(all(result.scale_format is None or data[-1].scales for result in results), "it would add scales")
+
+    def moved(arrays: Sequence[Array]) -> list[Array]:
+        given = dict(zip(positions, arrays))
+        arguments = [given[index] if index in given else _values(each) for index, each in enumerate(operands)]
+        return [np.asarray(each) for each in _listed(kernel.function(*arguments, **keywords))]
+
+    answers = moved([each.bits for each in data])
+    if results[0].scale_format is None:
+        return [Tensor(bits, result.format) for bits, result in zip(answers, results)]
+    # Scales go the way of the elements that they belong to.
+    (scales,) = moved([scaling.spread(each.scales.bits) if each.scales else each.bits for each in data])
+    return [Tensor(answers[0], results[0].format, Tensor(scaling.collect(scales), results[0].scale_format))]
+
+
+def _values(tensor: Tensor) -> Array:
+    """At least 1-D, since NumPy would turn the results of 0-D arrays into scalars."""
+    bits = tensor.bits if tensor.bits.ndim else tensor.bits.reshape(1)
+    if bits.size > BLOCK and 0 in bits.strides:  # decode what is repeated only once
+        distinct = bits[tuple(slice(None if stride else 1) for stride in bits.strides)]
+        values = np.broadcast_to(decode(distinct, tensor.format), bits.shape)
+    else:
+        values = decode(bits, tensor.format)
+    if tensor.format is MXINT8:
+        values = values * np.float32(scaling.MXINT8_UNIT)
+    return scaling.apply(values, _values(tensor.scales)) if tensor.scales else values
+
+
+def _tensor(values: Array, result: Result) -> Tensor:
+    if result.scale_format:
+        values, scales = scaling.extract(values, result.format, result.scale_format)
+        return Tensor(_bits(values, result.format), result.format, _tensor(scales, Result((1,), result.scale_format)))
+    bits = _bits(values, result.format)
+    return Tensor(bits if result.shape else bits.reshape(()), result.format)
+
+
+def _bits(values: Array, format: Format) -> Array:
+    if values.size > 16 * BLOCK and values.itemsize > format.size:
+        bits = np.empty(values.shape, bits_dtype(format))
+        for block in blocks(values.shape):
+            bits[block] = _bits(values[block], format)
+        return bits
+    if values.dtype.kind != "f":
+        require(not isinstance(format, FloatFormat), f"a result of type {format} has no defined meaning")
+    elif format is MXINT8:
+        values = np.rint(np.nan_to_num(values / scaling.MXINT8_UNIT)).clip(-128, 127).astype(np.int8)
+    else:
+        require(isinstance(format, FloatFormat), f"a result of type {format} has no defined meaning")
+        if values.size and np.isnan(values.min()):  # processors disagree on the sign and payload of a NaN
+            values = np.where(np.isnan(values), np.nan, values)
+    return encode(values, format)
