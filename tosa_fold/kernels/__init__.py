@@ -2,10 +2,15 @@
 
 from tosa_fold.kernels import (  # noqa: F401  (loading a module registers its kernels)
     conversion,
+    convolution,
     elementwise,
+    fourier,
     functions,
     layout,
+    pooling,
+    products,
     reductions,
+    resize,
     shapes,
 )
 from tosa_fold.kernels.kernel import (

@@ -142,4 +142,4 @@ def table(values: Array, entries: Array, *, call: Call) -> Array:
     index = widen((values >> 7) + 256)
     slope = np.diff(entries).take(index)
     call.expect(within(slope, -(2**15), 2**15 - 1), "neighbouring entries of the table differ by more than i16 holds")
-    return (entries << 7).take(index) + slope * (values & 127)
+    return np.add((entries << 7).take(index), slope * (values & 127))

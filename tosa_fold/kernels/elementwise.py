@@ -95,8 +95,8 @@ def intdiv(a: Array, b: Array, *, call: Call) -> Array:
     if call.integer.signed:
         call.expect((a != call.integer.lowest) | (b != -1), f"the quotient overflows {call.integer}")
     if a.itemsize <= 4:  # f64 tells any such quotient from the next integer, and divides faster
-        return np.divide(a, b + (b == 0), dtype=np.float64).astype(np.int64)
-    return (a - np.fmod(a, b)) // b  # TOSA truncates, and // floors
+        return np.asarray(np.divide(a, b + (b == 0), dtype=np.float64), np.int64)
+    return np.asarray((a - np.fmod(a, b)) // b)  # TOSA truncates, and // floors
 
 
 @Kernel("tosa.abs", ELEMENTWISE, NUMBERS, may_decline=on_integers)
