@@ -1,0 +1,112 @@
+"""Elementwise ops that do nothing, or that a cheaper op can do. No result changes by a bit."""
+
+from __future__ import annotations
+
+from tosa_fold.ir.graph import Kind, Op, Value
+from tosa_fold.ir.types import I8, FloatType, IntegerType, Type, tensor
+from tosa_fold.numerics.formats import BOOL, FloatFormat, IntFormat
+from tosa_fold.ops import tosa
+from tosa_fold.rewrite.builder import Builder
+from tosa_fold.rewrite.rule import rule
+
+_NEUTRAL: dict[Kind, int] = {
+    tosa.logical_and: 1, tosa.logical_or: 0, tosa.logical_xor: 0,
+    tosa.bitwise_and: -1, tosa.bitwise_or: 0, tosa.bitwise_xor: 0,
+    tosa.logical_left_shift: 0, tosa.logical_right_shift: 0, tosa.arithmetic_right_shift: 0,
+    tosa.pow: 1,
+}  # fmt: skip
+
+
+@rule(tosa.identity)
+def drop_identity(op: Op, build: Builder) -> Value | None:
+    """identity(x) is x."""
+    return op.operands[0]
+
+
+@rule(*_NEUTRAL)
+def drop_neutral_operand(op: Op, build: Builder) -> Value | None:
+    """x and true, x or 0, x xor 0, a shift by 0 and pow(x, 1) are x."""
+    x, other = op.operands
+    return x if _is_everywhere(other, _NEUTRAL[op.kind], x) else None
+
+
+@rule(tosa.maximum, tosa.minimum, tosa.logical_and, tosa.logical_or, tosa.bitwise_and, tosa.bitwise_or)
+def drop_repeated_operand(op: Op, build: Builder) -> Value | None:
+    """The maximum, minimum, and, or of x with itself is x."""
+    return op.operands[0] if op.operands[0] is op.operands[1] else None
+
+
+@rule(tosa.logical_not, tosa.bitwise_not, tosa.reverse)
+def cancel_involution(op: Op, build: Builder) -> Value | None:
+    """Two nots cancel, and so do two reverses of one axis."""
+    inner = op.operands[0].made_by(op.kind)
+    return inner.operands[0] if inner and inner["axis"] == op["axis"] else None
+
+
+@rule(tosa.pow)
+def square_by_mul(op: Op, build: Builder) -> Value | None:
+    """pow(x, 2) is x * x, which is also defined for negative x."""
+    x, exponent = op.operands
+    return product(build, x, x, op.type) if _is_everywhere(exponent, 2, x) else None
+
+
+@rule(tosa.cast)
+def cancel_cast_round_trip(op: Op, build: Builder) -> Value | None:
+    """A cast to a type that holds every value, and back, is x."""
+    inner = op.operands[0].made_by(tosa.cast)
+    if inner is None or inner["input_unsigned"] or op["input_unsigned"]:
+        return None
+    x = inner.operands[0]
+    return x if x.type is op.type and _comes_back(x.type.element, inner.type.element) else None
+
+
+@rule(*[kind for kind in vars(tosa).values() if isinstance(kind, Kind) and kind.elementwise > 1])
+def drop_broadcast_tile(op: Op, build: Builder) -> Value | None:
+    """A tile goes wherever the other operands of its user make it broadcast just as far."""
+    data = op.operands[: op.kind.elementwise]
+    for tiled in data:
+        tile = tiled.made_by(tosa.tile)
+        if tile and _is_covered(tile, [other.type for other in data if other is not tiled]):
+            return build.like(op, *[tile.operands[0] if each is tiled else each for each in op.operands])
+    return None
+
+
+def product(build: Builder, left: Value, right: Value, type: Type | None = None) -> Value:
+    """A mul with no shift."""
+    return build(tosa.mul, left, right, build.splat(0, tensor([1], I8)), type=type)
+
+
+def broadcasts_to(small: Type, large: Type) -> bool:
+    """Whether an elementwise op on the two is known to have the shape of the second."""
+    if small.static is None or large.shape is None or small.rank != large.rank:
+        return False
+    return all(dim in (1, other) for dim, other in zip(small.static, large.shape))
+
+
+def _is_everywhere(constant: Value, number: int, beside: Value) -> bool:
+    element, scalar = constant.type.element, constant.scalar
+    if scalar is None or element.format is None or not isinstance(element, IntegerType | FloatType):
+        return False
+    return scalar == element.format.decode(element.format.encode(number)) and broadcasts_to(constant.type, beside.type)
+
+
+def _comes_back(first: Type, via: Type) -> bool:
+    narrow, wide = first.format, via.format
+    if not isinstance(first, IntegerType | FloatType) or not isinstance(via, IntegerType | FloatType):
+        return False
+    if isinstance(wide, IntFormat):
+        return isinstance(narrow, IntFormat) and narrow.bits <= wide.bits
+    if not isinstance(wide, FloatFormat) or wide.specials != "ieee":
+        return False
+    if isinstance(narrow, FloatFormat):
+        inside = narrow.highest <= wide.highest and narrow.bias <= wide.bias
+        return inside and narrow.signed and narrow.fraction_bits <= wide.fraction_bits
+    return narrow is BOOL or (isinstance(narrow, IntFormat) and narrow.bits - narrow.signed <= wide.fraction_bits + 1)
+
+
+def _is_covered(tile: Op, others: list[Type]) -> bool:
+    shape, multiples = tile.operands[0].type.shape, tile.operands[1].ints
+    if shape is None or multiples is None or any(other.rank != len(shape) for other in others):
+        return False
+    sizes = [{(other.shape or ())[axis] for other in others} for axis in range(len(shape))]
+    return all(times == 1 or (dim == 1 and times in beside) for dim, times, beside in zip(shape, multiples, sizes))

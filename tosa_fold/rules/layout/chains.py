@@ -1,0 +1,139 @@
+"""The shortest way to do what a chain of transposes and reshapes does."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ops import tosa
+from tosa_fold.rewrite.builder import Builder
+from tosa_fold.rewrite.rule import rule
+from tosa_fold.rules.layout.shapes import (
+    MAX_RANK,
+    Dims,
+    Perms,
+    Sizes,
+    dims_of,
+    inverse,
+    only_rearranges,
+    permuted,
+    rearranged,
+    sizes_of,
+)
+
+MAX_CHAIN = 5
+
+Step = tuple[Dims, Perms | None]  # the shape that a transpose, or without perms a reshape, gives
+Run = tuple[int, int]  # (count, stride): a list of these is the nest of loops that reads the source in a new order
+
+
+@rule(tosa.transpose, tosa.reshape)
+def shorten_layout_chain(op: Op, build: Builder) -> Value | None:
+    """A chain of transposes and reshapes becomes one with fewer transposes, or as many and fewer reshapes."""
+    steps: tuple[Step, ...] = ()
+    freed, link, shared = 0, op, False
+    while len(steps) < MAX_CHAIN and only_rearranges(link):
+        value = link.operands[0]
+        steps = ((link.type.shape or (), tuple(link["perms"]) if link.kind is tosa.transpose else None), *steps)
+        freed += not shared
+        shorter = _shortest(value.type.shape or (), steps) if len(steps) > 1 else None
+        if shorter is not None and _length(shorter) < _length(steps[-freed:]):
+            for dims, perms in shorter:
+                value = rearranged(build, value, value.type.with_shape(dims), perms)
+            return value
+        if value.op is None:
+            break
+        link, shared = value.op, shared or len(value.uses) > 1
+    return None
+
+
+def _length(steps: Sequence[Step]) -> tuple[int, int]:
+    return sum([perms is not None for _, perms in steps]), len(steps)
+
+
+@lru_cache(maxsize=1024)
+def _shortest(source: Dims, steps: tuple[Step, ...]) -> list[Step] | None:
+    """At most a reshape, a transpose and a reshape. None if the chain needs two transposes."""
+    shapes = sizes_of([source, *[dims for dims, _ in steps]])
+    if shapes is None:
+        return None
+    runs = _merged(_contiguous(shapes[0]))
+    for shape, (_, perms) in zip(shapes, steps):
+        if perms is not None:
+            axes = _cut(runs, shape)
+            if axes is None:
+                return None
+            runs = _merged([run for axis in permuted(axes, perms) for run in axis])
+    first, last = shapes[0], shapes[-1]
+    if len(runs) < 2:
+        return _reshape(first, last)
+    plans = [
+        [*_reshape(first, before), (dims_of(permuted(before, perms)), perms), *_reshape(permuted(before, perms), last)]
+        for before, perms in _transposes(runs, first, last)
+        if len(before) <= MAX_RANK
+    ]
+    return min(plans, key=len, default=None)
+
+
+def _transposes(runs: list[Run], first: Sizes, last: Sizes) -> list[tuple[Sizes, Perms]]:
+    """Input shapes and perms that give the order `runs`: of its own axes, of those of `last`, of those of `first`."""
+    own = _read_as(runs, tuple([count for count, _ in runs]), ())
+    assert own is not None
+    found = [own, _read_as(runs, last, first)]
+    backwards = _read_as(list(permuted(_contiguous([count for count, _ in runs]), inverse(own[1]))), first, last)
+    if backwards:
+        found.append((first, inverse(backwards[1])))
+    return [each for each in found if each]
+
+
+def _read_as(runs: list[Run], result: Sizes, preferred: Sizes) -> tuple[Sizes, Perms] | None:
+    """The input shape and perms of one transpose that gives `result`. Axes of size 1 go where `preferred` has them."""
+    axes = _cut(runs, result)
+    if axes is None or any(len(axis) > 1 for axis in axes):
+        return None
+    long = iter(sorted([at for at, axis in enumerate(axes) if axis], key=lambda at: -axes[at][0][1]))
+    units = iter([at for at, axis in enumerate(axes) if not axis])
+    model = preferred if sorted(preferred) == sorted(result) else result
+    back = [next(units if size == 1 else long) for size in model]
+    return permuted(result, back), inverse(back)
+
+
+def _reshape(before: Sizes, after: Sizes) -> list[Step]:
+    return [] if before == after else [(dims_of(after), None)]
+
+
+def _contiguous(sizes: Sequence[int]) -> list[Run]:
+    runs, stride = [], 1
+    for size in reversed(sizes):
+        runs.append((size, stride))
+        stride *= size
+    return runs[::-1]
+
+
+def _merged(runs: list[Run]) -> list[Run]:
+    merged: list[Run] = []
+    for count, stride in runs:
+        if merged and merged[-1][1] == count * stride:
+            merged[-1] = merged[-1][0] * count, stride
+        elif count > 1:
+            merged.append((count, stride))
+    return merged
+
+
+def _cut(runs: list[Run], sizes: Sizes) -> list[list[Run]] | None:
+    """The runs that make up each axis. None if an axis ends in the middle of a step."""
+    pending, axes = runs[::-1], []
+    for size in sizes:
+        axis = []
+        while size > 1:
+            count, stride = pending.pop()
+            if count > size and count % size == 0:
+                pending.append((count // size, stride))
+                count, stride = size, stride * count // size
+            elif size % count:
+                return None
+            axis.append((count, stride))
+            size //= count
+        axes.append(axis)
+    return axes

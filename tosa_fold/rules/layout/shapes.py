@@ -1,0 +1,79 @@
+"""Reasoning about the order of elements from shapes alone."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TypeVar
+
+from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import BlockScaledType, Dim, QuantType, TensorType, Type
+from tosa_fold.ops import tosa
+from tosa_fold.rewrite.builder import Builder
+
+Dims = tuple[Dim, ...]
+Sizes = tuple[int, ...]
+Perms = tuple[int, ...]
+Item = TypeVar("Item")
+
+MAX_RANK = 6  # of TOSA's lowest level
+UNKNOWN = 2**61 - 1  # a prime, so what holds with it as the size of a `?` holds with any size
+
+
+def permuted(items: Sequence[Item], perms: Sequence[int]) -> tuple[Item, ...]:
+    return tuple([items[axis] for axis in perms])
+
+
+def inverse(perms: Sequence[int]) -> Perms:
+    return tuple(sorted(range(len(perms)), key=perms.__getitem__))
+
+
+def plain_dims(type: Type) -> Dims | None:
+    """The shape of a tensor that may be laid out another way: ranked, not empty, and with nothing tied to an axis."""
+    if not isinstance(type, TensorType) or type.shape is None or type.encoding or 0 in type.shape:
+        return None
+    element = type.element
+    tied = isinstance(element, BlockScaledType) or (isinstance(element, QuantType) and element.per_axis)
+    return None if tied else type.shape
+
+
+def only_rearranges(op: Op) -> bool:
+    """Whether `op` is a transpose or a reshape that its types describe in full."""
+    if op.kind is not tosa.transpose and op.kind is not tosa.reshape:
+        return False
+    source, result = op.operands[0].type, op.type
+    before, after = plain_dims(source), plain_dims(result)
+    if before is None or after is None or source.element is not result.element:
+        return False
+    if op.kind is tosa.transpose:
+        return permuted(before, op["perms"]) == after
+    return before.count(None) <= 1 and after.count(None) <= 1
+
+
+def reorders(dims: Dims, perms: Perms) -> bool:
+    """Whether a transpose does more than a reshape can."""
+    order = [axis for axis in perms if dims.count(None) > 1 or dims[axis] != 1]
+    return order != sorted(order)
+
+
+def sizes_of(shapes: Sequence[Dims]) -> list[Sizes] | None:
+    """Shapes of the same elements, with each `?` as a multiple of `UNKNOWN`. None unless all have one, or none has."""
+    unknown = {shape.count(None) for shape in shapes}
+    if unknown not in ({0}, {1}):
+        return None
+    known = [math.prod(filter(None, shape)) for shape in shapes]
+    total = math.lcm(*known) * UNKNOWN
+    return [tuple([dim or total // product for dim in shape]) for shape, product in zip(shapes, known)]
+
+
+def dims_of(sizes: Sequence[int]) -> Dims:
+    return tuple([size if size % UNKNOWN else None for size in sizes])
+
+
+def rearranged(build: Builder, value: Value, type: Type, perms: Perms | None = None) -> Value:
+    """`value` transposed, or without `perms` reshaped, to `type`."""
+    if perms is not None:
+        return build(tosa.transpose, value, type=type, perms=perms)
+    if type is value.type:
+        return value
+    return build(tosa.reshape, value, build.shape([dim or -1 for dim in type.shape or ()]), type=type)

@@ -1,0 +1,119 @@
+"""Finding the regions that are better off in another layout."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
+
+from tosa_fold.ir.graph import Block, Kind, Op
+from tosa_fold.ir.types import BF16, F16, F32, F64, I1, I8, I16, I32, I64, FloatType, Type
+from tosa_fold.ops import tosa
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import sweep
+from tosa_fold.rewrite.scope import ops_of
+from tosa_fold.rules.layout.region import Region
+from tosa_fold.rules.layout.shapes import inverse, only_rearranges, sizes_of
+from tosa_fold.rules.layout.views import Permutation, Regrouping, View, can_move, data_operands
+
+MAX_TRIES = 12  # regions that one op is weighed in, which keeps a sweep linear
+
+# Whatever profile or extension brings one of these types also has its transposes and reshapes.
+_ALWAYS_REARRANGED = (I1, I64, F16, BF16, F32, F64, FloatType("f8E4M3FN"), FloatType("f8E5M2"))
+# The floating-point profile casts to these, but only the integer profile gives them to the ops below.
+_INTEGERS = (I8, I16, I32)
+_INTEGER_PROFILE = frozenset([
+    tosa.rescale, tosa.table, tosa.conv2d, tosa.matmul, tosa.transpose, tosa.reshape, tosa.slice, tosa.concat, tosa.pad,
+])  # fmt: skip
+
+
+@sweep()
+def move_transposes(function: Op, rewriter: Rewriter) -> None:
+    """A connected region of ops is transposed as a whole, if fewer bytes then get moved at run time."""
+
+    def permutation(transpose: Op, undo: bool) -> tuple[Hashable, ...]:
+        return (inverse(transpose["perms"]) if undo else tuple(transpose["perms"]),)
+
+    _sweep(function, rewriter, tosa.transpose, Permutation, permutation)
+
+
+@sweep()
+def move_reshapes(function: Op, rewriter: Rewriter) -> None:
+    """A connected region of ops is reshaped as a whole, if fewer reshapes are then needed around it."""
+
+    def regrouping(reshape: Op, undo: bool) -> tuple[Hashable, ...]:
+        shapes = [reshape.operands[0].type.shape or (), reshape.type.shape or ()]
+        return tuple(sizes_of(shapes[::-1] if undo else shapes) or ())
+
+    _sweep(function, rewriter, tosa.reshape, Regrouping, regrouping)
+
+
+def _sweep(
+    function: Op,
+    rewriter: Rewriter,
+    kind: Kind,
+    make_view: Callable[..., View],
+    arguments: Callable[[Op, bool], tuple[Hashable, ...]],
+) -> None:
+    """Each bridge suggests two views that would make it needless: one for its users, and one for its producer."""
+    views: dict[tuple[Hashable, ...], View] = {}
+    searches: dict[Block | None, _Search] = {}
+    for bridge in [op for op in ops_of(function) if op.kind is kind]:
+        for undo in (True, False):
+            if bridge.block is None:
+                break
+            neighbours = bridge.result.users if undo else [bridge.operands[0].op]
+            seeds = [op for op in neighbours if op and op.block is bridge.block and can_move(op)]
+            if seeds and only_rearranges(bridge) and (key := arguments(bridge, undo)):
+                view = views.get(key) or views.setdefault(key, make_view(*key))
+                search = searches.get(bridge.block) or searches.setdefault(
+                    bridge.block, _Search(bridge.block, rewriter)
+                )
+                # Where the whole region does not gain, the part of it that feeds the bridge still may.
+                if not search.attempt(seeds, view, upstream_only=False) and not undo:
+                    search.attempt(seeds, view, upstream_only=True)
+
+
+class _Search:
+    """One sweep over one block. An op that has moved stays where it is until the next sweep."""
+
+    def __init__(self, block: Block, rewriter: Rewriter) -> None:
+        self.block, self.rewriter = block, rewriter
+        self.open = {op: place for place, op in enumerate(block) if can_move(op)}
+        self.tries = Counter[Op]()
+        self.tried: dict[tuple[View, bool], set[Op]] = {}
+
+    def attempt(self, seeds: Iterable[Op], view: View, upstream_only: bool) -> bool:
+        ops = self._connected(seeds, view, upstream_only)
+        region = Region(ops, view, self.rewriter) if ops else None
+        if region is None or not region.gains(self._can_rearrange):
+            return False
+        region.take_view()
+        for op in ops:
+            del self.open[op]
+        return True
+
+    def _connected(self, seeds: Iterable[Op], view: View, upstream_only: bool) -> list[Op]:
+        tried = self.tried.setdefault((view, upstream_only), set())
+        found: list[Op] = []
+        pending: list[Op | None] = list(seeds)
+        while pending:
+            op = pending.pop()
+            if op is None or op in tried or op not in self.open:
+                continue
+            tried.add(op)
+            if self.tries[op] < MAX_TRIES and view.fits(op):
+                found.append(op)
+                pending += [operand.op for operand in data_operands(op)]
+                if not upstream_only:
+                    pending += [user for user, _ in op.result.uses]
+        self.tries.update(found)
+        return sorted(found, key=self.open.__getitem__)
+
+    def _can_rearrange(self, element: Type) -> bool:
+        """Whether a transpose or reshape of this type keeps the model within the profiles that it fits."""
+        return element in _ALWAYS_REARRANGED or (element.storage in _INTEGERS and self._needs_integer_profile)
+
+    @cached_property
+    def _needs_integer_profile(self) -> bool:
+        return any(op.kind in _INTEGER_PROFILE and op.type.element.storage in _INTEGERS for op in self.block)
