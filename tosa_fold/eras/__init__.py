@@ -1,7 +1,8 @@
 """Every version's spelling of an op, to and from the one form that everything else sees."""
 
 from tosa_fold.eras.era import TARGETS, Era, Evidence
+from tosa_fold.eras.reading import upgrade
 from tosa_fold.eras.spelling import Spelling
-from tosa_fold.eras.translate import downgrade, upgrade
+from tosa_fold.eras.writing import downgrade
 
 __all__ = ["TARGETS", "Era", "Evidence", "Spelling", "downgrade", "upgrade"]

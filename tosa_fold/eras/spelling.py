@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
-from tosa_fold.eras.era import Era, Eras, Evidence, preferred, since, until
+from collections.abc import Iterable
+
+from tosa_fold.eras.change import UNWRITTEN, Change, Written, written
+from tosa_fold.eras.editor import Memory
+from tosa_fold.eras.era import Era, Evidence, members, preferred, since, until
+from tosa_fold.eras.history import CHANGES, CHANGES_OF, FIRST_ERA, LENIENCIES
 from tosa_fold.ir.graph import Kind, Op
 
 
 class Spelling:
-    """The eras that the reader of the output may belong to, and the one `era` to write.
+    """The spelling of one `era`.
 
     `packs_booleans` says that i1 hex holds eight elements to a byte. If `booleans_open`, the reader's packing is not
-    known: i1 data that did not come as hex should print as a list.
+    known: i1 data that did not come as hex should print as a list. `translates` says that the text was not written
+    for this reader, so it may hold what the reader lacks.
     """
 
-    def __init__(self, evidence: Evidence, emit: Era | None = None) -> None:
-        self.evidence = evidence
-        readers: Eras = evidence.likely if emit is None else 1 << emit
+    def __init__(self, evidence: Evidence, emit: Era | None, memory: Memory) -> None:
+        readers = evidence.likely if emit is None else 1 << emit
         self.era = preferred(readers)
         self.packs_booleans = self.era <= Era.LLVM22
         self.booleans_open = bool(readers & until(Era.LLVM22) and readers & since(Era.LLVM24_ATTRDICT))
+        self.translates = emit is not None and not evidence.fitting & readers
+        self.memory = memory
+        memory.source, memory.target = preferred(evidence.likely), self.era
 
     def era_of(self, op: Op) -> Era:
         """The era in whose syntax to print an op after `downgrade`."""
@@ -26,4 +34,55 @@ class Spelling:
 
     def knows(self, kind: Kind) -> bool:
         """Whether a rewrite may bring in an op of this kind."""
+        return FIRST_ERA.get(kind, self.era) <= self.era
+
+    def may_precede(self, change: Change) -> bool:
+        """Whether any op is written as before a change."""
+        return self.era < change.era
+
+    def precedes(self, change: Change, op: Op) -> bool:
+        """Whether this op is, given that some are."""
         return True
+
+
+class MixedSpelling(Spelling):
+    """For text that fits no release: each op keeps its own spelling, and a new op follows the others of its kind."""
+
+    def __init__(self, evidence: Evidence, memory: Memory, seen: Iterable[tuple[Kind, Written]]) -> None:
+        super().__init__(evidence, None, memory)
+        self._oldest = members(evidence.likely)[0]
+        self._examples: dict[Kind, Written] = {}
+        self._old: set[Change] = {change for change, _ in memory.facts} | {
+            change for each in memory.keepers.values() for change in each
+        }
+        self._new: set[Change] = set()
+        for kind, was in seen:
+            self._examples.setdefault(kind, was)
+            for change, is_old in was.forms.items():
+                (self._old if is_old else self._new).add(change)
+        self._new.update(change for change in LENIENCIES if change not in self._old and change.era <= self.era)
+        # The writer has every change up to the last that it shows, and none from the first that it shows to lack.
+        unseen = [(at, change) for at, change in enumerate(CHANGES) if change not in self._old | self._new]
+        last_new = max((at for at, change in enumerate(CHANGES) if change in self._new), default=-1)
+        first_old = min((at for at, change in enumerate(CHANGES) if change in self._old), default=len(CHANGES))
+        self._new.update(change for at, change in unseen if at < last_new or change.era <= self._oldest)
+        self._open = {change for at, change in unseen if at < first_old} - self._new
+
+    def era_of(self, op: Op) -> Era:
+        eras = members((op.spelling or self._examples.get(op.kind, UNWRITTEN)).eras) or [self.era]
+        return max(min(eras, key=lambda era: abs(era - self.era)), Era.LLVM19)
+
+    def knows(self, kind: Kind) -> bool:
+        if kind in self._examples or kind.holds:
+            return True
+        return FIRST_ERA.get(kind, self._oldest) <= self._oldest and self._open.isdisjoint(CHANGES_OF.get(kind, ()))
+
+    def may_precede(self, change: Change) -> bool:
+        return change in self._old or change not in self._new
+
+    def precedes(self, change: Change, op: Op) -> bool:
+        forms = written(op).forms
+        if change in forms or change in LENIENCIES:
+            return forms.get(change, True)
+        shown = [forms[each] for each in CHANGES[CHANGES.index(change) :] if each in forms]
+        return False not in shown and (change not in self._new or any(forms.values()))

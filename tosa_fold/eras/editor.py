@@ -1,0 +1,153 @@
+"""What a change makes new ops with."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+from tosa_fold.eras.change import Change, Props
+from tosa_fold.eras.era import Era
+from tosa_fold.ir.elements import INLINE_LIMIT, Elements
+from tosa_fold.ir.graph import NO_ATTRIBUTES, Attributes, Block, Kind, Op, Value
+from tosa_fold.ir.types import ShapeType, Type
+from tosa_fold.numerics.formats import Number
+from tosa_fold.ops import tosa
+
+_KEEPER = Kind("keeper")
+
+
+class Memory:
+    """What the upgrade of a module leaves for its downgrade, so that untouched ops come back as they were.
+
+    A keeper is an op outside the module that uses a constant which only an old form needs. So the constant is shared
+    and hoisted with the others, as the old `mlir-opt` would do it, and is still there when the old form returns.
+    """
+
+    def __init__(self) -> None:
+        self.source = self.target = Era.LLVM22
+        self.facts: dict[tuple[Change, Op], Any] = {}
+        self.stuck: dict[Op, tuple[Kind, Change, str]] = {}  # an op with no new form: its kind, the change, and why
+        self.keepers: dict[Op, dict[Change, Op]] = {}
+
+
+class Editor:
+    """Makes ops for `op`, which is being translated. Constants are shared, and go to the front of the block.
+
+    In a downgrade, the constants that already stand there are shared too.
+    """
+
+    op: Op
+
+    def __init__(self, memory: Memory, is_downgrade: bool) -> None:
+        self.memory, self.is_downgrade = memory, is_downgrade
+        self.made: list[Op] = []
+        self._released: list[Value] = []
+        self._fronts: dict[Block, _Front] = {}
+        self._small: dict[Hashable, Elements] = {}
+        self._props: dict[Hashable, Attributes] = {}
+
+    def shared(self, props: Props) -> Attributes:
+        """One dictionary for equal ones, since later stages remember their work by its identity."""
+        return self._props.setdefault(tuple(props.items()), props) if props else NO_ATTRIBUTES
+
+    def set_operands(self, op: Op, operands: Iterable[Value]) -> None:
+        """Constants and views that this leaves unused go in `finish`."""
+        self._released += op.operands
+        op.set_operands(operands)
+
+    def replace_operand(self, op: Op, index: int, value: Value) -> None:
+        self._released.append(op.operands[index])
+        op.set_operand(index, value)
+
+    def erase(self, op: Op) -> None:
+        self._released += op.operands
+        op.erase()
+
+    def keep(self, change: Change, value: Value) -> None:
+        """If an old operand is a constant, have `constant` give it back when `op` is downgraded."""
+        if value.constant is not None:
+            keepers = self.memory.keepers.setdefault(self.op, {})
+            keeper = keepers.get(change) or keepers.setdefault(change, Op(_KEEPER))
+            keeper.set_operands([*keeper.operands, value])
+
+    def kept(self, change: Change) -> Sequence[Value]:
+        keeper = self.memory.keepers.get(self.op, {}).get(change)
+        return () if keeper is None else keeper.operands
+
+    def add(self, kind: Kind, operands: Sequence[Value], type: Type, after: bool = False) -> Value:
+        op = self.op
+        assert op.block is not None
+        made = Op(kind, operands, [type], position=op.position, location=op.location)
+        op.block.insert(made, op.next if after else op)
+        self.made.append(made)
+        return made.result
+
+    def constant(self, elements: Elements, type: Type) -> Value:
+        op, key = self.op, _identity(elements, type)
+        for keeper in self.memory.keepers.get(op, {}).values():
+            for value in keeper.operands:
+                if value.op and value.op.block and value.constant and _identity(value.constant, value.type) == key:
+                    return value
+        assert op.block is not None
+        front = self._fronts.get(op.block) or self._fronts.setdefault(op.block, _Front(op.block, self.is_downgrade))
+        if key not in front.constants:
+            kind = tosa.const_shape if isinstance(type, ShapeType) else tosa.const
+            made = Op(kind, (), [type], {"values": elements}, position=op.position, location=op.location)
+            front.append(key, made)
+            self.made.append(made)
+        return front.constants[key]
+
+    def numbers(self, numbers: Sequence[Number], type: Type) -> Value:
+        """A constant of integers, or of zeros."""
+        key = (type, *numbers)
+        return self.constant(self._small.get(key) or self._small.setdefault(key, Elements.of(numbers, type)), type)
+
+    def shape(self, dims: Sequence[int]) -> Value:
+        return self.numbers(dims, ShapeType(len(dims)))
+
+    def viewed(self, value: Value, type: Type) -> Value | None:
+        """The same elements under another type, if that takes no op but a constant."""
+        if value.type is type:
+            return value
+        if value.constant is not None and value.constant.count == type.count:
+            return self.constant(value.constant.reshaped(type), type)
+        reshape = value.made_by(tosa.reshape)
+        return reshape.operands[0] if self.is_downgrade and reshape and reshape.operands[0].type is type else None
+
+    def reshape(self, value: Value, type: Type, after: bool = False) -> Value:
+        assert type.shape is not None
+        shape = self.shape([-1 if dim is None else dim for dim in type.shape])
+        return self.add(tosa.reshape, [value, shape], type, after)
+
+    def finish(self) -> None:
+        """Erase the constants and views that lost their last use."""
+        while self._released:
+            value = self._released.pop()
+            op = value.op
+            if op and op.block and not value.uses and (op.kind.holds or op.kind in (tosa.reshape, tosa.slice)):
+                self.erase(op)
+
+
+class _Front:
+    """The constants with which a block begins."""
+
+    def __init__(self, block: Block, reuse: bool) -> None:
+        self.constants: dict[Hashable, Value] = {}
+        self._block = block
+        self._last: Op | None = None
+        for op in block:
+            if not op.kind.holds or op.operands:
+                break
+            self._last = op
+            if reuse and op.kind in (tosa.const, tosa.const_shape) and op.result.constant:
+                self.constants.setdefault(_identity(op.result.constant, op.type), op.result)
+
+    def append(self, key: Hashable, op: Op) -> None:
+        self._block.insert(op, self._last.next if self._last else self._block.first)
+        self._last, self.constants[key] = op, op.result
+
+
+def _identity(elements: Elements, type: Type) -> Hashable:
+    """Equal for constants that are plainly equal. Large data is not read."""
+    small = elements.count <= INLINE_LIMIT and not elements.blob
+    return type, elements.patterns if small else elements.splat or elements.home

@@ -1,0 +1,134 @@
+"""Every difference between the versions, said once for both directions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from tosa_fold.eras import leniencies, particulars, quantization
+from tosa_fold.eras.additions import Ability
+from tosa_fold.eras.change import Change
+from tosa_fold.eras.era import Era
+from tosa_fold.eras.quantization import RESULT, QuantizationInfo, UnsignedZeroPoints, ZeroPoints
+from tosa_fold.eras.respellings import (
+    AttributeRenamed,
+    BecameShapes,
+    BracketedLists,
+    Enums,
+    NanMode,
+    Narrowed,
+    PermsAttribute,
+    Renamed,
+    RoundingMode,
+    UnsignedCast,
+    having,
+)
+from tosa_fold.ir.graph import Kind, Op
+from tosa_fold.ir.types import BF16, I8, I32, I64
+from tosa_fold.ops import DEFINITIONS, tosa
+
+_, V19, V20, V21, V22, V24_ATTRDICT, V24 = Era
+
+_CONVOLUTIONS = (tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.transpose_conv2d)
+_WINDOWED = (tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.avg_pool2d, tosa.max_pool2d)
+_BROADCASTING = [kind for kind in DEFINITIONS.values() if kind.elementwise > 1 and kind is not tosa.apply_scale]
+
+# In the order in which they were made, as far as it is known: a build between two releases has those up to some line.
+CHANGES: list[Change] = [
+    BracketedLists(V19, *_WINDOWED, tosa.transpose_conv2d, tosa.reshape, tosa.slice, tosa.tile),
+    particulars.PoolAccumulator(V19, tosa.avg_pool2d),
+    Narrowed(V19, "axis", *having("axis"), old=I64, new=I32),
+    Narrowed(V19, "shift", tosa.mul, tosa.rescale, old=I32, new=I8),
+    AttributeRenamed(V19, tosa.custom, old="identifier", new="operator_name"),
+    AttributeRenamed(V19, tosa.custom, old="config", new="domain_name"),
+    Renamed(V19, tosa.intdiv, "tosa.div", later="tosa.int_div"),
+    quantization.UnsignedFlags(V20, tosa.rescale),
+    particulars.Accumulator(V20, *_CONVOLUTIONS),
+    BecameShapes(V20, tosa.tile, "multiples"),
+    particulars.PaddingShape(V20, tosa.pad),
+    NanMode(V20, *having("nan_mode")),
+    quantization.ShiftOperand(V20, tosa.mul),
+    BecameShapes(V21, tosa.slice, "start", "size"),
+    QuantizationInfo(V21, "conv_quant", *_CONVOLUTIONS, operands=3, input_zp="input_zp", weight_zp="weight_zp"),
+    ZeroPoints(V21, *_CONVOLUTIONS, operands=3, input_zp=0, weight_zp=1),
+    QuantizationInfo(V21, "matmul_quant", tosa.matmul, operands=2, a_zp="a_zp", b_zp="b_zp"),
+    QuantizationInfo(V21, "unary_quant", tosa.avg_pool2d, operands=1, input_zp="input_zp", output_zp="output_zp"),
+    QuantizationInfo(V21, "unary_quant", tosa.negate, operands=1, input_zp="input1_zp", output_zp="output_zp"),
+    QuantizationInfo(V21, "pad_quant", tosa.pad, operands=3, input_zp="input_zp"),
+    BecameShapes(V21, tosa.reshape, "new_shape"),
+    particulars.ClampBounds(V21, tosa.clamp),
+    particulars.FullyConnected(V21, tosa.conv2d),
+    BecameShapes(V21, tosa.resize, "scale", "offset", "border"),
+    quantization.ShiftRequired(V21, tosa.mul),
+    PermsAttribute(V21, tosa.transpose),
+    Renamed(V21, tosa.reduce_product, "tosa.reduce_prod"),
+    particulars.PadValue(V21, tosa.pad),
+    particulars.OutShape(V21, tosa.transpose_conv2d),
+    ZeroPoints(V21, tosa.avg_pool2d, operands=1, input_zp=0, output_zp=RESULT),
+    quantization.ScaleOperands(V21, tosa.rescale),
+    AttributeRenamed(V21, tosa.const, tosa.const_shape, old="value", new="values"),
+    ZeroPoints(V21, tosa.matmul, operands=2, a_zp=0, b_zp=1),
+    quantization.UnsignedFlagsRequired(V21, tosa.rescale),
+    RoundingMode(V21, tosa.rescale, tosa.apply_scale),
+    ZeroPoints(V21, tosa.negate, operands=1, input1_zp=0, output_zp=RESULT),
+    ZeroPoints(V21, tosa.rescale, operands=3, input_zp=0, output_zp=RESULT),
+    Renamed(V21, tosa.intdiv, "tosa.int_div"),
+    Renamed(V21, tosa.variable_read, "tosa.variable.read"),
+    Renamed(V21, tosa.variable_write, "tosa.variable.write"),
+    particulars.VariableShape(V21, tosa.variable),
+    Enums(V22),
+    AttributeRenamed(V22, tosa.variable, old="name", new="sym_name", generic_only=True),
+    UnsignedCast(V24, tosa.cast),
+]
+
+# Looked for in ops that have their newest form, and only in text that may be old enough.
+LENIENCIES: list[Change] = [
+    leniencies.EqualRanks(V20, *_BROADCASTING),
+    leniencies.ExactStrides(V21, *_WINDOWED),
+    leniencies.GlobalVariables(V22, tosa.variable),
+    *(
+        UnsignedZeroPoints(V22, each)
+        for each in CHANGES
+        if isinstance(each, ZeroPoints) and tosa.rescale not in each.kinds
+    ),
+]
+
+_NEW_OPS = {
+    V19: "cos sin variable variable_read variable_write",
+    V22: """add_shape sub_shape mul_shape div_ceil_shape div_floor_shape mod_shape max_shape min_shape exp2_shape
+        log2_ceil_shape log2_floor_shape concat_shape slice_shape dim cast_from_block_scaled cast_to_block_scaled
+        matmul_t_block_scaled""",
+    V24_ATTRDICT: """assert_equal_shape avg_pool2d_adaptive max_pool2d_adaptive matmul_t row_gather conv2d_block_scaled
+        reshape_block_scaled row_gather_block_scaled""",
+    V24: "argmin",
+}
+FIRST_ERA: dict[Kind, Era] = {DEFINITIONS[f"tosa.{name}"]: era for era in _NEW_OPS for name in _NEW_OPS[era].split()}
+
+
+def _other_ranks(op: Op) -> bool:
+    return any(each.type.rank not in (None, 3) for each in op.operands[:2])
+
+
+ABILITIES = [
+    Ability(
+        V22, "i64 indices", lambda op: op.operands[1:] and op.operands[1].type.element is I64, tosa.gather, tosa.scatter
+    ),
+    Ability(V24_ATTRDICT, "acc_type bf16", lambda op: op["acc_type"] is BF16, *having("acc_type")),
+    Ability(V24, "acc_type i64", lambda op: op["acc_type"] is I64, *having("acc_type")),
+    Ability(V24, "operands of a rank other than 3", _other_ranks, tosa.matmul, tosa.matmul_t),
+    Ability(V24, "a visibility", lambda op: "sym_visibility" in op.props, tosa.variable),
+]
+
+Entry = TypeVar("Entry", Change, Ability)
+
+
+def by_kind(entries: Iterable[Entry]) -> dict[Kind, list[Entry]]:
+    found: dict[Kind, list[Entry]] = {}
+    for entry in entries:
+        for kind in entry.kinds:
+            found.setdefault(kind, []).append(entry)
+    return found
+
+
+CHANGES_OF = by_kind(CHANGES)
+FORMER_NAMES = {name: change.kinds[0] for change in CHANGES for name in change.old_names}

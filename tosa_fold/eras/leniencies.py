@@ -1,0 +1,126 @@
+"""What older versions let pass and newer ones refuse. These show in an op's types, not in its spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tosa_fold.eras.change import Change, NoNewForm, Props, integers
+from tosa_fold.eras.editor import Editor
+from tosa_fold.ir.attributes import DenseArrayAttr
+from tosa_fold.ir.graph import Attributes, Op
+from tosa_fold.ir.types import I64, QuantType, TensorType, Type
+from tosa_fold.ops import builtin, func, tosa
+
+
+class EqualRanks(Change):
+    """An operand of lower rank was broadcast as if its shape began with 1s."""
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        return len({each.type.rank for each in op.operands[: op.kind.elementwise]} - {None}) > 1 or None
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        types = [each.type for each in op.operands[: op.kind.elementwise]]
+        rank = max(each.rank or 0 for each in types)
+        lower = {
+            at: each for at, each in enumerate(types) if isinstance(each, TensorType) and each.rank not in (None, rank)
+        }
+        for type in lower.values():
+            if (type.shape or ()).count(None) > 1 or (isinstance(type.element, QuantType) and type.element.per_axis):
+                raise NoNewForm(f"an operand of lower rank, '{type}', that cannot be reshaped")
+        for index, type in lower.items():
+            value, raised = op.operands[index], _raised(type, rank)
+            edit.keep(self, value)
+            edit.replace_operand(op, index, edit.viewed(value, raised) or edit.reshape(value, raised))
+        edit.memory.facts[self, op] = lower
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        for index, type in edit.memory.facts.get((self, op), {}).items():
+            value = op.operands[index]
+            if value.type is _raised(type, value.type.rank or 0):
+                edit.replace_operand(op, index, edit.viewed(value, type) or value)
+
+
+def _raised(type: Type, rank: int) -> Type:
+    shape = type.shape or ()
+    return type.with_shape([1] * (rank - len(shape)) + list(shape))
+
+
+class ExactStrides(Change):
+    """A window could stop short of the end of its padded input. Now what no window reads has to be cut off."""
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        return any(_unread(op, props, op.operands[0].type)) or None if op.operands else None
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        whole = op.operands[0]
+        edit.memory.facts[self, op] = whole.type, props["pad"]
+        type, props["pad"] = _cut(op, props, whole.type)
+        if type is not whole.type:
+            sizes = [-1 if dim is None else dim for dim in type.shape or ()]
+            op.set_operand(0, edit.add(tosa.slice, [whole, edit.shape([0] * len(sizes)), edit.shape(sizes)], type))
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        if (self, op) not in edit.memory.facts:
+            return
+        (type, pad), whole = edit.memory.facts[self, op], op.operands[0]
+        part = whole.made_by(tosa.slice)
+        if whole.type is not type and part and part.operands[1].scalar == 0:
+            whole = part.operands[0]
+        if whole.type is type and _cut(op, {**props, "pad": pad}, type) == (op.operands[0].type, props["pad"]):
+            props["pad"] = pad
+            edit.replace_operand(op, 0, whole)
+
+
+def _unread(op: Op, props: Attributes, input: Type) -> list[int]:
+    """How many places at the end of each spatial axis lie beyond the last window."""
+    pad, stride = integers(props.get("pad")) or (), integers(props.get("stride")) or ()
+    dilation = integers(props.get("dilation")) or [1] * len(stride)
+    kernel: Sequence[int | None] = integers(props.get("kernel")) or ()
+    if op.operands[1:] and not kernel:
+        kernel = (op.operands[1].type.shape or ())[0 if op.kind is tosa.depthwise_conv2d else 1 :][: len(stride)]
+    sizes = (input.shape or ())[1:-1]
+    if {len(sizes), len(kernel), len(dilation), len(pad) / 2} != {len(stride)} or min(pad, default=0) < 0:
+        return []
+    slacks = [
+        size + before + after - (length - 1) * gap - 1 if size and length else 0
+        for size, before, after, length, gap in zip(sizes, pad[::2], pad[1::2], kernel, dilation)
+    ]
+    return [slack % step if slack > 0 and step > 0 else 0 for slack, step in zip(slacks, stride)]
+
+
+def _cut(op: Op, props: Attributes, input: Type) -> tuple[Type, DenseArrayAttr]:
+    """The input and the padding, less what is unread."""
+    shape, pad = list(input.shape or ()), list(props["pad"].value)
+    for axis, unread in enumerate(_unread(op, props, input)):
+        of_padding = min(unread, pad[2 * axis + 1])
+        pad[2 * axis + 1] -= of_padding
+        if size := shape[axis + 1]:
+            shape[axis + 1] = size - (unread - of_padding)
+    if any(size is not None and size <= 0 for size in shape):
+        raise NoNewForm("windows that read nothing but padding")
+    return input.with_shape(shape), DenseArrayAttr.of(pad, I64)
+
+
+class GlobalVariables(Change):
+    """A variable could be declared inside a function."""
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        parent = op.parent
+        return (
+            True
+            if parent and parent.kind is func.func and parent.parent and parent.parent.kind is builtin.module
+            else None
+        )
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        block, function = op.block, op.parent
+        assert block is not None and function is not None and function.block is not None
+        edit.memory.facts[self, op] = block, op.next
+        block.remove(op)
+        function.block.insert(op, function)
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        block, following = edit.memory.facts.get((self, op), (None, None))
+        if block and block.parent.block and op.block:
+            op.block.remove(op)
+            block.insert(op, following if following and following.block is block else block.first)

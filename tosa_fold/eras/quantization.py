@@ -1,0 +1,268 @@
+"""How zero points, shifts and the rest of integer arithmetic moved from attributes to operands."""
+
+from __future__ import annotations
+
+import re
+
+from tosa_fold.eras.change import (
+    Change,
+    NoNewForm,
+    NoOldForm,
+    Props,
+    format_of,
+    known_integers,
+    op_error,
+    take,
+    take_integers,
+    take_number,
+    written,
+)
+from tosa_fold.eras.editor import Editor
+from tosa_fold.eras.era import Era
+from tosa_fold.ir.attributes import BoolAttr, DenseArrayAttr, DictAttr, NumberAttr, OpaqueAttr
+from tosa_fold.ir.graph import Attributes, Kind, Op, Value
+from tosa_fold.ir.types import I8, I16, I32, I64, IntegerType, QuantType, Type, tensor
+from tosa_fold.numerics.formats import IntFormat, int_format
+from tosa_fold.ops import tosa
+
+_INFO = "quantization_info"
+_UNSIGNED = ("input_unsigned", "output_unsigned")
+RESULT = -1  # in place of the index of an operand
+
+
+def is_unsigned(type: Type) -> bool:
+    return isinstance(type.format, IntFormat) and not type.format.signed and type.format.bits > 1
+
+
+def described(op: Op, index: int) -> Type:
+    return op.type if index == RESULT else op.operands[index].type
+
+
+class QuantizationInfo(Change):
+    """One attribute held an op's zero points. `fields` gives for each the attribute that it then became."""
+
+    names = (_INFO,)
+
+    def __init__(self, era: Era, mnemonic: str, *kinds: Kind, operands: int, **fields: str) -> None:
+        super().__init__(era, *kinds)
+        self._mnemonic, self._operands, self._fields = mnemonic, operands, fields
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        if any(name in props for name in self._fields.values()) or len(op.operands) > self._operands:
+            return False
+        return True if _INFO in props else None
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        info = take(op, props, _INFO, OpaqueAttr, DictAttr, what=f"#tosa.{self._mnemonic}").value
+        if isinstance(info, str):
+            pairs = re.findall(r"(\w+)\s*=\s*(-?\d{1,18})\b", info)
+            info = {field: NumberAttr.of(int(number), I64) for field, number in pairs}
+        for field, name in self._fields.items():
+            number = take_number(op, dict(info), field)
+            props[name] = NumberAttr.of(number, I32 if abs(number) < 1 << 31 else I64)
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        if any(name in props for name in self._fields.values()):
+            zero = NumberAttr(0, I32)
+            listed = ", ".join(f"{field} = {props.pop(name, zero).value}" for field, name in self._fields.items())
+            props[_INFO] = OpaqueAttr(f"#tosa.{self._mnemonic}<{listed}>")
+
+
+class ZeroPoints(Change):
+    """Optional attributes became the last operands. `tensors` gives for each the index of the operand it describes."""
+
+    def __init__(self, era: Era, *kinds: Kind, operands: int, **tensors: int) -> None:
+        super().__init__(era, *kinds)
+        self.names, self.tensors, self._operands = list(tensors), tensors, operands
+
+    def is_old(self, op: Op, props: Attributes) -> bool:
+        return len(op.operands) == self._operands or (op.kind is tosa.rescale and len(op.operands) == 1)
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        points = []
+        for name, index in self.tensors.items():
+            format_of(op, described(op, index))
+            element = described(op, index).element.storage
+            point = take_number(op, dict(props), name) if name in props else 0
+            if point and not self._allows(point, element, self._flagged(props, name)):
+                raise NoNewForm(f"an {name} of {point} for {element}")
+            points.append((point, tensor([1], element)))
+        for name in self.names:
+            props.pop(name, None)
+        op.set_operands([*op.operands, *(edit.numbers([point], type) for point, type in points)])
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        points = {}
+        for (name, index), value in zip(self.tensors.items(), op.operands[self._operands :]):
+            (point,), format = known_integers(value, name, NoOldForm), format_of(op, value.type)
+            unsigned = self._flagged(props, name) or is_unsigned(described(op, index))
+            points[name] = NumberAttr.of(point & format.mask if unsigned else point, I32)
+        if any(each.value for each in points.values()) or self._says_zero(op):
+            props.update(points)
+        edit.set_operands(op, op.operands[: self._operands])
+
+    def _says_zero(self, op: Op) -> bool:
+        """Whether to write zero points that are all 0."""
+        was = written(op)
+        if was.forms.get(self) and op.kind is not tosa.rescale:
+            return any(name in was.props for name in (_INFO, *self.names))
+        return op.kind is tosa.rescale or isinstance(op.operands[0].type.format, IntFormat)
+
+    @staticmethod
+    def _flagged(props: Attributes, name: str) -> bool:
+        return props.get(name.replace("_zp", "_unsigned")) is BoolAttr(True)
+
+    @staticmethod
+    def _allows(point: int, element: Type, flagged: bool) -> bool:
+        format = element.format
+        if not isinstance(format, IntFormat):
+            return False
+        format = int_format(format.bits, False) if flagged else format
+        return format.decode(point) == point and (format.bits == 8 or (flagged and (format.bits, point) == (16, 32768)))
+
+
+class UnsignedZeroPoints(Change):
+    """The zero point of a quantized tensor with unsigned storage was signless."""
+
+    def __init__(self, era: Era, points: ZeroPoints) -> None:
+        super().__init__(era, *points.kinds)
+        self._tensors = list(points.tensors.values())
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        return any(not is_unsigned(op.operands[at].type) for at in self._places(op)) or None
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        self._retype(op, edit, "ui", NoNewForm)
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        self._retype(op, edit, "i", NoOldForm)
+
+    def _places(self, op: Op) -> list[int]:
+        first = len(op.operands) - len(self._tensors)
+        if first <= max(self._tensors):
+            return []
+        types = [described(op, index).element for index in self._tensors]
+        return [first + at for at, each in enumerate(types) if isinstance(each, QuantType) and is_unsigned(each)]
+
+    def _retype(self, op: Op, edit: Editor, prefix: str, otherwise: type[Exception]) -> None:
+        points = {at: known_integers(op.operands[at], "zero point", otherwise) for at in self._places(op)}
+        for at, point in points.items():
+            old = op.operands[at]
+            if not edit.is_downgrade:
+                edit.keep(self, old)
+            element = IntegerType(prefix, format_of(op, old.type).bits)
+            edit.replace_operand(op, at, edit.numbers(point, tensor([len(point)], element)))
+
+
+class ShiftOperand(Change):
+    """The shift of a product was an attribute, which meant nothing for floats."""
+
+    names = ("shift",)
+
+    def is_old(self, op: Op, props: Attributes) -> bool:
+        return len(op.operands) == 2 and "shift" in props
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        shift = take_number(op, props, "shift")
+        if not -128 <= shift < 128:
+            raise op_error(op, "attribute 'shift' failed to satisfy constraint: 8-bit signless integer attribute")
+        op.set_operands([*op.operands, _shift(shift if isinstance(op.type.format, IntFormat) else 0, edit)])
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        (shift,) = known_integers(op.operands[2], "shift", NoOldForm) if op.operands[2:] else (0,)
+        if written(op).forms.get(self) and not isinstance(op.type.format, IntFormat):
+            shift = written(op).props["shift"].value
+        props["shift"] = NumberAttr.of(shift, I8)
+        edit.set_operands(op, op.operands[:2])
+
+
+class ShiftRequired(Change):
+    """A product of floats could leave its shift out."""
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        return True if len(op.operands) == 2 and "shift" not in props else None
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        op.set_operands([*op.operands, _shift(0, edit)])
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        if written(op).forms.get(self) and op.operands[2].scalar == 0:
+            edit.set_operands(op, op.operands[:2])
+
+
+def _shift(shift: int, edit: Editor) -> Value:
+    return edit.numbers([shift], tensor([1], I8))
+
+
+class ScaleOperands(Change):
+    """The multipliers and shifts of a rescale were arrays."""
+
+    names = ("multiplier", "shift")
+
+    def is_old(self, op: Op, props: Attributes) -> bool:
+        return len(op.operands) == 1
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        wide = take(op, dict(props), "scale32", BoolAttr, what="bool").value
+        operands = []
+        for name, element in zip(self.names, (I32 if wide else I16, I8)):
+            numbers = take_integers(op, dict(props), name)
+            type = tensor([len(numbers)], element)
+            if any(format_of(op, type).decode(each) != each for each in numbers):
+                raise NoNewForm(f"a {name} that does not fit {element}")
+            operands.append((numbers, type))
+        del props["multiplier"], props["shift"]
+        op.set_operands([*op.operands, *(edit.numbers(*each) for each in operands)])
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        for name, value, element in zip(self.names, op.operands[1:], (I32, I8)):
+            props[name] = DenseArrayAttr.of(known_integers(value, name, NoOldForm), element)
+        edit.set_operands(op, op.operands[:1])
+
+
+class UnsignedFlags(Change):
+    """Only its type could say that the input or output of a rescale is unsigned.
+
+    Signless data is unsigned data less half its range once its top bit is flipped, which the zero point makes up for.
+    """
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        return False if any(name in props for name in _UNSIGNED) else None
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        for name, index in zip(_UNSIGNED, (0, RESULT)):
+            type, flag = described(op, index), props.pop(name, None)
+            if flag is None or flag.value == is_unsigned(type):
+                continue
+            point, half = name.replace("_unsigned", "_zp"), 1 << format_of(op, type).bits - 1
+            moved = props[point].value - half
+            if not flag.value or type.rank is None or not (type.element is I8 or (type.element is I16 and not moved)):
+                raise NoOldForm(f"{name} = {str(flag.value).lower()} for '{type}'")
+            props[point] = NumberAttr.of(moved, I32)
+            top_bit = edit.numbers([-half], type.with_shape([1] * type.rank))
+            if index == RESULT:
+                flipped = edit.add(tosa.bitwise_xor, [], type, after=True)
+                op.result.replace_with(flipped)
+                assert flipped.op is not None
+                flipped.op.set_operands([op.result, top_bit])
+            else:
+                op.set_operand(0, edit.add(tosa.bitwise_xor, [op.operands[0], top_bit], type))
+
+
+class UnsignedFlagsRequired(Change):
+    """A rescale that left a flag out was unsigned where its type was."""
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        return None if all(name in props for name in _UNSIGNED) or not op.operands else True
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        for name, index in zip(_UNSIGNED, (0, RESULT)):
+            props.setdefault(name, BoolAttr(is_unsigned(described(op, index))))
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        was, memory = written(op), edit.memory
+        for name, index in zip(_UNSIGNED, (0, RESULT)):
+            implied = props[name].value == is_unsigned(described(op, index))
+            as_read = was.forms.get(self) and memory.source == memory.target
+            if implied and (name not in was.props if as_read else not props[name].value):
+                del props[name]

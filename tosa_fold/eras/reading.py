@@ -1,0 +1,145 @@
+"""Taking each op from the way it was written to its newest form."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+from tosa_fold.eras.additions import first_era_of, types_in
+from tosa_fold.eras.change import Change, NoNewForm, Written, op_error
+from tosa_fold.eras.editor import Editor, Memory
+from tosa_fold.eras.era import ANY, Era, Evidence, since, until
+from tosa_fold.eras.history import ABILITIES, CHANGES_OF, FIRST_ERA, FORMER_NAMES, LENIENCIES, by_kind
+from tosa_fold.eras.respellings import former
+from tosa_fold.eras.spelling import MixedSpelling, Spelling
+from tosa_fold.ir.attributes import BoolAttr, EnumAttr, StringAttr
+from tosa_fold.ir.graph import Op
+from tosa_fold.ops import tosa
+from tosa_fold.ops.definition import OpDef
+
+_ABILITIES_OF = by_kind(ABILITIES)
+
+
+def upgrade(module: Op, evidence: Evidence, emit: Era | None = None) -> Spelling:
+    """Put every known op in its newest form. The result is for `emit`, or else for the tool that wrote the text."""
+    ops, edit = [module, *module.nested()], Editor(Memory(), is_downgrade=False)
+    for era in set(map(first_era_of, types_in(ops))):
+        evidence.since(era)
+    readings = _respell(ops, evidence, edit)
+    _tighten(ops, evidence, edit)
+    if evidence.fitting or emit is not None:
+        spelling = Spelling(evidence, emit, edit.memory)
+    else:
+        spelling = MixedSpelling(evidence, edit.memory, [(each.kind, each.written) for each in readings])
+    for keepers in edit.memory.keepers.values():
+        for change, keeper in keepers.items():
+            if not spelling.may_precede(change):
+                edit.erase(keeper)
+    edit.finish()
+    return spelling
+
+
+def _respell(ops: Sequence[Op], evidence: Evidence, edit: Editor) -> list[_Reading]:
+    readings: dict[Hashable, _Reading] = {}
+    old: list[tuple[Op, _Reading]] = []
+    for op in ops:
+        # Only a pad shows its age in the types of its operands.
+        types = tuple([each.type for each in op.operands]) if op.kind is tosa.pad else len(op.operands)
+        key = (op.kind, id(op.props), id(op.attrs), op.spelling, types)
+        reading = readings.get(key)
+        if reading is None:
+            reading = readings[key] = _Reading(op, evidence, edit)
+        op.kind, op.props, op.attrs, op.spelling = reading.kind, reading.props, reading.attrs, reading.written
+        if reading.changes:
+            old.append((op, reading))
+        for ability in reading.abilities:
+            if ability.shows(op):
+                evidence.since(ability.era)
+    old.sort(key=lambda pair: not pair[1].kind.holds)  # the others read constants
+    for op, reading in old:
+        _apply(op, reading.changes, edit)
+    return list(readings.values())
+
+
+def _tighten(ops: Sequence[Op], evidence: Evidence, edit: Editor) -> None:
+    """In text that is too new for a leniency, the verifier is left to refuse it."""
+    eras = evidence.likely
+    possible = by_kind(change for change in LENIENCIES if eras & until(Era(change.era - 1)))
+    for op in ops if possible else ():
+        for change in possible.get(op.kind, ()):
+            if len(op.results) == op.kind.pure and isinstance(op.kind, OpDef) and change.is_old(op, op.props):
+                evidence.until(Era(change.era - 1))
+                _apply(op, [change], edit)
+
+
+def _apply(op: Op, changes: Sequence[Change], edit: Editor) -> None:
+    """An op that has no new form stays as far as it got, under a kind that only `downgrade` understands."""
+    if op.kind.pure and len(op.results) != 1:
+        raise op_error(op, "requires one result")
+    edit.op, props = op, dict(op.props)
+    for change in changes:
+        try:
+            change.up(op, props, edit)
+        except NoNewForm as reason:
+            edit.memory.stuck[op] = op.kind, change, str(reason)
+            op.kind = former(op.spelling.name, op.kind.pure)
+            break
+    op.props = edit.shared(props)
+
+
+class _Reading:
+    """What holds for all ops that were written alike: their attributes sorted out, and the changes they need."""
+
+    __slots__ = ("_alive", "abilities", "attrs", "changes", "kind", "props", "written")
+
+    def __init__(self, op: Op, evidence: Evidence, edit: Editor) -> None:
+        self._alive = op.props, op.attrs  # their identities are in the key
+        kind = self.kind = FORMER_NAMES.get(op.kind.name, op.kind)
+        self.props, self.attrs = op.props, op.attrs
+        self.abilities = _ABILITIES_OF.get(kind, ())
+        self.changes: list[Change] = []
+        is_custom, said = op.spelling is not None, {**op.attrs, **op.props} if op.attrs else op.props
+        was = self.written = Written(op.kind.name, said, op.spelling if is_custom else ANY, {})
+        if not isinstance(kind, OpDef):
+            return
+        if kind in FIRST_ERA:
+            was.eras &= evidence.since(FIRST_ERA[kind])
+        for change in CHANGES_OF.get(kind, ()):
+            is_old = change.is_old(op, said)
+            if is_old:
+                self.changes.append(change)
+            if is_old is not None and not (is_custom and change.generic_only):
+                was.forms[change] = is_old
+                was.eras &= evidence.saw(ANY ^ since(change.era) if is_old else since(change.era))
+        if op.attrs or not said.keys() <= kind.attributes.keys():
+            self._sort_attributes(kind, is_custom, evidence, edit)
+        self._normalize(kind, edit)
+
+    def _sort_attributes(self, kind: OpDef, is_custom: bool, evidence: Evidence, edit: Editor) -> None:
+        said, is_tosa = self.written.props, kind.name.startswith("tosa.")
+        own = {*kind.attributes, *(name for change in self.changes for name in change.names)}
+        if not is_tosa:
+            own.update(self.props)
+        elif is_custom and not own.isdisjoint(self.attrs):
+            self.written.eras &= evidence.until(Era.LLVM24_ATTRDICT)
+        if own.isdisjoint(self.attrs) and own.issuperset(self.props):
+            return
+        self.props = edit.shared({name: each for name, each in said.items() if name in own})
+        self.attrs = edit.shared({name: each for name, each in said.items() if name not in own})
+
+    def _normalize(self, kind: OpDef, edit: Editor) -> None:
+        """Enums get their names. A default `nan_mode` is always there, and a flag that is off by default never."""
+        if kind.holds or not kind.attributes:
+            return
+        props: dict = {}
+        for name, attribute in self.props.items():
+            declared = kind.attributes.get(name)
+            is_case = isinstance(attribute, StringAttr) or (isinstance(attribute, EnumAttr) and not attribute.enum)
+            if declared and declared.enum and is_case:
+                props[name] = EnumAttr(declared.enum, attribute.value)
+            elif attribute is BoolAttr(False) and declared and not declared.required:
+                self.written.said_defaults = {**self.written.said_defaults, name: attribute}
+            else:
+                props[name] = attribute
+        if "nan_mode" in kind.attributes and "nan_mode" not in props:
+            props.update(kind.props(nan_mode="PROPAGATE"))
+        self.props = edit.shared(props)

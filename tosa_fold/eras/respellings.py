@@ -1,0 +1,213 @@
+"""The changes that many ops went through: other names, other types of attribute, attributes made operands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+
+from tosa_fold.eras.change import (
+    Change,
+    NoNewForm,
+    NoOldForm,
+    Props,
+    integers,
+    known_integers,
+    take,
+    take_integers,
+)
+from tosa_fold.eras.editor import Editor
+from tosa_fold.eras.era import Era
+from tosa_fold.ir.attributes import ArrayAttr, BoolAttr, DenseArrayAttr, EnumAttr, NumberAttr, StringAttr
+from tosa_fold.ir.graph import Attributes, Kind, Op
+from tosa_fold.ir.types import I32, I64, Type, tensor
+from tosa_fold.numerics.formats import FloatFormat, Number
+from tosa_fold.ops import DEFINITIONS, tosa
+from tosa_fold.ops.definition import OpDef
+
+_OLD_UNKNOWN_SIZE = -(1 << 63)  # MLIR's own mark for `?`, which old exporters let out in place of -1
+
+
+@cache
+def former(name: str, pure: bool) -> Kind:
+    """The kind of an op in an old form, which no rule or verifier knows."""
+    kind = Kind(name)
+    kind.pure = pure
+    return kind
+
+
+def having(attribute: str) -> list[OpDef]:
+    return [kind for kind in DEFINITIONS.values() if attribute in kind.attributes and kind.name.startswith("tosa.")]
+
+
+class Renamed(Change):
+    """The op had another name. Of several, the oldest is declared first, with the `later` name that followed it."""
+
+    def __init__(self, era: Era, kind: Kind, old: str, later: str = "") -> None:
+        super().__init__(era, kind)
+        self.old_names, self._later = [old], later
+
+    def is_old(self, op: Op, props: Attributes) -> bool:
+        return op.kind.name == self.old_names[0] if self._later else op.kind is not self.kinds[0]
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        op.kind = former(self.old_names[0], op.kind.pure)
+
+
+class AttributeRenamed(Change):
+    def __init__(self, era: Era, *kinds: Kind, old: str, new: str, generic_only: bool = False) -> None:
+        super().__init__(era, *kinds)
+        self.names, self._new, self.generic_only = [old], new, generic_only
+
+    def is_old(self, op: Op, props: Attributes) -> bool:
+        return self.names[0] in props and self._new not in props
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        props[self._new] = props.pop(self.names[0])
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        props[self.names[0]] = props.pop(self._new)
+
+
+class Narrowed(Change):
+    """An integer attribute, or an array of them, had a wider type."""
+
+    def __init__(self, era: Era, name: str, *kinds: Kind, old: Type, new: Type) -> None:
+        super().__init__(era, *kinds)
+        self._name, self._old, self._new = name, old, new
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        found = props.get(self._name)
+        if isinstance(found, NumberAttr):
+            return found.type is self._old and self._fits([found.value])
+        return found.element is self._old and self._fits(found.value) if isinstance(found, DenseArrayAttr) else None
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        self._retype(props, self._new)
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        self._retype(props, self._old)
+
+    def _fits(self, numbers: Iterable[Number]) -> bool:
+        format = self._new.format
+        return format is not None and all(format.decode(format.encode(each)) == each for each in numbers)
+
+    def _retype(self, props: Props, type: Type) -> None:
+        found = props.get(self._name)
+        if isinstance(found, (NumberAttr, DenseArrayAttr)):
+            props[self._name] = found.of(found.value, type)
+
+
+class BracketedLists(Change):
+    """Before LLVM 17, `stride = [1, 1]`. No reader that we write for takes that."""
+
+    _NAMES = ("pad", "out_pad", "stride", "dilation", "kernel", "new_shape", "start", "size", "multiples")
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        return any(isinstance(props.get(name), ArrayAttr) for name in self._NAMES) or None
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        for name in self._NAMES:
+            if (numbers := integers(props.get(name))) is not None:
+                props[name] = DenseArrayAttr.of(numbers, I64)
+
+
+class BecameShapes(Change):
+    """Arrays of integers became shape operands, which follow the input."""
+
+    def __init__(self, era: Era, kind: Kind, *names: str) -> None:
+        super().__init__(era, kind)
+        self.names = names
+
+    def is_old(self, op: Op, props: Attributes) -> bool:
+        return len(op.operands) == 1 and any(name in props for name in self.names)
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        lists = [take_integers(op, props, name) for name in self.names]
+        shapes = [edit.shape([-1 if each == _OLD_UNKNOWN_SIZE else each for each in listed]) for listed in lists]
+        op.set_operands([*op.operands, *shapes])
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        shapes_to_attributes(op, props, edit, *self.names)
+
+
+def shapes_to_attributes(op: Op, props: Props, edit: Editor, *names: str) -> None:
+    """The last operands become the arrays of these names."""
+    for name, shape in zip(names, op.operands[-len(names) :]):
+        props[name] = DenseArrayAttr.of(known_integers(shape, name, NoOldForm), I64)
+    edit.set_operands(op, op.operands[: -len(names)])
+
+
+class PermsAttribute(Change):
+    """The permutation was an operand."""
+
+    def is_old(self, op: Op, props: Attributes) -> bool:
+        return len(op.operands) == 2
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        perms = known_integers(op.operands[1], "perms", NoNewForm)
+        props["perms"] = DenseArrayAttr.of([each if abs(each) < 1 << 31 else -1 for each in perms], I32)
+        edit.keep(self, op.operands[1])
+        edit.set_operands(op, op.operands[:1])
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        perms = props.pop("perms").value
+        kept = [each.type for each in edit.kept(self) if edit.memory.target <= Era.LLVM19]  # later, only i32
+        op.set_operands([*op.operands, edit.numbers(perms, kept[0] if kept else tensor([len(perms)], I32))])
+
+
+class NanMode(Change):
+    """NaN always propagated."""
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        return False if "nan_mode" in props else None
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        mode = props.pop("nan_mode", None)
+        if mode and mode.value == "IGNORE" and isinstance(op.operands[0].type.format, FloatFormat):
+            raise NoOldForm("nan_mode IGNORE")
+
+
+class UnsignedCast(Change):
+    """A cast could not be told that signless input is unsigned."""
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        return False if "input_unsigned" in props else None
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        if props.pop("input_unsigned", BoolAttr(False)).value:
+            raise NoOldForm("input_unsigned")
+
+
+class RoundingMode(Change):
+    """There were two ways to round, and a flag chose."""
+
+    names = ("double_round",)
+
+    def is_old(self, op: Op, props: Attributes) -> bool:
+        return "double_round" in props and "rounding_mode" not in props
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        twice = take(op, props, "double_round", BoolAttr, what="bool").value
+        props.update(tosa.rescale.props(rounding_mode="DOUBLE_ROUND" if twice else "SINGLE_ROUND"))
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        mode = props.pop("rounding_mode").value
+        if mode == "INEXACT_ROUND":
+            raise NoOldForm(f"rounding_mode {mode}")
+        props["double_round"] = BoolAttr(mode == "DOUBLE_ROUND")
+
+
+class Enums(Change):
+    """The cases of an enum were strings. Reading names every enum, so there is nothing to do on the way up."""
+
+    _NAMES = ("nan_mode", "rounding_mode", "mode")
+
+    def __init__(self, era: Era) -> None:
+        super().__init__(era, *(kind for name in self._NAMES for kind in having(name)))
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        found = [props[name] for name in self._NAMES if name in props]
+        return isinstance(found[0], StringAttr) if found and isinstance(found[0], (StringAttr, EnumAttr)) else None
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        props.update({name: StringAttr(props[name].value) for name in self._NAMES if name in props})
