@@ -24,10 +24,13 @@ _FLOATS = {
 
 
 class Ability:
-    """From `era` on, ops of these kinds may have `what`. `shows` tells by an op that may be invalid."""
+    """From `era` on, ops of these kinds may have `what`. `shows` tells by an op that may be invalid.
 
-    def __init__(self, era: Era, what: str, shows: Callable[[Op], object], *kinds: Kind) -> None:
-        self.era, self.what, self.shows, self.kinds = era, what, shows, kinds
+    It is no sign of a text's age if older tools fail to refuse it.
+    """
+
+    def __init__(self, era: Era, what: str, shows: Callable[[Op], object], *kinds: Kind, is_sign: bool = True) -> None:
+        self.era, self.what, self.shows, self.kinds, self.is_sign = era, what, shows, kinds, is_sign
 
 
 def first_era_of(type: Type) -> Era:

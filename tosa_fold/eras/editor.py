@@ -26,6 +26,7 @@ class Memory:
     def __init__(self) -> None:
         self.source = self.target = Era.LLVM22
         self.facts: dict[tuple[Change, Op], Any] = {}
+        self.made: list[Op] = []
         self.stuck: dict[Op, tuple[Kind, Change, str]] = {}  # an op with no new form: its kind, the change, and why
         self.keepers: dict[Op, dict[Change, Op]] = {}
 
@@ -50,8 +51,11 @@ class Editor:
         """One dictionary for equal ones, since later stages remember their work by its identity."""
         return self._props.setdefault(tuple(props.items()), props) if props else NO_ATTRIBUTES
 
+    def release(self, values: Iterable[Value]) -> None:
+        """Those that are constants or views go in `finish`, if nothing uses them then."""
+        self._released += values
+
     def set_operands(self, op: Op, operands: Iterable[Value]) -> None:
-        """Constants and views that this leaves unused go in `finish`."""
         self._released += op.operands
         op.set_operands(operands)
 

@@ -109,13 +109,18 @@ def _other_ranks(op: Op) -> bool:
     return any(each.type.rank not in (None, 3) for each in op.operands[:2])
 
 
+def _unequal_batches(op: Op) -> bool:
+    return len({each.type.shape[0] for each in op.operands[:2] if each.type.shape} - {None}) > 1
+
+
 ABILITIES = [
     Ability(
         V22, "i64 indices", lambda op: op.operands[1:] and op.operands[1].type.element is I64, tosa.gather, tosa.scatter
     ),
     Ability(V24_ATTRDICT, "acc_type bf16", lambda op: op["acc_type"] is BF16, *having("acc_type")),
     Ability(V24, "acc_type i64", lambda op: op["acc_type"] is I64, *having("acc_type")),
-    Ability(V24, "operands of a rank other than 3", _other_ranks, tosa.matmul, tosa.matmul_t),
+    Ability(V24, "operands of a rank other than 3", _other_ranks, tosa.matmul),
+    Ability(V24, "a batch that is broadcast", _unequal_batches, tosa.matmul, is_sign=False),
     Ability(V24, "a visibility", lambda op: "sym_visibility" in op.props, tosa.variable),
 ]
 

@@ -242,18 +242,18 @@ class PadValue(Change):
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         format_of(op, op.operands[0].type)
         point = take_number(op, props, "input_zp") if "input_zp" in props else 0
+        edit.memory.facts[self, op] = point, len(op.operands) == 3
         if op.operands[2:]:
             value = op.operands[2]
             edit.keep(self, value)
             edit.replace_operand(op, 2, _reshaped(value, value.type.with_shape([1]), edit))
         else:
             op.set_operands([*op.operands, edit.numbers([point], tensor([1], op.operands[0].type.element))])
-        edit.memory.facts[self, op] = point, len(edit.kept(self)) or op.operands[2].constant is None
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         value = op.operands[2]
-        point, had_value = edit.memory.facts.get((self, op), (0, True))
-        if any(name in written(op).props for name in ("input_zp", "quantization_info")) and (point or not had_value):
+        point, had_value = edit.memory.facts.get((self, op), (None, True))
+        if point is not None and any(name in written(op).props for name in ("input_zp", "quantization_info")):
             props["input_zp"] = NumberAttr.of(point, I32)
         if not had_value and value.constant and value.constant.patterns == (format_of(op, value.type).encode(point),):
             edit.set_operands(op, op.operands[:2])

@@ -95,7 +95,7 @@ class ZeroPoints(Change):
         points = {}
         for (name, index), value in zip(self.tensors.items(), op.operands[self._operands :]):
             (point,), format = known_integers(value, name, NoOldForm), format_of(op, value.type)
-            unsigned = self._flagged(props, name) or is_unsigned(described(op, index))
+            unsigned = self._flagged(props, name) if op.kind is tosa.rescale else is_unsigned(described(op, index))
             points[name] = NumberAttr.of(point & format.mask if unsigned else point, I32)
         if any(each.value for each in points.values()) or self._says_zero(op):
             props.update(points)
@@ -235,7 +235,7 @@ class UnsignedFlags(Change):
             if flag is None or flag.value == is_unsigned(type):
                 continue
             point, half = name.replace("_unsigned", "_zp"), 1 << format_of(op, type).bits - 1
-            moved = props[point].value - half
+            moved = take_number(op, dict(props), point) - half
             if not flag.value or type.rank is None or not (type.element is I8 or (type.element is I16 and not moved)):
                 raise NoOldForm(f"{name} = {str(flag.value).lower()} for '{type}'")
             props[point] = NumberAttr.of(moved, I32)

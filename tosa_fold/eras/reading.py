@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 
 from tosa_fold.eras.additions import first_era_of, types_in
-from tosa_fold.eras.change import Change, NoNewForm, Written, op_error
+from tosa_fold.eras.change import Change, NoNewForm, Props, Written, op_error
 from tosa_fold.eras.editor import Editor, Memory
 from tosa_fold.eras.era import ANY, Era, Evidence, since, until
 from tosa_fold.eras.history import ABILITIES, CHANGES_OF, FIRST_ERA, FORMER_NAMES, LENIENCIES, by_kind
@@ -16,7 +16,7 @@ from tosa_fold.ir.graph import Op
 from tosa_fold.ops import tosa
 from tosa_fold.ops.definition import OpDef
 
-_ABILITIES_OF = by_kind(ABILITIES)
+_ABILITIES_OF = by_kind(ability for ability in ABILITIES if ability.is_sign)
 
 
 def upgrade(module: Op, evidence: Evidence, emit: Era | None = None) -> Spelling:
@@ -35,6 +35,7 @@ def upgrade(module: Op, evidence: Evidence, emit: Era | None = None) -> Spelling
             if not spelling.may_precede(change):
                 edit.erase(keeper)
     edit.finish()
+    edit.memory.made = edit.made
     return spelling
 
 
@@ -66,7 +67,7 @@ def _tighten(ops: Sequence[Op], evidence: Evidence, edit: Editor) -> None:
     possible = by_kind(change for change in LENIENCIES if eras & until(Era(change.era - 1)))
     for op in ops if possible else ():
         for change in possible.get(op.kind, ()):
-            if len(op.results) == op.kind.pure and isinstance(op.kind, OpDef) and change.is_old(op, op.props):
+            if isinstance(op.kind, OpDef) and (op.results or not op.kind.pure) and change.is_old(op, op.props):
                 evidence.until(Era(change.era - 1))
                 _apply(op, [change], edit)
 
@@ -130,7 +131,7 @@ class _Reading:
         """Enums get their names. A default `nan_mode` is always there, and a flag that is off by default never."""
         if kind.holds or not kind.attributes:
             return
-        props: dict = {}
+        props: Props = {}
         for name, attribute in self.props.items():
             declared = kind.attributes.get(name)
             is_case = isinstance(attribute, StringAttr) or (isinstance(attribute, EnumAttr) and not attribute.enum)

@@ -65,7 +65,9 @@ class MixedSpelling(Spelling):
         unseen = [(at, change) for at, change in enumerate(CHANGES) if change not in self._old | self._new]
         last_new = max((at for at, change in enumerate(CHANGES) if change in self._new), default=-1)
         first_old = min((at for at, change in enumerate(CHANGES) if change in self._old), default=len(CHANGES))
-        self._new.update(change for at, change in unseen if at < last_new or change.era <= self._oldest)
+        self._new.update(
+            change for at, change in unseen if at < last_new or change.era <= max(self._oldest, Era.LLVM19)
+        )
         self._open = {change for at, change in unseen if at < first_old} - self._new
 
     def era_of(self, op: Op) -> Era:

@@ -9,7 +9,7 @@ from tosa_fold.eras.change import Change, NoOldForm, op_error, written
 from tosa_fold.eras.editor import Editor
 from tosa_fold.eras.era import Era
 from tosa_fold.eras.history import ABILITIES, CHANGES, FIRST_ERA, LENIENCIES, by_kind
-from tosa_fold.eras.respellings import having
+from tosa_fold.eras.respellings import former, having
 from tosa_fold.eras.spelling import Spelling
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op
@@ -24,64 +24,79 @@ def downgrade(module: Op, spelling: Spelling, fold: Fold | None = None) -> None:
 
     `fold` computes an op on constants. With it, arithmetic on constant shapes suits a reader that has none.
     """
-    writer, ops = _Writer(spelling), module.nested()
+    writer = _Writer(module.nested(), spelling)
     if spelling.translates:
-        writer.remove_novelties(ops, fold)
-    writer.respell(ops)
-    if spelling.translates or spelling.era < Era.LLVM20:
-        writer.check_types(module)
+        writer.remove_novelties(fold)
+    writer.respell_ops()
+    writer.drop_scaffolding()
+    writer.respell_constants()
+    if spelling.translates:
+        writer.check_types()
 
 
 class _Writer:
-    def __init__(self, spelling: Spelling) -> None:
-        self._spelling = spelling
+    """Constants change last, and users before what they use, so a change finds its operands in their newest form."""
+
+    def __init__(self, ops: Sequence[Op], spelling: Spelling) -> None:
+        self._ops, self._spelling, self._memory = ops, spelling, spelling.memory
         self._edit = Editor(spelling.memory, is_downgrade=True)
         self._changes = by_kind(change for change in reversed(_HISTORY) if spelling.may_precede(change))
 
-    def remove_novelties(self, ops: Sequence[Op], fold: Fold | None) -> None:
+    def remove_novelties(self, fold: Fold | None) -> None:
         era = self._spelling.era
         abilities = by_kind(ability for ability in ABILITIES if ability.era > era)
-        for op in ops:
+        for op in self._ops:
+            if FIRST_ERA.get(op.kind, era) > era and not lower(op, self._edit, fold):
+                raise self._too_new(op, "", FIRST_ERA[op.kind])
             for ability in abilities.get(op.kind, ()):
                 if ability.shows(op):
                     raise self._too_new(op, ability.what, ability.era)
-            if not self._spelling.knows(op.kind) and not lower(op, self._edit, fold):
-                raise self._too_new(op, "", FIRST_ERA[op.kind])
 
-    def respell(self, ops: Sequence[Op]) -> None:
-        """Users come before what they use, and constants last, so a change finds its operands in their newest form."""
-        edit, changes, stuck = self._edit, self._changes, self._spelling.memory.stuck
+    def respell_ops(self) -> None:
+        changes, stuck = self._changes, self._memory.stuck
         first_refusal = None
-        for op in reversed(ops):
+        for op in reversed(self._ops):
             kind = op.kind
             if kind in _DEFAULTED:
                 self._say_defaults(op)
-            if (kind in changes and not kind.holds) or op in stuck:
-                try:
-                    self._translate(op)
-                except FoldError as refusal:
-                    first_refusal = refusal
+            try:
+                if kind in changes and not kind.holds:
+                    self._undo(changes[kind], op)
+                elif op in stuck:
+                    self._undo_partly(op)
+            except FoldError as refusal:
+                first_refusal = refusal
         if first_refusal:
             raise first_refusal
-        for op in edit.made:
+        for op in self._edit.made:
             if not op.kind.holds:
-                self._translate(op)
-        self._release_kept(ops)
-        edit.finish()
-        if tosa.const in changes:
-            for op in (*ops, *edit.made):
-                if op.kind.holds:
-                    self._translate(op)
+                self._undo(changes.get(op.kind, ()), op)
 
-    def check_types(self, module: Op) -> None:
-        """A shape that nothing uses is simply left out for a reader that has no shapes."""
-        era, ops = self._spelling.era, module.nested()
-        for op in ops if era < Era.LLVM20 and self._spelling.translates else ():
-            if op.kind is tosa.const_shape and not op.result.uses:
-                op.erase()
-        for type, op in types_in(op for op in reversed(ops) if op.block).items() if self._spelling.translates else ():
-            if first_era_of(type) > era:
-                raise self._too_new(op, f"the type '{type}'", first_era_of(type))
+    def drop_scaffolding(self) -> None:
+        """Let go of what only the other form needed. Writing a copy of the module leaves the real one alone."""
+        keepers = [keeper for each in self._memory.keepers.values() for keeper in each.values()]
+        inside = set(self._ops) if keepers or self._memory.made else set()
+        for keeper in keepers:
+            if any(value.op in inside for value in keeper.operands):
+                self._edit.erase(keeper)
+        self._edit.release(op.result for op in self._memory.made if op in inside)
+        if self._spelling.era < Era.LLVM20:
+            shapes = (op for op in self._ops if op.kind is tosa.const_shape)
+            self._edit.release(op.result for op in shapes if self._spelling.translates or not op.spelling)
+        self._edit.finish()
+
+    def respell_constants(self) -> None:
+        for op in (*self._ops, *self._edit.made) if tosa.const in self._changes else ():
+            if op.kind.holds:
+                self._undo(self._changes.get(op.kind, ()), op)
+
+    def check_types(self) -> None:
+        ops = [op for op in self._ops if op.block]
+        lacking = {type: op for type, op in types_in(ops).items() if first_era_of(type) > self._spelling.era}
+        if lacking:
+            uses = ((each.type, op) for op in ops for each in (*op.operands, *op.results) if each.type in lacking)
+            type, op = next(uses, None) or lacking.popitem()
+            raise self._too_new(op, f"the type '{type}'", first_era_of(type))
 
     def _say_defaults(self, op: Op) -> None:
         if "nan_mode" in op.kind.defaults:
@@ -90,45 +105,31 @@ class _Writer:
         elif op.spelling and op.spelling.said_defaults:
             op.props = self._edit.shared({**op.spelling.said_defaults, **op.props})
 
-    def _translate(self, op: Op) -> None:
-        edit, spelling = self._edit, self._spelling
-        if op.block is None:
+    def _undo(self, changes: Sequence[Change], op: Op) -> None:
+        if op.block is None or not changes:
             return
-        changes = self._unstick(op) if op in spelling.memory.stuck else self._changes.get(op.kind, ())
+        edit, precedes = self._edit, self._spelling.precedes
         edit.op, props = op, dict(op.props)
         for change in changes:
-            if spelling.precedes(change, op):
+            if precedes(change, op):
                 try:
                     change.down(op, props, edit)
                 except NoOldForm as what:
                     raise self._too_new(op, str(what), change.era) from None
-        op.props = props if op.kind.holds else edit.shared(props)
+        op.props = edit.shared(props)
         if op.attrs and not op.attrs.keys().isdisjoint(props):  # a leftover of an old form, which meant nothing
             op.attrs = edit.shared({name: each for name, each in op.attrs.items() if name not in props})
 
-    def _unstick(self, op: Op) -> list[Change]:
-        """Give an op that has no new form its kind back. It needs to undo only the changes that it got through."""
-        op.kind, barrier, what = self._spelling.memory.stuck[op]
+    def _undo_partly(self, op: Op) -> None:
+        """An op that has no new form has only the changes to undo that it got through."""
+        op.kind, barrier, what = self._memory.stuck[op]
         if not self._spelling.may_precede(barrier):
-            newest = max(Era(barrier.era - 1), Era.LLVM19)
-            raise op_error(
-                op,
-                f"has {what}, which {self._spelling.era.flag} cannot express; the newest version that can is {newest.flag}",
-            )
-        passed = _HISTORY[: _HISTORY.index(barrier)]
-        return [
-            each
-            for each in self._changes[op.kind]
-            if each in passed or not written(op).forms.get(each, True) or each.old_names
-        ]
-
-    def _release_kept(self, ops: Sequence[Op]) -> None:
-        """A copy of the module may be written first, and has no say over the constants of the real one."""
-        keepers = [keeper for each in self._spelling.memory.keepers.values() for keeper in each.values()]
-        inside = set(ops) if keepers else set()
-        for keeper in keepers:
-            if any(value.op in inside for value in keeper.operands):
-                self._edit.erase(keeper)
+            target, newest = self._spelling.era.flag, Era(barrier.era - 1).flag
+            raise op_error(op, f"has {what}, which {target} cannot express; the newest version that has it is {newest}")
+        passed, was = _HISTORY[: _HISTORY.index(barrier)], written(op)
+        self._undo([each for each in self._changes[op.kind] if each in passed or was.forms.get(each) is False], op)
+        if barrier in CHANGES and was.name != op.kind.name:
+            op.kind = former(was.name, op.kind.pure)
 
     def _too_new(self, op: Op, what: str, first: Era) -> FoldError:
         target = self._spelling.era.flag
