@@ -1,180 +1,138 @@
-"""Arith."""
+"""The ops of the arith dialect that exporters leave beside TOSA. Only the constant takes part in folding."""
 
-from tosa_fold.ops.attribute_kinds import *  # noqa: F403
-from tosa_fold.ops.definition import op
+from collections.abc import Callable
 
-
-@op("arith.constant", holds='value')
-def constant(*, value:AnyAttr) -> None: ...
-
-
-@op("arith.addi", commutative=True)
-def addi(lhs: object, rhs: object, *, overflowFlags:AnyAttr=None) -> None: ...
-
-
-@op("arith.muli", commutative=True)
-def muli(lhs: object, rhs: object, *, overflowFlags:AnyAttr=None) -> None: ...
+from tosa_fold.ir.attributes import BoolAttr, NumberAttr, OpaqueAttr
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.types import I1, INDEX, Shape, Type
+from tosa_fold.ops.attribute_kinds import AnyAttr, Flag, Int64
+from tosa_fold.ops.constraints import Anything, BoolLike, FloatLike, IntegerLike
+from tosa_fold.ops.definition import family, op
+from tosa_fold.ops.slots import Slot, check
 
 
-@op("arith.subi")
-def subi(lhs: object, rhs: object, *, overflowFlags:AnyAttr=None) -> None: ...
+@op("arith.constant", holds="value")
+def constant(*, value: AnyAttr, result: Anything) -> Shape:
+    if not (result.open or isinstance(value, OpaqueAttr)):
+        held = value.type if isinstance(value, (Elements, NumberAttr)) else I1 if isinstance(value, BoolAttr) else None
+        check(held is result.type, "failed to verify that all of {value, result} have same type")
+    return None
 
 
-@op("arith.shli")
-def shli(lhs: object, rhs: object, *, overflowFlags:AnyAttr=None) -> None: ...
+def _one_type(*slots: Slot) -> Shape:
+    check(
+        len({each.type for each in slots if not each.open}) == 1, "requires the same type for all operands and results"
+    )
+    return slots[0].shape
 
 
-@op("arith.andi", commutative=True)
-def andi(lhs: object, rhs: object) -> None: ...
+def _compared(lhs: Slot, rhs: Slot, predicate: int, predicates: int, result: Slot) -> Shape:
+    check(
+        0 <= predicate < predicates,
+        "attribute 'predicate' failed to satisfy constraint: allowed 64-bit signless integer cases",
+    )
+    check(lhs.type is rhs.type, "requires all operands to have the same type")
+    check(
+        result.open or result.shape == lhs.shape,
+        "failed to verify that result type has i1 element type and same shape as operands",
+    )
+    return lhs.shape
 
 
-@op("arith.ori", commutative=True)
-def ori(lhs: object, rhs: object) -> None: ...
+def _cast(input: Slot, out: Slot, allowed: Callable[[Type, Type], bool] = lambda *_: True) -> Shape:
+    check(out.open or input.shape == out.shape, "requires the same shape for all operands and results")
+    if input.type.format and out.type.format:
+        check(allowed(input.element, out.element), f"operand type {input} and result type {out} are cast incompatible")
+    return input.shape
 
 
-@op("arith.xori", commutative=True)
-def xori(lhs: object, rhs: object) -> None: ...
+def _bits(type: Type) -> int:
+    return type.format.bits if type.format else 0
 
 
-@op("arith.maxsi", commutative=True)
-def maxsi(lhs: object, rhs: object) -> None: ...
+def _wider(narrow: Type, wide: Type) -> bool:
+    return INDEX not in (narrow, wide) and _bits(narrow) < _bits(wide)
 
 
-@op("arith.maxui", commutative=True)
-def maxui(lhs: object, rhs: object) -> None: ...
+@family()
+def _integer(lhs: IntegerLike, rhs: IntegerLike, *, result: IntegerLike) -> Shape:
+    return _one_type(lhs, rhs, result)
 
 
-@op("arith.minsi", commutative=True)
-def minsi(lhs: object, rhs: object) -> None: ...
+@family()
+def _wrapping(lhs: IntegerLike, rhs: IntegerLike, *, overflowFlags: AnyAttr = None, result: IntegerLike) -> Shape:
+    return _one_type(lhs, rhs, result)
 
 
-@op("arith.minui", commutative=True)
-def minui(lhs: object, rhs: object) -> None: ...
+@family()
+def _dividing(lhs: IntegerLike, rhs: IntegerLike, *, isExact: Flag = False, result: IntegerLike) -> Shape:
+    return _one_type(lhs, rhs, result)
 
 
-@op("arith.divsi")
-def divsi(lhs: object, rhs: object, *, isExact:Flag=False) -> None: ...
+@family()
+def _float(lhs: FloatLike, rhs: FloatLike, *, fastmath: AnyAttr = None, result: FloatLike) -> Shape:
+    return _one_type(lhs, rhs, result)
 
 
-@op("arith.divui")
-def divui(lhs: object, rhs: object, *, isExact:Flag=False) -> None: ...
+@family()
+def _extension(input: IntegerLike, *, out: IntegerLike) -> Shape:
+    return _cast(input, out, _wider)
 
 
-@op("arith.shrsi")
-def shrsi(lhs: object, rhs: object, *, isExact:Flag=False) -> None: ...
+@family()
+def _to_float(input: IntegerLike, *, out: FloatLike) -> Shape:
+    return _cast(input, out, lambda source, _: source is not INDEX)
 
 
-@op("arith.shrui")
-def shrui(lhs: object, rhs: object, *, isExact:Flag=False) -> None: ...
+@family()
+def _to_integer(input: FloatLike, *, out: IntegerLike) -> Shape:
+    return _cast(input, out, lambda _, target: target is not INDEX)
 
 
-@op("arith.ceildivsi")
-def ceildivsi(lhs: object, rhs: object) -> None: ...
+@family()
+def _index_cast(input: Anything, *, out: Anything) -> Shape:
+    return _cast(input, out, lambda source, target: (source is INDEX) != (target is INDEX))
 
 
-@op("arith.ceildivui")
-def ceildivui(lhs: object, rhs: object) -> None: ...
-
-
-@op("arith.floordivsi")
-def floordivsi(lhs: object, rhs: object) -> None: ...
-
-
-@op("arith.remsi")
-def remsi(lhs: object, rhs: object) -> None: ...
-
-
-@op("arith.remui")
-def remui(lhs: object, rhs: object) -> None: ...
-
-
-@op("arith.addf", commutative=True)
-def addf(lhs: object, rhs: object, *, fastmath:AnyAttr=None) -> None: ...
-
-
-@op("arith.mulf", commutative=True)
-def mulf(lhs: object, rhs: object, *, fastmath:AnyAttr=None) -> None: ...
-
-
-@op("arith.maximumf", commutative=True)
-def maximumf(lhs: object, rhs: object, *, fastmath:AnyAttr=None) -> None: ...
-
-
-@op("arith.minimumf", commutative=True)
-def minimumf(lhs: object, rhs: object, *, fastmath:AnyAttr=None) -> None: ...
-
-
-@op("arith.maxnumf", commutative=True)
-def maxnumf(lhs: object, rhs: object, *, fastmath:AnyAttr=None) -> None: ...
-
-
-@op("arith.minnumf", commutative=True)
-def minnumf(lhs: object, rhs: object, *, fastmath:AnyAttr=None) -> None: ...
-
-
-@op("arith.subf")
-def subf(lhs: object, rhs: object, *, fastmath:AnyAttr=None) -> None: ...
-
-
-@op("arith.divf")
-def divf(lhs: object, rhs: object, *, fastmath:AnyAttr=None) -> None: ...
-
-
-@op("arith.remf")
-def remf(lhs: object, rhs: object, *, fastmath:AnyAttr=None) -> None: ...
+for _declare, _commutative, _others in (
+    (_integer, "andi ori xori maxsi maxui minsi minui", "ceildivsi ceildivui floordivsi remsi remui"),
+    (_wrapping, "addi muli", "subi shli"),
+    (_dividing, "", "divsi divui shrsi shrui"),
+    (_float, "addf mulf maximumf minimumf maxnumf minnumf", "subf divf remf"),
+    (_extension, "", "extsi extui"),
+    (_to_float, "", "sitofp uitofp"),
+    (_to_integer, "", "fptosi fptoui"),
+    (_index_cast, "", "index_cast index_castui"),
+):
+    for _name in f"{_commutative} {_others}".split():
+        _declare(f"arith.{_name}", commutative=_name in _commutative.split())
 
 
 @op("arith.cmpi")
-def cmpi(lhs: object, rhs: object, *, predicate:Int64) -> None: ...
+def cmpi(lhs: IntegerLike, rhs: IntegerLike, *, predicate: Int64, result: BoolLike) -> Shape:
+    return _compared(lhs, rhs, predicate, 10, result)
 
 
 @op("arith.cmpf")
-def cmpf(lhs: object, rhs: object, *, predicate:Int64, fastmath:AnyAttr=None) -> None: ...
-
-
-@op("arith.extsi")
-def extsi(input: object) -> None: ...
-
-
-@op("arith.extui")
-def extui(input: object) -> None: ...
-
-
-@op("arith.sitofp")
-def sitofp(input: object) -> None: ...
-
-
-@op("arith.uitofp")
-def uitofp(input: object) -> None: ...
-
-
-@op("arith.fptosi")
-def fptosi(input: object) -> None: ...
-
-
-@op("arith.fptoui")
-def fptoui(input: object) -> None: ...
-
-
-@op("arith.index_cast")
-def index_cast(input: object) -> None: ...
-
-
-@op("arith.index_castui")
-def index_castui(input: object) -> None: ...
-
-
-@op("arith.bitcast")
-def bitcast(input: object) -> None: ...
-
-
-@op("arith.extf")
-def extf(input: object, *, fastmath:AnyAttr=None) -> None: ...
+def cmpf(lhs: FloatLike, rhs: FloatLike, *, predicate: Int64, fastmath: AnyAttr = None, result: BoolLike) -> Shape:
+    return _compared(lhs, rhs, predicate, 16, result)
 
 
 @op("arith.trunci")
-def trunci(input: object, *, overflowFlags:AnyAttr=None) -> None: ...
+def trunci(input: IntegerLike, *, overflowFlags: AnyAttr = None, out: IntegerLike) -> Shape:
+    return _cast(input, out, lambda source, target: _wider(target, source))
+
+
+@op("arith.extf")
+def extf(input: FloatLike, *, fastmath: AnyAttr = None, out: FloatLike) -> Shape:
+    return _cast(input, out, _wider)
 
 
 @op("arith.truncf")
-def truncf(input: object, *, roundingmode:AnyAttr=None, fastmath:AnyAttr=None) -> None: ...
+def truncf(input: FloatLike, *, roundingmode: AnyAttr = None, fastmath: AnyAttr = None, out: FloatLike) -> Shape:
+    return _cast(input, out, lambda source, target: _wider(target, source))
+
+
+@op("arith.bitcast")
+def bitcast(input: Anything, *, out: Anything) -> Shape:
+    return _cast(input, out, lambda source, target: _bits(source) == _bits(target))

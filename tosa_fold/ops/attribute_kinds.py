@@ -13,6 +13,7 @@ from tosa_fold.ir.attributes import (
     DictAttr,
     EnumAttr,
     NumberAttr,
+    OpaqueAttr,
     StringAttr,
     SymbolAttr,
     TypeAttr,
@@ -86,6 +87,12 @@ def _enum(enum: str, summary: str, *cases: str) -> AttributeKind:
     return kind
 
 
+def _is_elements(attribute: Attribute) -> bool:
+    return isinstance(attribute, Elements) or (
+        isinstance(attribute, OpaqueAttr) and attribute.value.startswith(("dense", "sparse", "#"))
+    )
+
+
 def _is_index_elements(attribute: Attribute) -> bool:
     return isinstance(attribute, Elements) and attribute.type.element is INDEX and not attribute.blob
 
@@ -95,7 +102,7 @@ def _is_dictionaries(attribute: Attribute) -> bool:
 
 
 Ints = tuple[int, ...]
-_ACCUMULATORS = ("i32", "i48", "i64", "f16", "bf16", "f32", "f64")
+_ACCUMULATORS = ("i32", "i48", "i64", "f16", "bf16", "f32")
 
 Flag = Annotated[bool, _instance("unit attribute", UnitAttr, lambda _: UnitAttr())]
 Bool = Annotated[bool, _instance("bool attribute", BoolAttr, BoolAttr)]
@@ -119,11 +126,12 @@ Ints6 = Annotated[Ints, _array(I64, 6)]
 Bound = Annotated[
     NumberAttr,
     AttributeKind(
-        "arbitrary integer attribute or arbitrary float attribute", lambda each: isinstance(each, (NumberAttr, BoolAttr))
+        "arbitrary integer attribute or arbitrary float attribute",
+        lambda each: isinstance(each, (NumberAttr, BoolAttr)),
     ),
 ]
 AnyAttr = Annotated[Attribute | None, _instance("any attribute", Attribute)]
-Data = Annotated[Attribute, _instance("constant vector/tensor attribute", Attribute)]
+Data = Annotated[Attribute, AttributeKind("constant vector/tensor attribute", _is_elements)]
 Indices = Annotated[Elements, AttributeKind("index elements attribute", _is_index_elements)]
 Dictionaries = Annotated[ArrayAttr | None, AttributeKind("Array of dictionary attributes", _is_dictionaries)]
 OfType = Annotated[Type, _type("any type attribute", lambda _: True)]

@@ -1,12 +1,31 @@
-"""Builtin."""
+"""The builtin dialect."""
 
-from tosa_fold.ops.attribute_kinds import *  # noqa: F403
+from tosa_fold.ir.graph import Op
+from tosa_fold.ir.types import Shape
+from tosa_fold.ops.attribute_kinds import String
+from tosa_fold.ops.constraints import Values
 from tosa_fold.ops.definition import op
+from tosa_fold.ops.slots import check
+from tosa_fold.ops.symbols import Symbols, check_visibility
 
 
-@op("builtin.module", pure=False, isolated=True)
-def module(*, sym_name:String="", sym_visibility:String="public") -> None: ...
+def _one_block(op: Op, _: Symbols) -> None:
+    (region,) = op.regions
+    check(len(region) == 1, "region #0 ('bodyRegion') failed to verify constraint: region with 1 blocks")
+    check(not region[0].arguments, "region should have no arguments")
+    for name in op.attrs:
+        check(
+            "." in name or name in module.attributes,
+            f"can only contain attributes with dialect-prefixed names, found: '{name}'",
+        )
+
+
+@op("builtin.module", pure=False, isolated=True, regions=("bodyRegion",), in_context=_one_block)
+def module(*, sym_name: String = "", sym_visibility: String = "public") -> None:
+    check_visibility(sym_visibility)
 
 
 @op("builtin.unrealized_conversion_cast")
-def unrealized_conversion_cast(inputs: object) -> None: ...
+def unrealized_conversion_cast(inputs: Values, *, outputs: Values) -> Shape:
+    check(outputs, "expected at least one result for cast operation")
+    return None

@@ -1,24 +1,47 @@
-"""Tensor."""
+"""The ops of the tensor dialect that exporters leave beside TOSA."""
 
-from tosa_fold.ops.attribute_kinds import *  # noqa: F403
+from tosa_fold.ir.types import Shape
+from tosa_fold.ops.constraints import AnyTensor, Anything, Index, IndexList, Values
 from tosa_fold.ops.definition import op
+from tosa_fold.ops.slots import check, compatible
 
 
-@op("tensor.cast", result_names=('cast',))
-def cast(source: object) -> None: ...
+@op("tensor.cast", result_names=("cast",))
+def cast(source: AnyTensor, *, dest: AnyTensor) -> Shape:
+    check(
+        dest.open or (source.element is dest.element and compatible(source.shape, dest.shape)),
+        f"operand type {source} and result type {dest} are cast incompatible",
+    )
+    return source.shape
 
 
 @op("tensor.empty")
-def empty(sizes: object) -> None: ...
+def empty(sizes: IndexList, *, result: AnyTensor) -> Shape:
+    check(
+        result.open or result.shape is not None, f"result #0 must be ranked tensor of any type values, but got {result}"
+    )
+    dynamic = result.dims(len(sizes)).count(None)
+    check(len(sizes) == dynamic, f"incorrect number of dynamic sizes, has {len(sizes)}, expected {dynamic}")
+    return None
 
 
-@op("tensor.dim", result_names=('dim',))
-def dim(source: object, index: object) -> None: ...
+@op("tensor.dim", result_names=("dim",))
+def dim(source: AnyTensor, index: Index, *, result: Index) -> Shape:
+    check(source.rank != 0, f"operand #0 must be non-0-ranked or unranked tensor, but got {source}")
+    return None
 
 
-@op("tensor.extract", result_names=('extracted',))
-def extract(tensor: object, indices: object) -> None: ...
+@op("tensor.extract", result_names=("extracted",))
+def extract(tensor: AnyTensor, indices: IndexList, *, result: Anything) -> Shape:
+    check(
+        result.open or result.type is tensor.element, "failed to verify that result type matches element type of tensor"
+    )
+    check(len(indices) == tensor.rank, "incorrect number of indices for extract_element")
+    return None
 
 
-@op("tensor.from_elements", result_names=('from_elements',))
-def from_elements(elements: object) -> None: ...
+@op("tensor.from_elements", result_names=("from_elements",))
+def from_elements(elements: Values, *, result: AnyTensor) -> Shape:
+    fits = len(elements) == result.type.count and all(each.type is result.element for each in elements)
+    check(result.open or fits, "failed to verify that operand types match result element type")
+    return None

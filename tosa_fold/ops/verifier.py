@@ -1,12 +1,153 @@
-"""Whether a program is valid."""
+"""Whether a program is valid. Errors are worded as MLIR words them."""
 
-from tosa_fold.ir.graph import Op
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from tosa_fold.errors import FoldError
+from tosa_fold.ir.graph import Argument, Block, Op, Region, Value
+from tosa_fold.ops import builtin
+from tosa_fold.ops.definition import OpDef
+from tosa_fold.ops.slots import Invalid, check
+from tosa_fold.ops.symbols import Symbols
 
 
 def verify(module: Op) -> None:
     """Raises a located `FoldError` at the first fault."""
+    verifier = _Verifier()
+    verifier.ops([module], Symbols(module))
+    for op, symbols in verifier.postponed:
+        assert isinstance(op.kind, OpDef) and op.kind.in_context
+        try:
+            op.kind.in_context(op, symbols)
+        except Invalid as error:
+            raise located(op, error.message) from None
 
 
 def objection(op: Op) -> str | None:
-    """Why the specification gives no meaning to an op that MLIR accepts, if so."""
-    return None
+    """Why the specification gives no meaning to an op, if it does not. MLIR accepts some such ops, and so do we."""
+    if not isinstance(op.kind, OpDef):
+        return None
+    try:
+        return op.kind.examine(op.operands, op.props, op.results)[1]
+    except Invalid as error:  # an operand has become a constant since the op was verified
+        return error.message
+
+
+def located(op: Op, message: str) -> FoldError:
+    return FoldError(f"'{op.kind.name}' op {message}", op.position)
+
+
+def _defined(blocks: Iterable[Block]) -> list[Value]:
+    found: list[Value] = []
+    for block in blocks:
+        found += block.arguments
+        found += [result for op in block for result in op.results]
+    return found
+
+
+class _Verifier:
+    def __init__(self) -> None:
+        self.visible: set[Value] = set()
+        self.hidden: list[set[Value]] = []  # what was visible outside each isolated op that we are in
+        self.postponed: list[tuple[Op, Symbols]] = []  # until the ops that they look at are known to be well formed
+
+    def ops(self, ops: Iterable[Op], symbols: Symbols) -> None:
+        visible = self.visible
+        for op in ops:
+            kind = op.kind
+            if not visible.issuperset(op.operands):
+                raise self._unseen(op)
+            try:
+                if isinstance(kind, OpDef):
+                    if op.regions or kind.regions or op.successors:
+                        _check_counts(op, kind)
+                    kind.examine(op.operands, op.props, op.results)
+                    if kind.in_context:
+                        self.postponed.append((op, symbols))
+                if op.next is not None and (kind.terminator or op.successors):
+                    raise Invalid("must be the last operation in the parent block")
+            except Invalid as error:
+                raise located(op, error.message) from None
+            if op.regions:
+                self._inside(op, symbols)
+            visible.update(op.results)
+
+    def _inside(self, op: Op, symbols: Symbols) -> None:
+        unordered = op.kind is builtin.module or not isinstance(op.kind, OpDef)
+        if unordered:
+            symbols = Symbols(op, symbols, closed=op.kind is builtin.module)
+        if op.kind.isolated:
+            self.hidden.append(self.visible)
+            self.visible = set()
+        for region in op.regions:
+            if unordered and len(region) == 1:
+                self._graph(region, symbols)
+            elif region:
+                self._flow(op, region, symbols)
+        if op.kind.isolated:
+            self.visible = self.hidden.pop()
+
+    def _graph(self, blocks: list[Block], symbols: Symbols) -> None:
+        """Blocks in which a use may come before its definition."""
+        defined = _defined(blocks)
+        self.visible.update(defined)
+        for block in blocks:
+            self.ops(block, symbols)
+        self.visible.difference_update(defined)
+        if defined:
+            from tosa_fold.ops.dominance import refuse_cycles
+
+            refuse_cycles(blocks)
+
+    def _flow(self, owner: Op, region: Region, symbols: Symbols) -> None:
+        tree = _tree(owner, region)
+        stack = [(region[0], True)]
+        while stack:
+            block, entering = stack.pop()
+            if entering:
+                self.visible.update(block.arguments)
+                self.ops(block, symbols)
+                stack += [(block, False), *[(each, True) for each in tree[block]]]
+            elif stack or not owner.kind.isolated:
+                self.visible.difference_update(_defined([block]))
+        if len(tree) < len(region):
+            reachable = _defined(tree)
+            self.visible.update(reachable)
+            self._graph([block for block in region if block not in tree], symbols)
+            self.visible.difference_update(reachable)
+        for block in region:
+            last = block.last
+            if last is None:
+                raise FoldError("empty block: expect at least a terminator", owner.position)
+            if isinstance(last.kind, OpDef) and not last.kind.terminator:
+                raise FoldError(f"block with no terminator, has '{last.kind.name}' as its last op", last.position)
+
+    def _unseen(self, op: Op) -> FoldError:
+        index, value = next(each for each in enumerate(op.operands) if each[1] not in self.visible)
+        if any(value in each for each in self.hidden):
+            return located(op, "using value defined outside the region")
+        position = value.position if isinstance(value, Argument) else value.op.position if value.op else op.position
+        return FoldError(
+            f"operand #{index} does not dominate this use", op.position, [("operand defined here", position)]
+        )
+
+
+def _check_counts(op: Op, kind: OpDef) -> None:
+    count = len(kind.regions)
+    wrong = "requires zero regions", "requires one region", "expected 2 regions"
+    check(len(op.regions) == count, wrong[count])
+    check(not op.successors, f"requires 0 successors but found {len(op.successors)}")
+
+
+def _tree(owner: Op, region: Region) -> dict[Block, list[Block]]:
+    targets = {target for block in region if block.last for target in block.last.successors}
+    if region[0] in targets:
+        raise FoldError("entry block of region may not have predecessors", owner.position)
+    if not targets.issubset(region):
+        raise FoldError("branching to block of a different region", owner.position)
+    if not targets:
+        return {region[0]: []}
+    from tosa_fold.ops.dominance import dominator_tree
+
+    return dominator_tree(region)

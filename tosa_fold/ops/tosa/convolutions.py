@@ -1,0 +1,122 @@
+"""Convolutions. Tensors hold the batch first and the channels last."""
+
+from tosa_fold.ir.types import BlockScaledType, Dim, Shape, Type
+from tosa_fold.ops.attribute_kinds import Accumulator, Bool, Ints2, Ints3, Ints4, Ints6
+from tosa_fold.ops.constraints import Tensor1D, Tensor4D, Tensor5D, ZeroPoint, is_float
+from tosa_fold.ops.definition import op
+from tosa_fold.ops.slots import Dims, Slot, agree, check, known, listed, times, total
+from tosa_fold.ops.tosa.checks import AXES, all_at_least, window_count, zero_point
+
+# What each input may be summed in: by TOSA 1.0, and by later drafts too.
+_ACCUMULATORS = {
+    "i8": ("i32", "i64"),
+    "i16": ("i48", "i32/i64"),
+    "f16": ("f16/f32", ""),
+    "bf16": ("f32", "bf16"),
+    "f32": ("f32", ""),
+}
+
+
+def _types(
+    input: Slot, weight: Slot, bias: Slot, input_zp: Slot, weight_zp: Slot, acc_type: Type, output: Slot
+) -> None:
+    check(
+        bias.storage is output.storage or not (is_float(bias.element) and is_float(output.element)),
+        f"expect both bias and result to have same element type, got '{bias.storage}' and '{output.storage}'",
+    )
+    check(
+        len({is_float(each.element) or isinstance(each.element, BlockScaledType) for each in (input, weight)}) == 1,
+        f"expect both input and weight to be float or not together, got '{input.storage}' and '{weight.storage}'",
+    )
+    zero_point(input, input_zp)
+    zero_point(weight, weight_zp)
+    usual, later = _ACCUMULATORS.get(input.storage.text, (acc_type.text, ""))
+    check(acc_type.text in f"{usual}/{later}".split("/"), f"accumulator type for {input.storage} tensor is not {usual}")
+    output.doubt(
+        output.open or is_float(output.storage) == is_float(bias.storage) == is_float(acc_type),
+        f"a sum in {acc_type} does not go with the bias {bias} and the result {output}",
+    )
+
+
+def _channels(input: Slot, consumed: Dim, produced: Dim, bias: Slot, output: Slot) -> Dim:
+    given, declared, (biases,) = input.dims(1)[-1], output.dims(1)[-1], bias.dims(1)
+    check(
+        biases == 1 or agree(biases, declared),
+        f"bias channels expected to be equal to output channels ({declared}) or 1, got {biases}",
+    )
+    input.doubt(agree(given, consumed), f"the input has {given} channels, but the weights are for {consumed}")
+    bias.doubt(biases == 1 or agree(biases, produced), f"there are {biases} biases for {produced} output channels")
+    return known(produced, None if biases == 1 else biases)
+
+
+def convolved(input: Slot, weight: Dims, bias: Slot, pad: Dims, stride: Dims, dilation: Dims, output: Slot) -> Dims:
+    """`weight` is the number of output channels, the kernel's sizes and the number of input channels."""
+    all_at_least(0, padding=pad)
+    all_at_least(1, stride=stride, dilation=dilation)
+    sizes, declared = input.dims(len(weight)), output.dims(len(weight))
+    shape = [sizes[0]]
+    for at, (name, axis, front, back) in enumerate(AXES[-len(stride) :]):
+        size, kernel, before, after = sizes[at + 1], weight[at + 1], pad[2 * at], pad[2 * at + 1]
+        span = total((size, -1, before, after, times(total((1, times(kernel, -1))), dilation[at])))
+        remainder = (
+            f"expected input_{name} - 1 + pad_{front} + pad_{back} - (kernel_{name} - 1) * dilation_{axis} "
+            f"to be wholly divisible by stride_{axis}, "
+            f"got ({size} - 1 + {before} + {after} - ({kernel} - 1) * {dilation[at]}) / {stride[at]}"
+        )
+        shape.append(window_count(span, stride[at], declared[at + 1], name, remainder, output))
+    return (*shape, _channels(input, weight[-1], weight[0], bias, output))
+
+
+@op("tosa.conv2d")
+def conv2d(
+    input: Tensor4D, weight: Tensor4D, bias: Tensor1D, input_zp: ZeroPoint, weight_zp: ZeroPoint, *,
+    pad: Ints4, stride: Ints2, dilation: Ints2, acc_type: Accumulator, local_bound: Bool = False, output: Tensor4D,
+) -> Shape:  # fmt: skip
+    _types(input, weight, bias, input_zp, weight_zp, acc_type, output)
+    return convolved(input, weight.dims(4), bias, pad, stride, dilation, output)
+
+
+@op("tosa.conv3d")
+def conv3d(
+    input: Tensor5D, weight: Tensor5D, bias: Tensor1D, input_zp: ZeroPoint, weight_zp: ZeroPoint, *,
+    pad: Ints6, stride: Ints3, dilation: Ints3, acc_type: Accumulator, local_bound: Bool = False, output: Tensor5D,
+) -> Shape:  # fmt: skip
+    _types(input, weight, bias, input_zp, weight_zp, acc_type, output)
+    return convolved(input, weight.dims(5), bias, pad, stride, dilation, output)
+
+
+@op("tosa.depthwise_conv2d")
+def depthwise_conv2d(
+    input: Tensor4D, weight: Tensor4D, bias: Tensor1D, input_zp: ZeroPoint, weight_zp: ZeroPoint, *,
+    pad: Ints4, stride: Ints2, dilation: Ints2, acc_type: Accumulator, local_bound: Bool = False, output: Tensor4D,
+) -> Shape:  # fmt: skip
+    _types(input, weight, bias, input_zp, weight_zp, acc_type, output)
+    height, width, channels, multiplier = weight.dims(4)
+    produced = times(known(input.dims(4)[3], channels), multiplier)
+    return convolved(input, (produced, height, width, channels), bias, pad, stride, dilation, output)
+
+
+@op("tosa.transpose_conv2d")
+def transpose_conv2d(
+    input: Tensor4D, weight: Tensor4D, bias: Tensor1D, input_zp: ZeroPoint, weight_zp: ZeroPoint, *,
+    out_pad: Ints4, stride: Ints2, acc_type: Accumulator, local_bound: Bool = False, output: Tensor4D,
+) -> Shape:  # fmt: skip
+    _types(input, weight, bias, input_zp, weight_zp, acc_type, output)
+    check(min(stride) >= 1, f"expect all stride values to be >= 1, got [{listed(stride)}]")
+    shape = [input.dims(4)[0]]
+    for at, (name, axis, front, back) in enumerate(AXES[1:]):
+        size, kernel, declared = (each.dims(4)[at + 1] for each in (input, weight, output))
+        before, after, letter = out_pad[2 * at], out_pad[2 * at + 1], name[0].upper()
+        for side, amount in (front, before), (back, after):
+            check(
+                kernel is None or amount > -kernel,
+                f"expected out_pad_{side} > -K{letter}, but got: out_pad_{side}={amount} and K{letter}={kernel}",
+            )
+        shape.append(total((times(total((size, -1)), stride[at]), before, after, kernel)))
+        check(
+            agree(shape[-1], declared),
+            f"dimension mismatch: expected O{letter} == (I{letter} - 1) * stride_{axis} + out_pad_{front} + "
+            f"out_pad_{back} + K{letter}, "
+            f"but got {declared} != ({size} - 1) * {stride[at]} + {before} + {after} + {kernel}",
+        )
+    return (*shape, _channels(input, weight.dims(4)[3], weight.dims(4)[0], bias, output))

@@ -1,0 +1,91 @@
+"""Constants and variables."""
+
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Op
+from tosa_fold.ir.types import BlockScaledType, Shape, TensorType, tensor
+from tosa_fold.ops.attribute_kinds import AnyAttr, Data, Indices, OfType, String
+from tosa_fold.ops.constraints import LONGEST_SHAPE, Tensor
+from tosa_fold.ops.definition import op
+from tosa_fold.ops.slots import Slot, check
+from tosa_fold.ops.symbols import Symbols, check_visibility
+from tosa_fold.ops.tosa.control_flow import check_alike
+
+
+def _check_blob(values: Elements) -> None:
+    """Elements narrower than a byte may be packed or not, and an i48 may be padded to 8 bytes."""
+    blob, count, format = values.blob, values.count, values.format
+    if blob is not None and blob.data is not None:
+        usual, padded = count * format.size, count << (format.size - 1).bit_length()
+        check(
+            blob.data.size in (usual, padded, (count * format.bits + 7) // 8),
+            f"resource '{blob.name}' holds {blob.data.size} bytes, but '{values.type}' needs {usual}",
+        )
+
+
+def _check_scales(values: Elements, held: BlockScaledType, output: Slot) -> None:
+    blocks, scales = values.count // held.block, held.scales or ()
+    check(scales, "attribute block scaled type must have scale values")
+    check(
+        len(scales) == blocks,
+        "attribute block scaled type is invalid: block scaled tensor type with scale values must have scale values "
+        f"for each block, expected {blocks}, got {len(scales)}",
+    )
+    check(
+        output.open or output.element is BlockScaledType(held.block, held.scale, held.value, None),
+        "expected block scaled element type to be compatible between attr and result, "
+        f"got '{held}' vs. '{output.element}'",
+    )
+
+
+@op("tosa.const", holds="values")
+def const(*, values: Data, output: Tensor) -> Shape:
+    if not isinstance(values, Elements):
+        return None
+    held = values.type.element
+    check(isinstance(values.type, TensorType), "expected tensors for attr/result type")
+    check(
+        output.open or values.type.shape == output.shape,
+        "failed to verify that all of {values, output} have same shape",
+    )
+    if isinstance(held, BlockScaledType):
+        _check_scales(values, held, output)
+    else:
+        check(output.open or held in (output.element, output.storage), "expected same attr/result element types")
+    _check_blob(values)
+    return values.type.shape
+
+
+@op("tosa.variable", pure=False)
+def variable(
+    *,
+    sym_name: String,
+    sym_visibility: String = "public",
+    var_shape: Indices,
+    type: OfType,
+    initial_value: AnyAttr = None,
+) -> None:
+    check_visibility(sym_visibility)
+    check(var_shape.count <= LONGEST_SHAPE, "has too many dimensions")
+
+
+def _declared(op: Op, symbols: Symbols) -> None:
+    name, (value,) = op["name"], op.operands or op.results
+    declarations = symbols.nested.get((name, variable), [])
+    check(declarations, f"'{name}' has not been declared by 'tosa.variable'")
+    found = symbols.find(name, variable) or next(
+        (each for each in declarations if each.block is op.block), declarations[0]
+    )
+    shape = [size if size >= 0 else None for size in found["var_shape"].numbers]
+    check_alike(
+        [value.type], "'input1'" if op.operands else "'output1'", [tensor(shape, found["type"])], "the input tensor"
+    )
+
+
+@op("tosa.variable_read", pure=False, in_context=_declared)
+def variable_read(*, name: String, output1: Tensor) -> Shape:
+    return None
+
+
+@op("tosa.variable_write", pure=False, in_context=_declared)
+def variable_write(input1: Tensor, *, name: String) -> None:
+    pass
