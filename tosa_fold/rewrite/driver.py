@@ -14,8 +14,6 @@ from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import LocalRule, Rule, Sweep
 from tosa_fold.rewrite.scope import is_dead, ops_of
 
-# Rules that end need a few changes for each op. Far more than that means that they undo each other.
-_CHANGES_PER_OP, _SPARE_CHANGES, _SPARE_ROUNDS = 100, 1000, 20
 _NOT_OUR_FAULT = (FoldError, MemoryError, OSError)
 
 
@@ -40,8 +38,9 @@ class Driver:
     ) -> None:
         self._scope, self._rules, self._rewriter = scope, rules, rewriter
         self._top_down, self._max_rewrites = top_down, max_rewrites
-        self._size = len(ops_of(scope))
-        self._budget = rewriter.changes + _CHANGES_PER_OP * self._size + _SPARE_CHANGES
+        # Each round, and each rewrite of an op that a rewrite made, gets past some op. Many more of them are a cycle.
+        self._patience = 4 * len(ops_of(scope)) + 50
+        self._generation: dict[Op, int] = {}
         self._fired: Counter[str] = Counter()
 
     def run_rounds(self, limit: int) -> bool:
@@ -61,7 +60,7 @@ class Driver:
         is_module = self._scope.kind is builtin.module
         steps = [step for step in self._rules.steps if step is None or not (step.of_module or is_module)]
         quiet = 0
-        for step in (step for _ in range(self._size + _SPARE_ROUNDS) for step in steps):
+        for step in (step for _ in range(self._patience) for step in steps):
             changes = self._rewriter.changes
             if step is None:
                 self._queue_all()
@@ -128,8 +127,11 @@ class Driver:
             return False
         if not all(made.kind is op.kind or build.context.available(made.kind) for made in build.built):
             return False
-        successors = {value.op for value in values}
+        successors, generation = {value.op for value in values}, self._generation.pop(op, 0) + 1
+        if generation > self._patience:
+            raise self._cycle()
         for made in build.built:
+            self._generation[made] = generation
             if made in successors:
                 made.position, made.location = op.position, op.location
                 if op.attrs and not made.kind.holds:
@@ -141,8 +143,6 @@ class Driver:
     def _count(self, rule: Rule, times: int) -> None:
         self._rewriter.context.fired[rule.name] += times
         self._fired[rule.name] += times
-        if self._rewriter.changes > self._budget:
-            raise self._cycle()
 
     def _cycle(self) -> InternalError:
         busiest = self._fired.most_common()

@@ -25,6 +25,7 @@ INFER_SHAPES = "tosa-infer-shapes"
 CSE = "cse"
 SYMBOL_DCE = "symbol-dce"
 GREEDY = (FULL, CANONICALIZE, LAYERWISE)
+GREEDY_FLAGS = (CANONICALIZE, LAYERWISE)
 
 
 class Rule:

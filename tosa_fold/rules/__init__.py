@@ -5,7 +5,9 @@ from importlib import import_module
 from tosa_fold.rewrite.rule import Rule
 
 _MODULES = (
+    "arithmetic", "selects", "clamps", "casts", "reshapes", "slices", "windows", "small_constants", "transpose_paths",
     "cleanup",
+    "algebra", "merging", "control_flow", "layout.chains", "layout.sweeps", "scaling",
 )  # fmt: skip
 
 _DEFINED = [each for name in _MODULES for each in vars(import_module(f"{__name__}.{name}")).values()]

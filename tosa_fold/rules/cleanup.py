@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import ChainMap
-from collections.abc import Hashable, Iterator, MutableMapping
+from collections.abc import Hashable, Iterator, MutableMapping, Sequence
 
-from tosa_fold.ir.attributes import ArrayAttr, Attribute, DictAttr, OpaqueAttr, StringAttr, SymbolAttr
+from tosa_fold.ir.attributes import ArrayAttr, Attribute, DictAttr, OpaqueAttr, SymbolAttr
 from tosa_fold.ir.graph import Attributes, Block, Op, Region, Value
-from tosa_fold.ops import builtin, func
+from tosa_fold.ops import func
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import CSE, FULL, SYMBOL_DCE, sweep
 from tosa_fold.rewrite.scope import is_dead, is_pure, is_scope
@@ -16,51 +17,98 @@ from tosa_fold.rewrite.scope import is_dead, is_pure, is_scope
 @sweep(passes=(FULL, CSE))
 def share_equal_ops(scope: Op, rewriter: Rewriter) -> None:
     """A pure op that repeats an earlier one is replaced by it."""
-    dead: list[Op] = []
+    sharing = _Sharing(rewriter)
     for block in scope.blocks():
-        _share(block, {}, dead, rewriter)
-    for op in dead:  # only now, as in MLIR, where what they alone used stays
+        sharing.visit(block, {})
+    for op in sharing.dead:  # only now, as in MLIR, where what they alone used stays
         if op.block is not None:
             rewriter.erase(op)
 
 
-def _share(block: Block, known: MutableMapping[Hashable, Op], dead: list[Op], rewriter: Rewriter) -> None:
-    for op in block:
-        if op.regions and not is_scope(op):
-            for region in op.regions:
-                sees_outside = is_pure(op) and _captures(region)
-                for inner in region:
-                    _share(inner, ChainMap({}, known) if sees_outside else {}, dead, rewriter)
-        if is_dead(op):
-            dead.append(op)
-        elif op.results and is_pure(op):
-            first = known.setdefault(_meaning(op, op.operands, rewriter), op)
-            if first is not op:
-                rewriter.replace(op, first.results)
+class _Sharing:
+    def __init__(self, rewriter: Rewriter) -> None:
+        self._rewriter = rewriter
+        self._keys: dict[int, tuple[Hashable, Attributes]] = {}  # holds each dictionary, so that its id stays its own
+        self.dead: list[Op] = []
+
+    def visit(self, block: Block, known: MutableMapping[Hashable, Op]) -> None:
+        for op in block:
+            if op.regions and not is_scope(op):
+                for region in op.regions:
+                    sees_outside = op.kind.pure and _captures(region)
+                    for inner in region:
+                        self.visit(inner, ChainMap({}, known) if sees_outside else {})
+            if is_dead(op):
+                self.dead.append(op)
+            elif op.results and is_pure(op):
+                meaning = self._meaning(op, op.operands)
+                first = known.setdefault((meaning, self._bodies(op)) if op.regions else meaning, op)
+                if first is not op:
+                    self._rewriter.replace(op, first.results)
+
+    def _meaning(self, op: Op, operands: Sequence[Hashable]) -> Hashable:
+        """The same for two ops only if they compute the same, regions apart."""
+        kind, results = op.kind, op.results
+        inputs = frozenset(operands) if kind.commutative else tuple(operands)
+        types = results[0].type if len(results) == 1 else tuple([result.type for result in results])
+        props = self._rewriter.identity(op.props[kind.holds]) if kind.holds else op.props and self._key(op.props)
+        return kind, inputs, types, props or None, self._key(op.attrs) if op.attrs else None
+
+    def _key(self, attributes: Attributes) -> Hashable:
+        if id(attributes) not in self._keys:
+            key = frozenset([(name, self._rewriter.identity(each)) for name, each in attributes.items()])
+            self._keys[id(attributes)] = key, attributes
+        return self._keys[id(attributes)][0]
+
+    def _bodies(self, op: Op) -> Hashable:
+        """What the regions compute, with each value that they define known by its number."""
+        blocks = [block for each in (op, *op.nested()) for block in each.blocks()]
+        numbers = {value: number for number, value in enumerate(_defined_in(blocks))}
+        return tuple(
+            (
+                tuple(argument.type for argument in block.arguments),
+                tuple(self._meaning(each, [numbers.get(value, value) for value in each.operands]) for each in block),
+            )
+            for block in blocks
+        )
+
+
+def _defined_in(blocks: list[Block]) -> Iterator[Value]:
+    for block in blocks:
+        yield from block.arguments
+        for op in block:
+            yield from op.results
 
 
 def _captures(region: Region) -> bool:
     """Whether it uses a value from outside. One that does not is a closed graph, and has to stay so."""
     ops = [each for block in region for op in block for each in (op, *op.nested())]
-    blocks = [*region, *[block for op in ops for block in op.blocks()]]
-    own: set[Value] = {argument for block in blocks for argument in block.arguments}
-    own.update(result for op in ops for result in op.results)
+    own = set(_defined_in([*region, *[block for op in ops for block in op.blocks()]]))
     return any(operand not in own for op in ops for operand in op.operands)
-
-
-def _meaning(op: Op, operands: list[Hashable] | list[Value], rewriter: Rewriter) -> Hashable:
-    """The same for two ops only if they compute the same."""
-    inputs = frozenset(operands) if op.kind.commutative and len(operands) == 2 else tuple(operands)
-    props = _entries(op.props, rewriter) if op.props else None
-    attrs = _entries(op.attrs, rewriter) if op.attrs else None
-    types = op.results[0].type if len(op.results) == 1 else tuple([result.type for result in op.results])
-    return op.kind, inputs, types, props, attrs
-
-
-def _entries(attributes: Attributes, rewriter: Rewriter) -> Hashable:
-    return frozenset([(name, rewriter.identity(each)) for name, each in attributes.items()])
 
 
 @sweep(passes=(FULL, SYMBOL_DCE), of_module=True)
 def drop_unused_functions(module: Op, rewriter: Rewriter) -> None:
-    """A private function that nothing refers to goes."""
+    """A private function goes if nothing that stays refers to it."""
+    members = [op for block in module.blocks() for op in block]
+    unused = {op["sym_name"]: op for op in members if op.kind is func.func and op["sym_visibility"] == "private"}
+    pending = [op for op in members if op.kind is not func.func or op["sym_name"] not in unused]
+    pending.append(module)
+    while unused and pending:
+        op = pending.pop()
+        for attribute in (*op.props.values(), *op.attrs.values()):
+            pending += [unused.pop(name) for name in _symbols(attribute) if name in unused]
+        if op is not module:
+            pending += [inner for block in op.blocks() for inner in block]
+    for op in unused.values():
+        rewriter.erase(op)
+
+
+def _symbols(attribute: Attribute) -> Iterator[str]:
+    if isinstance(attribute, SymbolAttr):
+        yield attribute.value
+    elif isinstance(attribute, (ArrayAttr, DictAttr)):
+        for each in attribute.value if isinstance(attribute, ArrayAttr) else attribute.value.values():
+            yield from _symbols(each)
+    elif isinstance(attribute, OpaqueAttr):
+        yield from (bare or quoted for bare, quoted in re.findall(r'@(?:([\w$.]+)|"([^"]*)")', attribute.value))

@@ -1,0 +1,34 @@
+"""What many rules ask about ops and types."""
+
+from __future__ import annotations
+
+from tosa_fold.ir.types import BlockScaledType, FloatType, IndexType, IntegerType, QuantType, Type
+from tosa_fold.ops import tosa
+
+REDUCTIONS = (tosa.reduce_sum, tosa.reduce_product, tosa.reduce_max, tosa.reduce_min, tosa.reduce_all, tosa.reduce_any)
+_PLAIN = (FloatType, IntegerType, IndexType)
+
+
+def is_float(type: Type) -> bool:
+    return isinstance(type.element, FloatType)
+
+
+def is_integer(type: Type) -> bool:
+    return isinstance(type.element, IntegerType)
+
+
+def is_plain(type: Type) -> bool:
+    """Whether the stored numbers are the values, as they are not when quantized or block-scaled."""
+    return isinstance(type.element, _PLAIN)
+
+
+def is_tied_to_axes(type: Type) -> bool:
+    element = type.element
+    return isinstance(element, BlockScaledType) or (isinstance(element, QuantType) and element.per_axis)
+
+
+def broadcast_is_known(first: Type, second: Type) -> bool:
+    """Whether the types alone tell which side each dimension comes from. A `?` may turn out to be 1."""
+    if first.shape is None or second.shape is None:
+        return False
+    return all(1 in (a, b) or (a == b and a is not None) for a, b in zip(first.shape[::-1], second.shape[::-1]))
