@@ -15,7 +15,7 @@ from tosa_fold.ir.graph import Attributes, Kind, Op, Value
 from tosa_fold.ir.types import Shape, ShapeType
 from tosa_fold.ops.attribute_kinds import AttributeKind
 from tosa_fold.ops.constraints import Constraint
-from tosa_fold.ops.slots import OPEN, Invalid, Slot, check, compatible, listed
+from tosa_fold.ops.slots import OPEN, Invalid, Slot, check, compatible, is_possible, listed
 
 if TYPE_CHECKING:
     from tosa_fold.ops.symbols import Symbols
@@ -26,7 +26,6 @@ Body = Callable[..., Shape | list[Shape]]
 Verdict = tuple[list[Shape], str | None]  # the results' shapes, and what the specification has against the op
 DEFINITIONS: dict[str, OpDef] = {}
 _REMEMBERED = 8192
-_LARGEST_SIZE = 2**63 - 1
 _verdicts: dict[Hashable, Verdict] = {}  # layers repeat
 
 
@@ -101,8 +100,7 @@ class OpDef(Kind):
                 wrong = f"expected {result.name} to have the shape [{listed(shape)}], got {result}"
                 check(result.has_rank(len(shape)), wrong)
                 result.doubt(compatible(shape, result.shape), wrong)
-                possible = all(size is None or 0 < size <= _LARGEST_SIZE for size in shape)
-                result.doubt(possible, f"{result.name} would have the impossible shape [{listed(shape)}]")
+                result.doubt(is_possible(shape), f"{result.name} would have the impossible shape [{listed(shape)}]")
         return shapes, next(filter(None, [slot.objection for slot in given + made]), None)
 
     def _attribute_values(self, props: Attributes) -> dict[str, Any]:

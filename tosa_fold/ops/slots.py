@@ -63,6 +63,10 @@ def compatible(first: Shape, second: Shape) -> bool:
     return first is None or second is None or (len(first) == len(second) and all(map(agree, first, second)))
 
 
+def is_possible(shape: Shape) -> bool:
+    return all(size is None or 0 < size < 2**63 for size in shape or ())
+
+
 def known(*sizes: Dim) -> Dim:
     return next((size for size in sizes if size is not None), None)
 

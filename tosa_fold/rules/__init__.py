@@ -5,7 +5,9 @@ from importlib import import_module
 from tosa_fold.rewrite.rule import Rule
 
 _MODULES = (
+    "constants",
     "arithmetic", "selects", "clamps", "casts", "reshapes", "slices", "windows", "small_constants", "transpose_paths",
+    "shapes",
     "cleanup",
     "algebra", "merging", "control_flow", "layout.chains", "layout.sweeps", "scaling",
 )  # fmt: skip

@@ -1,0 +1,127 @@
+"""Fixing the shapes of a model's inputs, and of all that follows from them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from tosa_fold.errors import FoldError, UsageError
+from tosa_fold.evaluate.evaluator import Evaluator
+from tosa_fold.ir.attributes import ArrayAttr, Attribute, DictAttr, SymbolAttr
+from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import FunctionType, Shape, TensorType
+from tosa_fold.ops import builtin, func, tosa
+from tosa_fold.ops.slots import compatible, is_possible
+from tosa_fold.ops.symbols import Symbols
+from tosa_fold.ops.verifier import located, verify
+from tosa_fold.rules.propagation import Propagation, adapts
+
+_DEEPEST_CALL = 50
+
+
+def fix_input_shapes(module: Op, shapes: Mapping[str, tuple[int, ...]]) -> None:
+    """Each key is `argN` or `N`: that argument of every public function that has one and that nothing calls."""
+    by_index = {_index(name): shape for name, shape in shapes.items()}
+    if len(by_index) < len(shapes):
+        raise UsageError("--input-shape names an argument twice")
+    if not by_index:
+        return
+    ops = module.nested()
+    found = _Specialization(
+        Counter(name for op in ops for name in _references([*op.props.values(), *op.attrs.values()]))
+    )
+    called = {op["callee"] for op in ops if op.kind is func.call}
+    public = [op for op in ops if op.kind is func.func and op["sym_visibility"] == "public" and op.regions[0]]
+    entries = [op for op in public if op["sym_name"] not in called]
+    most = max([len(entry["function_type"].inputs) for entry in entries], default=0)
+    if max(by_index) >= most:
+        raise UsageError(f"--input-shape names arg{max(by_index)}, but the model has {most} input{'s' * (most != 1)}")
+    for entry in entries:
+        arguments = entry.regions[0][0].arguments
+        for index, (argument, shape) in enumerate(zip(arguments, map(by_index.get, range(most)))):
+            _check_fits(entry, index, argument, shape)
+        found.specialize(entry, [by_index.get(index) for index in range(most)])
+    found.cast_back(lambda user: adapts(user) or user.kind is tosa.variable_write or user in found.adapted)
+    error = found.contradiction(module)
+    try:
+        if error:
+            raise error
+        verify(module)
+    except FoldError as error:
+        raise FoldError(f"{error.message} (with the shapes that --input-shape gives)", error.position) from None
+
+
+def _index(name: str) -> int:
+    digits = name.removeprefix("%").removeprefix("arg")
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 10):
+        raise UsageError(f"--input-shape names an argument as arg0, arg1 and so on, not as '{name}'")
+    return int(digits)
+
+
+def _check_fits(function: Op, index: int, argument: Value, shape: Shape) -> None:
+    if shape is None:
+        return
+    text = "x".join(map(str, shape))
+    if not is_possible(shape):
+        raise UsageError(f"--input-shape cannot make arg{index} {text}: a size is a positive 64-bit number")
+    if not (isinstance(argument.type, TensorType) and compatible(argument.type.shape, shape)):
+        takes = f"@{function['sym_name']} takes '{argument.type}' as arg{index}"
+        raise located(function, f"{takes}, so --input-shape cannot make it {text or 'a scalar'}")
+
+
+def _references(attributes: Iterable[Attribute]) -> list[str]:
+    names: list[str] = []
+    for each in attributes:
+        if isinstance(each, SymbolAttr):
+            names += each.path
+        elif isinstance(each, (ArrayAttr, DictAttr)):
+            names += _references(each.value if isinstance(each, ArrayAttr) else each.value.values())
+    return names
+
+
+class _Specialization(Propagation):
+    """Also changes signatures: those of the entry points, and of the private functions that one call alone uses."""
+
+    def __init__(self, references: Counter[str]) -> None:
+        super().__init__(Evaluator())
+        self.adapted: set[Op] = set()  # the calls and returns that agree with a new signature
+        self._references = references
+        self._symbols: dict[Op, Symbols] = {}
+        self._depth = 0
+
+    def specialize(self, function: Op, shapes: Iterable[Shape]) -> None:
+        (body,), results = function.regions, function["function_type"].results
+        for argument, shape in zip(body[0].arguments, shapes):
+            self.narrow(argument, shape)
+        self._depth += 1
+        self.through(body)
+        self._depth -= 1
+        returns = [block.last for block in body if block.last and block.last.kind is func.return_]
+        returned = {tuple([each.type for each in op.operands]) for op in returns}
+        if len(returned) == 1:
+            (results,) = returned
+            self.adapted.update(returns)
+        signature = FunctionType(tuple([each.type for each in body[0].arguments]), results)
+        function.props = {**function.props, **func.func.props(function_type=signature)}
+
+    def visit(self, op: Op) -> None:
+        callee = self._own_callee(op) if op.kind is func.call else None
+        if callee is None:
+            return super().visit(op)
+        self.specialize(callee, [each.type.shape for each in op.operands])
+        self.adapted.add(op)
+        for result, type in zip(op.results, callee["function_type"].results):
+            self.narrow(result, type.shape)
+
+    def _own_callee(self, call: Op) -> Op | None:
+        """Not in a loop, where types are tried and taken back."""
+        owner = call.parent
+        while owner is not None and owner.kind is not builtin.module and owner.kind is not tosa.while_loop:
+            owner = owner.parent
+        if owner is None or owner.kind is tosa.while_loop or self._depth > _DEEPEST_CALL:
+            return None
+        if owner not in self._symbols:
+            self._symbols[owner] = Symbols(owner)
+        callee = self._symbols[owner].find(call["callee"], func.func)
+        alone = self._references[call["callee"]] == 1
+        return callee if callee and alone and callee["sym_visibility"] == "private" and callee.regions[0] else None
