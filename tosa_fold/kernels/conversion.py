@@ -50,7 +50,9 @@ def cast(values: Array, *, input_unsigned: bool, call: Call) -> Array:
     if isinstance(target, FloatFormat):
         call.expect(target.nan is not None or ~np.isnan(values), f"{target} has no NaN")
         call.expect(target.signed or ~(values <= 0), f"a value is not positive, and {target} has no sign")
-        return values if is_float else decode(encode(values, target), target)
+        if is_float:
+            return values
+        return values.astype(np.float32) if values.itemsize <= 2 else decode(encode(values, target), target)
     if not is_float:
         return values
     if np.isnan(values).any():

@@ -71,14 +71,14 @@ def sub(a: Array, b: Array, *, call: Call) -> Array:
     return rest
 
 
-@Kernel("tosa.mul", ELEMENTWISE, BOOLS + NUMBERS, FIRST_TWO, lambda operands, results: operands[0] is I32)
+@Kernel("tosa.mul", ELEMENTWISE, BOOLS + NUMBERS, FIRST_TWO, lambda operands, results: operands[0].name == "i32")
 def mul(a: Array, b: Array, shifts: Array, *, call: Call) -> Array:
     _alike(a, b)
     shift = shifts.item()
     if shift == 0:  # integers are widened first, and then wrap
         dtype = a.dtype if a.dtype.kind == "f" else values_dtype(call.integer)
         return np.multiply(a, b, dtype=dtype, casting="unsafe")
-    require(call.formats[0] is I32, "only a product of i32 can be shifted")
+    require(call.formats[0].name == "i32", "only a product of i32 can be shifted")
     require(0 < shift <= 63, "the shift is not between 0 and 63")
     product: Array = np.multiply(a, b, dtype=np.int64)
     product >>= shift - 1  # in two steps, since adding the half first could overflow
@@ -139,7 +139,14 @@ def clamp(values: Array, *, min_val: Number, max_val: Number, nan_mode: str, cal
     low, high = np.array(bounds, values.dtype)
     if values.dtype.kind != "f":
         return values.clip(low, high)
-    return smaller(larger(values, low, nan_mode), high, "PROPAGATE")
+    clamped = values.clip(low, high)
+    if nan_mode == "IGNORE":
+        np.copyto(clamped, low, where=np.isnan(values))
+    if low == 0:  # which of two zeros wins is not left to the processor
+        np.copyto(clamped, values, where=values == 0)
+    if high == 0:
+        np.copyto(clamped, high, where=clamped == 0)
+    return clamped
 
 
 @Kernel("tosa.select", ELEMENTWISE, BOOLS + INTEGERS + MX_ELEMENTS, copies=lambda attributes: True)

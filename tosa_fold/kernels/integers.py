@@ -19,7 +19,8 @@ def within(values: Array, lowest: float, highest: float) -> bool:
 
 
 def fits(values: Array, format: IntFormat) -> bool:
-    return within(values, format.lowest, format.highest)
+    is_native = values.dtype == values_dtype(format) and format.bits == 8 * values.itemsize
+    return is_native or within(values, format.lowest, format.highest)
 
 
 def magnitude(values: Array) -> int:
@@ -57,7 +58,9 @@ def is_sum(total: Array, a: Array, b: Array) -> Any:
     """Given total = a + b with wrap-around: whether nothing wrapped."""
     if total.dtype.kind == "u":
         return (total >= a).all()
-    return ((total ^ a) & (total ^ b)).min(initial=0) >= 0
+    flipped = total ^ a
+    flipped &= total ^ b
+    return flipped.min(initial=0) >= 0
 
 
 def checked_sum(terms: Array, format: IntFormat, call: Call) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -85,12 +86,11 @@ def _bits(values: Array, format: Format) -> Array:
         for block in blocks(values.shape):
             bits[block] = _bits(values[block], format)
         return bits
-    if values.dtype.kind != "f":
-        require(not isinstance(format, FloatFormat), f"a result of type {format} has no defined meaning")
-    elif format is MXINT8:
+    if format is MXINT8 and values.dtype.kind == "f":
         values = np.rint(np.nan_to_num(values / scaling.MXINT8_UNIT)).clip(-128, 127).astype(np.int8)
-    else:
-        require(isinstance(format, FloatFormat), f"a result of type {format} has no defined meaning")
-        if values.size and np.isnan(values.min()):  # processors disagree on the sign and payload of a NaN
-            values = np.where(np.isnan(values), np.nan, values)
+    is_float = values.dtype.kind == "f"
+    if is_float != isinstance(format, FloatFormat):
+        raise Declined(f"a result of type {format} has no defined meaning")
+    if is_float and values.size and math.isnan(values.min()):  # processors disagree on a NaN's sign and payload
+        values = np.where(np.isnan(values), np.nan, values)
     return encode(values, format)

@@ -36,7 +36,10 @@ def decode(bits: Array, format: Format) -> Array:
     """Exact, and a view where the format is one of NumPy's own."""
     if not bits.ndim:
         return decode(bits.reshape(1), format).reshape(())
-    dtype, words = values_dtype(format), _unpack(bits, format)
+    dtype = values_dtype(format)
+    if format.bits == 8 * dtype.itemsize:
+        return bits.view(dtype)
+    words = _unpack(bits, format)
     if isinstance(format, IntFormat):
         return wrap(words, format)
     assert isinstance(format, FloatFormat)
@@ -45,14 +48,15 @@ def decode(bits: Array, format: Format) -> Array:
     if format.size == 1:
         return _every_value(format).take(words)
     with np.errstate(invalid="ignore"):
-        return words.view(_NATIVE[format.name]).astype(dtype, copy=False)
+        return words.view(_NATIVE[format.name]).astype(dtype)
 
 
 def encode(values: Array, format: Format) -> Array:
     """Integers wrap around. Floats are rounded once, to nearest even, whatever the dtype of `values`."""
     if not values.ndim:
         return encode(values.reshape(1), format).reshape(())
-    values_dtype(format)
+    if values.dtype == values_dtype(format) and format.bits == 8 * values.itemsize:
+        return values.view(bits_dtype(format))
     if isinstance(format, FloatFormat):
         with np.errstate(all="ignore"):
             return _pack(_round(values, format), format)
@@ -71,6 +75,7 @@ def wrap(integers: Array, format: IntFormat) -> Array:
     return values << spare >> spare if spare else values
 
 
+@cache
 def _word(format: Format) -> np.dtype[Any]:
     return np.dtype(f"<u{1 << (format.size - 1).bit_length()}")
 
