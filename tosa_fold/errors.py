@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 
 class FoldError(Exception):
@@ -15,24 +15,30 @@ class FoldError(Exception):
         super().__init__(message)
         self.message = message
         self.position = position  # an offset in the parsed text, from which the source works out the rest
-        self.notes = [Note(*note) for note in notes]
+        self.notes: list[FoldError] = [Note(*note) for note in notes]
         self.file: str | None = None
         self.line: int | None = None
         self.column: int | None = None
         self.excerpt = ""
 
-    severity = "error"
+    severity, colour = "error", "red"
 
     def __str__(self) -> str:
+        return self.describe(lambda text, colour: text)
+
+    def describe(self, style: Callable[[str, str | None], str]) -> str:
+        """`style` is given each part that a terminal highlights, with its colour."""
         place = "".join(f"{part}:" for part in (self.file, self.line, self.column) if part is not None)
-        headline = f"{place} {self.severity}: {self.message}".lstrip()
-        return "\n".join(filter(None, [headline, self.excerpt, *map(str, self.notes)]))
+        headline = [style(printable(place), None)] if place else []
+        headline += [style(f"{self.severity}:", self.colour), style(printable(self.message), None)]
+        excerpt = [self.excerpt[:-1] + style(self.excerpt[-1], "green")] if self.excerpt else []
+        return "\n".join([" ".join(headline), *excerpt, *[note.describe(style) for note in self.notes]])
 
 
 class Note(FoldError):
     """A second place that helps to understand an error."""
 
-    severity = "note"
+    severity, colour = "note", "cyan"
 
 
 class UsageError(FoldError):
@@ -53,3 +59,17 @@ class Declined(Exception):
         super().__init__(reason)
         self.reason = reason
         self.flag = flag
+
+
+def file_error(action: str, name: str, error: OSError) -> FoldError:
+    return FoldError(f"cannot {action} '{name}': {error.strerror or error}")
+
+
+def printable(text: str) -> str:
+    """Text from the input as it is safe to show: control characters and undecodable bytes are escaped as MLIR does."""
+    return text if text.isprintable() else "".join([each if each.isprintable() else _escaped(each) for each in text])
+
+
+def _escaped(character: str) -> str:
+    errors = "surrogateescape" if "\udc80" <= character <= "\udcff" else "surrogatepass"
+    return "".join([f"\\{byte:02X}" for byte in character.encode(errors=errors)])

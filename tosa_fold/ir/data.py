@@ -15,6 +15,8 @@ class Data:
 
     size: int
     grain = 1  # reading is cheapest from one multiple of this to another
+    is_text = False  # whether the digits are at hand, so that they are cheaper than the bytes
+    steps = 0  # how many kernels reading it runs
 
     def read(self, start: int, stop: int) -> Buffer:
         raise NotImplementedError
@@ -51,12 +53,27 @@ class Tail(Data):
     def __init__(self, data: Data, skipped: int) -> None:
         self.data, self.skipped = data, skipped
         self.size = data.size - skipped
+        self.is_text = data.is_text
 
     def read(self, start: int, stop: int) -> Buffer:
         return self.data.read(start + self.skipped, stop + self.skipped)
 
     def digits(self, start: int, stop: int) -> Buffer:
         return self.data.digits(start + self.skipped, stop + self.skipped)
+
+
+def load(data: Data, as_digits: bool = False) -> Buffer:
+    """All of the data, read a block at a time."""
+    read, width = (data.digits, 2) if as_digits else (data.read, 1)
+    if data.size <= BLOCK or isinstance(data, Bytes):
+        return read(0, data.size)
+    import numpy as np
+
+    loaded = np.empty(width * data.size, np.uint8)
+    for start, stop in data.ranges():
+        loaded[width * start : width * stop] = np.frombuffer(read(start, stop), np.uint8)
+    data.release()
+    return loaded.data
 
 
 def unpack_bits(packed: Data, count: int) -> Data:

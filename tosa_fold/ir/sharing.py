@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, cast
 
 from tosa_fold.ir.elements import Elements
 
@@ -34,18 +34,16 @@ class ConstantPool:
         else:
             exact = elements.splat
         if exact is not None:
-            found: Elements = self._tree.setdefault((elements.type, exact), elements)
-            return found
+            return cast(Elements, self._tree.setdefault((elements.type, exact), elements))
         node, key = self._tree, (elements.type, not elements.blob)
         for tell_apart in _TESTS:
-            found = child = node.setdefault(key, elements)
+            child = node.setdefault(key, elements)
             if isinstance(child, Elements):
                 if child.home is elements.home:
                     return child
                 node[key] = {tell_apart(child): child}
             node, key = node[key], tell_apart(elements)
-        found = node.setdefault(key, elements)
-        return found
+        return cast(Elements, node.setdefault(key, elements))
 
 
 def _sample(elements: Elements) -> bytes:

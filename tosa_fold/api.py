@@ -1,0 +1,58 @@
+"""What Python programs call, and the command too."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from tosa_fold.errors import FoldError, InternalError
+from tosa_fold.files.input import TextInput, open_input
+from tosa_fold.files.output import is_stream, open_output
+from tosa_fold.job import Job
+from tosa_fold.options import Options
+from tosa_fold.reports.statistics import Statistics
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__all__ = ["Options", "Statistics", "fold", "fold_file"]
+
+
+def fold(text: str, **options: Unpack[Options]) -> str:
+    """Folds MLIR text and returns the result. Raises `FoldError`."""
+    with _one_kind_of_error(), closing(Job(options)) as job:
+        printed = job.run(TextInput(text, "<string>"))
+        job.raise_failures()
+        return printed.text(job.threads)
+
+
+def fold_file(source: str | os.PathLike[str], target: str | os.PathLike[str], **options: Unpack[Options]) -> Statistics:
+    """Folds one file into another, or into itself, without loading the weights. `-` is standard input or output.
+
+    Raises `FoldError`, and then a file at `target` is as it was.
+    """
+    target = os.fspath(target)
+    with _one_kind_of_error(), closing(Job(options)) as job, open_input(os.fspath(source)) as input:
+        printed = job.run(input)
+        if not is_stream(target):  # a stream still gets the cases that did not fail
+            job.raise_failures()
+        with job.stage("Output", printed.size) as advance, open_output(target, printed.size) as output:
+            printed.write(output, job.threads, advance)
+            input.check_unchanged()
+        job.raise_failures()
+        job.statistics.input_bytes, job.statistics.output_bytes = input.size, printed.size
+        return job.statistics
+
+
+@contextmanager
+def _one_kind_of_error() -> Iterator[None]:
+    try:
+        yield
+    except (FoldError, BrokenPipeError):
+        raise
+    except MemoryError:
+        raise FoldError("out of memory") from None
+    except Exception as error:
+        raise InternalError(f"{type(error).__name__}: {error}") from error

@@ -1,0 +1,118 @@
+"""The results of one op on constants: computed now if they are small or could fail, and else left as a recipe."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tosa_fold import kernels
+from tosa_fold.errors import Declined
+from tosa_fold.evaluate.interpreter import Interpreter
+from tosa_fold.evaluate.limits import MAX_RANK, check_cost
+from tosa_fold.evaluate.recipes import Mapped, Recipe, Strided
+from tosa_fold.evaluate.splats import fold_splats
+from tosa_fold.evaluate.tensors import attributes_of, data_of, shape_of, to_elements, to_result, to_tensor
+from tosa_fold.files.store import Store
+from tosa_fold.ir.data import Data
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Op
+from tosa_fold.ir.types import BlockScaledType, Type
+from tosa_fold.kernels import Tensor
+from tosa_fold.numerics.arrays import Array, bits_dtype, decode
+from tosa_fold.ops import tosa
+from tosa_fold.ops.verifier import objection
+
+_SMALL = 1 << 12  # elements
+_MAX_RECIPE_STEPS = 16  # a longer recipe is computed, so that chains neither recurse deeply nor repeat work
+
+
+def check_meaning(op: Op) -> None:
+    """Declines an op that its types and attributes alone rule out."""
+    for value in (*op.operands, *op.results):
+        if len(to_result(value.type).shape) > MAX_RANK:
+            raise Declined(f"its rank is above {MAX_RANK}")
+    if not op.regions and op.kind.name not in kernels.KERNELS:
+        raise Declined("it has no defined value")
+    if reason := objection(op):
+        raise Declined(reason)
+
+
+def check_effort(op: Op) -> None:
+    """Declines an op that would cost too much."""
+    kernel = kernels.KERNELS.get(op.kind.name)
+    if kernel is None or kernel.nature is kernels.VIEW:
+        return
+    operands, results = ([shape_of(each.type) for each in values] for values in (op.operands, op.results))
+    steps, memory = kernel.cost(operands, results, attributes_of(op))
+    is_streamed = _is_streamed(op, kernel) and any(each.type.count == op.type.count for each in op.operands)
+    check_cost(steps, 0 if is_streamed else memory)
+
+
+def compute(op: Op, operands: Sequence[Elements], store: Store) -> list[Elements]:
+    """All results are inline. Raises `Declined`."""
+    splat = fold_splats(op, operands)
+    if splat:
+        return [splat]
+    check_effort(op)
+    kernel = kernels.KERNELS.get(op.kind.name)
+    if kernel is None:
+        tensors = Interpreter(checking=False).run(op, [to_tensor(each) for each in operands])
+    elif _is_streamed(op, kernel):
+        return [Elements(op.type.storage, _stream(op, kernel, operands, store))]
+    else:
+        results = [to_result(each.type) for each in op.results]
+        tensors = kernels.run(kernel.name, [to_tensor(each) for each in operands], results, attributes_of(op))
+    return [_kept(tensor, result.type, store) for tensor, result in zip(tensors, op.results)]
+
+
+def is_finite(elements: Elements) -> bool:
+    data = elements.data
+    if data is None or isinstance(elements.type.element, BlockScaledType):
+        return False
+    dtype, width = bits_dtype(elements.format), elements.format.size
+    blocks = (data.read(start // width * width, stop // width * width) for start, stop in data.ranges())
+    finite = all(np.isfinite(decode(np.frombuffer(block, dtype), elements.format)).all() for block in blocks)
+    data.release()
+    return finite
+
+
+def _kept(tensor: Tensor, type: Type, store: Store) -> Elements:
+    shape = shape_of(type)
+    if tensor.bits.shape != shape:
+        if tensor.bits.ndim != len(shape) or any(size not in (1, full) for size, full in zip(tensor.bits.shape, shape)):
+            raise Declined("the result's shape is not the one that it computes")
+        tensor = tensor._replace(bits=np.broadcast_to(tensor.bits, shape))
+    elements = to_elements(tensor, type)
+    return elements if elements.count <= _SMALL else Elements(elements.type, store.keep(data_of(elements)))
+
+
+def _is_streamed(op: Op, kernel: kernels.Kernel) -> bool:
+    if kernel.nature is not kernels.VIEW and kernel.nature is not kernels.ELEMENTWISE:
+        return False
+    types = [each.type for each in (*op.results, *op.operands)]
+    if max([each.count or 0 for each in types]) <= _SMALL or not op.type.count or not op.type.rank:
+        return False
+    return not any(isinstance(each.element, BlockScaledType) for each in types)
+
+
+def _stream(op: Op, kernel: kernels.Kernel, operands: Sequence[Elements], store: Store) -> Data:
+    result, attributes = to_result(op.type), attributes_of(op)
+
+    def run(tensors: list[Tensor]) -> Array:
+        return kernels.run(kernel.name, tensors, [result], attributes)[0].bits
+
+    recipe: Recipe
+    if kernel.nature is kernels.VIEW:
+        source, parameters = operands[0], [to_tensor(each) for each in operands[1:]]
+        recipe = Strided.following(lambda blank: run([Tensor(blank, source.format), *parameters]), source)
+        if op.kind is tosa.reshape or op.kind is tosa.identity:
+            return data_of(source)
+    else:
+        broadcast = [*range(len(operands))[kernel.data], *([1, 2] if op["per_channel"] else [])]
+        recipe = Mapped(result.shape, result.format.size, run, operands, broadcast)
+        if kernel.may_decline([each.format for each in operands], [result.format]):
+            return store.keep(recipe)
+        recipe.read(0, recipe.width)  # what its types or parameters rule out shows on any element
+    is_large = recipe.size > _SMALL * recipe.width
+    return recipe if is_large and recipe.steps <= _MAX_RECIPE_STEPS else store.keep(recipe)

@@ -1,0 +1,124 @@
+"""Which values of a constant subgraph become constants, judged from types so that the model does not swell.
+
+The bytes of a constant that only the subgraph uses are freed by folding. That credit flows along the subgraph's
+edges, split by the size of the users, to the values that the rest of the function needs. Temporaries cost nothing.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable, Sequence
+
+from tosa_fold import kernels
+from tosa_fold.errors import Declined
+from tosa_fold.evaluate.evaluator import Evaluator
+from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import ShapeType
+from tosa_fold.numerics.formats import BOOL
+
+NARROW_BITS, NARROW_COUNT = 16, 4096  # a weight of at most these bits and more than these elements stays narrow
+
+
+def size_of(op: Op) -> int:
+    """The bytes that the results would take as constants. Shapes and single numbers are free."""
+    types = [each.type for each in op.results if not isinstance(each.type, ShapeType)]
+    return sum([each.count * each.format.size for each in types if each.format and each.count and each.count > 1])
+
+
+def is_narrow_weight(value: Value) -> bool:
+    constant = value.constant
+    if constant is None or constant.format.bits > NARROW_BITS or constant.format is BOOL:
+        return False
+    return constant.count > NARROW_COUNT and not constant.splat
+
+
+class Plan:
+    """`subgraph` lists the ops on constants alone, each after its operands; `constants` are all of the function's."""
+
+    def __init__(self, subgraph: Sequence[Op], constants: Iterable[Value], evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._sizes = {op: size_of(op) for op in subgraph}
+        self._staying: set[Op] = set()
+        self._holders: dict[Hashable, list[Value]] = {}  # several constants may name one blob
+        for value in constants:
+            self._holders.setdefault(_home(value), []).append(value)
+        if evaluator.max_growth != math.inf:
+            widened = _widened_weights(subgraph)
+            while self._hold_back(subgraph, widened):
+                pass
+        self.folded = [op for op in subgraph if op not in self._staying and self._outside_users(op.results)]
+
+    def _hold_back(self, subgraph: Sequence[Op], widened: set[Op]) -> bool:
+        """An op that stays needs its operands, which changes the credit of others. Whether any more ops now stay."""
+        credit, before = self._credit(subgraph), len(self._staying)
+        for op in reversed(subgraph):
+            users = [] if op in self._staying else self._outside_users(op.results)
+            if not users:
+                continue
+            growth = self._sizes[op] - math.ceil(credit[op])
+            limit = 0 if self._staying.issuperset(users) else self._evaluator.max_growth
+            if op in widened:
+                self._evaluator.reasons[op] = Declined("it widens a weight that is stored narrow", "--max-growth=inf")
+            elif growth > limit:
+                self._evaluator.reasons[op] = _too_large(growth, limit or growth > self._evaluator.max_growth)
+            else:
+                continue
+            self._staying.add(op)
+        return len(self._staying) > before
+
+    def _credit(self, subgraph: Sequence[Op]) -> dict[Op, float]:
+        credit = dict.fromkeys(subgraph, 0.0)
+
+        def hand_on(freed: float, values: Sequence[Value]) -> None:
+            if freed and not self._outside_users(values):
+                shares = {user: self._sizes[user] or 1e-9 for value in values for user, _ in value.uses}
+                total = sum(shares.values())
+                for user, share in shares.items():
+                    credit[user] += freed * (share / total)
+
+        for home, values in self._holders.items():
+            constant = values[0].constant
+            if (
+                constant
+                and not self._outside_users(values)
+                and not (constant.blob and home in self._evaluator.shared_blobs)
+            ):
+                hand_on(constant.size, values)
+        for op in subgraph:
+            hand_on(0 if op in self._staying else credit[op], op.results)
+        return credit
+
+    def _outside_users(self, values: Sequence[Value]) -> list[Op]:
+        """Those that will still be there after folding."""
+        return [user for value in values for user, _ in value.uses if user not in self._sizes or user in self._staying]
+
+
+def _home(value: Value) -> Hashable:
+    return (value.constant and value.constant.blob) or value
+
+
+def _too_large(growth: int, by_itself: object) -> Declined:
+    if by_itself:
+        return Declined(f"the model would grow by {growth:,} bytes", f"--max-growth={-(-growth >> 10)}KiB")
+    return Declined("it grows, and what is computed from it stays", "--max-growth=inf")
+
+
+def _widened_weights(subgraph: Sequence[Op]) -> set[Op]:
+    """The ops whose results hold the elements of a narrow weight in more bits."""
+    stored_bits: dict[Value, int] = {}
+    widened = set()
+    for op in subgraph:
+        kernel, format = kernels.KERNELS.get(op.kind.name), op.type.format
+        if kernel is None or format is None or (op.type.count or 0) <= NARROW_COUNT:
+            continue
+        if kernel.nature in (kernels.REDUCES, kernels.COMPUTES) and op.kind.name != "tosa.cast_from_block_scaled":
+            continue
+        data = op.operands[kernel.data]
+        stored_bits.update(
+            {each: each.type.format.bits for each in data if is_narrow_weight(each) and each.type.format}
+        )
+        if bits := [stored_bits[each] for each in data if each in stored_bits]:
+            stored_bits[op.result] = min(bits)
+            if format.bits > min(bits):
+                widened.add(op)
+    return widened

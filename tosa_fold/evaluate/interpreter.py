@@ -1,0 +1,155 @@
+"""Runs ops and whole functions on the kernels: for control flow on constants, and to check a model."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from tosa_fold import kernels
+from tosa_fold.errors import Declined, FoldError
+from tosa_fold.evaluate.limits import MAX_ITERATIONS, check_cost
+from tosa_fold.evaluate.tensors import attributes_of, shape_of, to_elements, to_result, to_tensor
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Op, Region, Value
+from tosa_fold.ir.types import ShapeType
+from tosa_fold.kernels import Tensor
+from tosa_fold.numerics.arrays import Array
+from tosa_fold.ops import func, quant, tensor, tosa
+from tosa_fold.ops.definition import OpDef
+from tosa_fold.ops.verifier import objection
+
+_MAX_DEPTH = 100  # of calls and regions
+
+
+class Interpreter:
+    """Raises `Declined` for what it cannot run, and `failed` is then that op.
+
+    When `checking`, it gives the natural answer where the specification leaves one open, and work has no limit.
+    """
+
+    def __init__(self, checking: bool) -> None:
+        self.failed: Op | None = None
+        self._checking = checking
+        self._values: dict[Value, Tensor] = {}
+        self._variables: dict[str, Tensor] = {}
+        self._iterations = self._steps = self._depth = 0
+
+    def call(self, function: Op, arguments: Sequence[Tensor]) -> list[Tensor]:
+        outer, self._values = self._values, {}
+        results = self._run_region(function.regions[0], arguments)
+        self._values = outer
+        return results
+
+    def run(self, op: Op, operands: Sequence[Tensor]) -> list[Tensor]:
+        kind = op.kind
+        if kind is tosa.cond_if:
+            return self._run_region(op.regions[0 if _is_true(operands[0]) else 1], operands[1:])
+        if kind is tosa.while_loop:
+            return self._loop(op, list(operands))
+        if kind is tosa.dim:
+            return [to_tensor(Elements.of([operands[0].bits.shape[op["axis"]]], op.type))]
+        if kind is tensor.cast or kind is quant.scast:
+            return [operands[0]._replace(format=to_result(op.type, ()).format)]
+        if kind is func.call:
+            return self.call(_symbol(op, op["callee"]), operands)
+        if kind is tosa.variable_write:
+            self._variables[op["name"]] = operands[0]
+            return []
+        if kind is tosa.variable_read:
+            return [self._variables.get(op["name"]) or _initial_value(_symbol(op, op["name"]))]
+        if kind.name not in kernels.KERNELS:
+            raise Declined(f"'{kind.name}' has no defined value")
+        results = [to_result(each.type, shape) for each, shape in zip(op.results, _result_shapes(op, operands))]
+        attributes, shapes = attributes_of(op), [each.bits.shape for each in operands]
+        steps, memory = kernels.KERNELS[kind.name].cost(shapes, [each.shape for each in results], attributes)
+        self._steps += 0 if self._checking else steps
+        check_cost(self._steps, memory)
+        return kernels.run(kind.name, operands, results, attributes, lenient=self._checking)
+
+    def _loop(self, op: Op, carried: list[Tensor]) -> list[Tensor]:
+        while _is_true(self._run_region(op.regions[0], carried)[0]):
+            self._iterations += 1
+            if self._iterations > MAX_ITERATIONS:
+                raise Declined(f"it does not end within {MAX_ITERATIONS:,} iterations")
+            carried = self._run_region(op.regions[1], carried)
+        return carried
+
+    def _run_region(self, region: Region, arguments: Sequence[Tensor]) -> list[Tensor]:
+        if len(region) != 1 or self._depth > _MAX_DEPTH:
+            raise Declined("it nests too deeply" if len(region) == 1 else "it has no body of a single block")
+        (block,), values = region, self._values
+        values.update(zip(block.arguments, arguments))
+        reads: Counter[Value] = Counter()
+        self._depth += 1
+        for op in block:
+            if op.kind.holds:
+                continue  # read at each use, so that weights do not pile up
+            try:
+                operands = [self._value(each) for each in op.operands]
+                if op.kind.terminator:
+                    break
+                values.update(zip(op.results, self.run(op, operands)))
+            except Declined:
+                self.failed = self.failed or op
+                raise
+            reads.update(op.operands)
+            for each in op.operands:
+                if each.op and each.op.block is block and reads[each] == len(each.uses):
+                    values.pop(each, None)
+        self._depth -= 1
+        return operands
+
+    def _value(self, value: Value) -> Tensor:
+        if value.constant:
+            return to_tensor(value.constant)
+        if value not in self._values:
+            raise Declined("it uses a value that is not a constant tensor")
+        return self._values[value]
+
+
+def run_function(function: Op, arguments: Sequence[Array]) -> list[Array]:
+    """Arrays of bits in, arrays of bits out."""
+    formats = [to_result(each.type, ()).format for each in function.regions[0][0].arguments]
+    return [each.bits for each in Interpreter(checking=True).call(function, list(map(Tensor, arguments, formats)))]
+
+
+def _is_true(condition: Tensor) -> bool:
+    if condition.bits.size != 1:
+        raise Declined("its condition is not a single boolean")
+    return bool(condition.bits.item() & 1)
+
+
+def _symbol(user: Op, name: str) -> Op:
+    owner = user.parent
+    while owner is not None:
+        for op in (op for block in owner.blocks() for op in block if op["sym_name"] == name):
+            return op
+        owner = owner.parent
+    raise Declined(f"@{name} is not defined")
+
+
+def _initial_value(variable: Op) -> Tensor:
+    if not isinstance(variable["initial_value"], Elements):
+        raise Declined("it reads a variable that has no value yet")
+    return to_tensor(variable["initial_value"])
+
+
+def _result_shapes(op: Op, operands: Sequence[Tensor]) -> list[tuple[int, ...]]:
+    """Where types leave sizes open, those that the operands have at run time decide."""
+    assert isinstance(op.kind, OpDef)
+    if all(each.type.static is not None for each in (*op.operands, *op.results)):
+        if reason := objection(op):
+            raise Declined(reason)
+        return [shape_of(each.type) for each in op.results]
+    try:
+        shapes = op.kind.infer([_stand_in(*each) for each in zip(op.operands, operands)], op.props)
+    except FoldError as error:
+        raise Declined(error.message) from None
+    return [shape_of(each.type.with_shape(shape)) for each, shape in zip(op.results, shapes)]
+
+
+def _stand_in(value: Value, known: Tensor) -> Value:
+    type = value.type if isinstance(value.type, ShapeType) else value.type.with_shape(known.bits.shape)
+    if known.bits.size != 1 and not isinstance(type, ShapeType):
+        return Value(type)
+    return Op(tosa.const, (), [type], {"values": to_elements(known, type)}).result

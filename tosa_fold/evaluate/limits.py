@@ -1,0 +1,17 @@
+"""How much one fold may cost. Far above what real models bring, and judged from shapes before any work is done."""
+
+from __future__ import annotations
+
+from tosa_fold.errors import Declined
+
+MAX_MEMORY = 4 << 30  # bytes
+MAX_STEPS = 1 << 35  # multiply-adds, or elements visited
+MAX_ITERATIONS = 10_000  # of all the loops in one folded op
+MAX_RANK = 32  # kernels split axes, and NumPy has at most 64
+
+
+def check_cost(steps: int, memory: int) -> None:
+    if memory > MAX_MEMORY:
+        raise Declined(f"it needs {memory / 2**30:.3g} GiB of working memory, and the limit is {MAX_MEMORY >> 30} GiB")
+    if steps > MAX_STEPS:
+        raise Declined(f"it needs {steps:.2g} steps of arithmetic, and the limit is {MAX_STEPS:.2g}")

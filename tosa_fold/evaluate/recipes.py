@@ -1,0 +1,161 @@
+"""Large results as recipes: data that is computed a block at a time, whenever it is read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from math import prod
+from threading import Lock
+
+import numpy as np
+
+from tosa_fold.evaluate.tensors import data_of, shape_of, to_bytes, to_tensor
+from tosa_fold.ir.data import BLOCK, Buffer, Data, load
+from tosa_fold.ir.elements import Elements
+from tosa_fold.kernels import Tensor
+from tosa_fold.numerics.arrays import Array, bits_dtype
+
+Shape = tuple[int, ...]
+Box = tuple[tuple[int, int], ...]  # the first index and the length along each axis
+
+_FEW = 16  # elements that are cheaper to fetch one by one than with all that lies between them
+_CACHE_LINE = 64
+_KEPT_AS_DIGITS = 1 << 26  # a larger source is held decoded, in half the memory
+
+
+def boxes(shape: Shape, start: int, stop: int) -> Iterator[Box]:
+    """Covers a range of elements, in order, with boxes that are each one run of them."""
+    if not shape:
+        yield ()
+        return
+    row = prod(shape[1:])
+    while start < stop:
+        index, within = divmod(start, row)
+        rows = 0 if within else (stop - start) // row
+        if rows:
+            yield ((index, rows), *[(0, size) for size in shape[1:]])
+        else:
+            yield from (((index, 1), *box) for box in boxes(shape[1:], within, min(row, stop - index * row)))
+        start = (index + max(rows, 1)) * row
+
+
+class Recipe(Data):
+    def __init__(self, shape: Shape, width: int, sources: Sequence[Data]) -> None:
+        self.shape, self.width, self.sources = shape, width, sources
+        self.size = prod(shape) * width
+        self.steps = 1 + sum([source.steps for source in sources])
+        runs = [prod(shape[axis:]) * width for axis in range(len(shape) + 1)]
+        self.grain = next(run for run in runs if run <= BLOCK)
+
+    def compute(self, box: Box) -> Array:
+        raise NotImplementedError
+
+    def read(self, start: int, stop: int) -> Buffer:
+        return self._assemble(self.compute, start, stop)
+
+    def release(self) -> None:
+        for source in self.sources:
+            source.release()
+
+    def _assemble(self, compute: Callable[[Box], Array], start: int, stop: int) -> Buffer:
+        parts = [to_bytes(compute(box)) for box in boxes(self.shape, start // self.width, stop // self.width)]
+        return parts[0] if len(parts) == 1 else b"".join(parts)
+
+
+class Mapped(Recipe):
+    """The result of an elementwise kernel. The operands that `broadcast` are cut to each box; the rest go whole."""
+
+    def __init__(
+        self,
+        shape: Shape,
+        width: int,
+        kernel: Callable[[list[Tensor]], Array],
+        operands: Sequence[Elements],
+        broadcast: Sequence[int],
+    ) -> None:
+        self._kernel = kernel
+        self._operands = [
+            to_tensor(each) if index not in broadcast else to_tensor(each, (1,) * len(shape)) if each.splat else each
+            for index, each in enumerate(operands)
+        ]
+        super().__init__(shape, width, [data_of(each) for each in self._operands if isinstance(each, Elements)])
+        for source in self.sources:
+            if isinstance(source, Recipe) and source.shape == shape:
+                self.grain = max(self.grain, source.grain // source.width * width)
+
+    def compute(self, box: Box) -> Array:
+        bits = self._kernel([each if isinstance(each, Tensor) else _part(each, box) for each in self._operands])
+        lengths = tuple([length for _, length in box])
+        return bits if bits.shape == lengths else np.broadcast_to(bits, lengths)
+
+
+def _part(elements: Elements, box: Box) -> Tensor:
+    """What of an operand a box of the result needs. Broadcast or not, that is one run of its elements."""
+    shape, width = shape_of(elements.type), elements.format.size
+    first, lengths = 0, []
+    for size, (index, length) in zip(shape, box[len(box) - len(shape) :]):
+        first = first * size + (index if size > 1 else 0)
+        lengths.append(length if size > 1 else 1)
+    raw = data_of(elements).read(first * width, (first + prod(lengths)) * width)
+    return Tensor(np.frombuffer(raw, bits_dtype(elements.format)).reshape(lengths), elements.format)
+
+
+class Strided(Recipe):
+    """A transpose, slice or reversal of other data. Hex in the input is rearranged as it is, without decoding.
+
+    `offset` and `strides` count elements of the source.
+    """
+
+    def __init__(self, shape: Shape, width: int, source: Data, offset: int, strides: Shape) -> None:
+        super().__init__(shape, width, [source])
+        self._source, self._offset, self._strides = source, offset, strides
+        self.is_text = source.is_text and source.size <= _KEPT_AS_DIGITS
+        self._loaded: dict[bool, Buffer] = {}
+        self._lock = Lock()
+        # A block should use up the cache lines that it fetches, so it spans enough of the source's innermost axis.
+        innermost = min(range(len(shape)), key=lambda axis: (shape[axis] == 1, abs(strides[axis])))
+        run = prod(shape[innermost + 1 :]) * min(shape[innermost] * width, _CACHE_LINE // width * width)
+        self.grain = max(self.grain, run) if run <= 32 * BLOCK else self.grain
+
+    @staticmethod
+    def following(view: Callable[[Array], Array], operand: Elements) -> Strided:
+        """Learns offset and strides by applying `view` to an array whose memory is never touched."""
+        blank = np.empty(shape_of(operand.type), np.uint8)
+        seen = view(blank)
+        offset = seen.__array_interface__["data"][0] - blank.__array_interface__["data"][0]
+        return Strided(seen.shape, operand.format.size, data_of(operand), offset, seen.strides)
+
+    def compute(self, box: Box, as_digits: bool = False) -> Array:
+        width = self.width * (2 if as_digits else 1)
+        dtype = np.dtype(f"u{width}" if width in (1, 2, 4, 8) else f"V{width}")
+        lengths = [length for _, length in box]
+        first = self._offset + sum([index * stride for (index, _), stride in zip(box, self._strides)])
+        reaches = [(length - 1) * stride for length, stride in zip(lengths, self._strides)]
+        low, high = first + sum([min(each, 0) for each in reaches]), first + sum([max(each, 0) for each in reaches])
+        if high - low < 4 * prod(lengths) and as_digits not in self._loaded:
+            raw = self._fetch(low, high + 1, as_digits)
+        elif prod(lengths) <= _FEW:
+            places = first + np.dot(self._strides, np.indices(lengths).reshape(len(lengths), -1))
+            return np.frombuffer(b"".join([self._fetch(at, at + 1, as_digits) for at in places.tolist()]), dtype)
+        else:
+            raw, low = self._load(as_digits), 0
+        view = np.ndarray(lengths, dtype, raw, (first - low) * width, [stride * width for stride in self._strides])
+        return view.copy("K") if high - low > 4 * view.size else view  # first gather it, in the source's own order
+
+    def digits(self, start: int, stop: int) -> Buffer:
+        if not self.is_text:
+            return super().digits(start, stop)
+        return self._assemble(lambda box: self.compute(box, as_digits=True), start, stop)
+
+    def release(self) -> None:
+        self._loaded = {}
+        super().release()
+
+    def _fetch(self, start: int, stop: int, as_digits: bool) -> Buffer:
+        return (self._source.digits if as_digits else self._source.read)(start * self.width, stop * self.width)
+
+    def _load(self, as_digits: bool) -> Buffer:
+        with self._lock:
+            loaded = self._loaded
+            if as_digits not in loaded:
+                loaded[as_digits] = load(self._source, as_digits)
+            return loaded[as_digits]

@@ -1,0 +1,65 @@
+"""Ops whose data operands are splats give splats, in a time that does not depend on their size."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tosa_fold import kernels
+from tosa_fold.evaluate.limits import check_cost
+from tosa_fold.evaluate.tensors import attributes_of, shape_of, to_elements, to_result, to_tensor
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Op
+from tosa_fold.ir.types import BlockScaledType
+from tosa_fold.ops import tosa
+
+Shape = tuple[int, ...]
+
+
+def fold_splats(op: Op, operands: Sequence[Elements]) -> Elements | None:
+    """None if the result need not be a splat."""
+    kernel = kernels.KERNELS.get(op.kind.name)
+    if kernel is None or len(op.results) != 1 or not op.type.count:
+        return None
+    data = operands[kernel.data]
+    if not all(each.splat for each in data) or _has_scales(op):
+        return None
+    if kernel.nature in (kernels.VIEW, kernels.MOVES):
+        if any(each.splat != data[0].splat or each.format is not op.type.format for each in data):
+            return None
+        if kernel.nature is kernels.VIEW or op.kind in (tosa.tile, tosa.concat, tosa.pad):
+            return data[0].reshaped(op.type)
+    shapes = [shape_of(each.type) for each in operands]
+    shrunk = _shrink(op, kernel.nature, shapes[kernel.data])
+    if shrunk is None:
+        return None
+    *shapes[kernel.data], shape = shrunk
+    attributes = attributes_of(op)
+    check_cost(*kernel.cost(shapes, [shape], attributes))
+    tensors = [to_tensor(each, small) for each, small in zip(operands, shapes)]
+    (tensor,) = kernels.run(kernel.name, tensors, [to_result(op.type, shape)], attributes)
+    return to_elements(tensor._replace(bits=tensor.bits.reshape(-1)[:1]), op.type)
+
+
+def _has_scales(op: Op) -> bool:
+    return any(isinstance(value.type.element, BlockScaledType) for value in (*op.operands, *op.results))
+
+
+def _shrink(op: Op, nature: kernels.Nature, data: Sequence[Shape]) -> list[Shape] | None:
+    """The smallest shapes, of the data operands and then of the result, that give the same number."""
+    result = shape_of(op.type)
+    if nature is kernels.ELEMENTWISE:
+        channels_differ = op["per_channel"] and None in (op.operands[1].scalar, op.operands[2].scalar)
+        return None if channels_differ else [_only(each) for each in (*data, result)]
+    if nature is kernels.REDUCES:
+        accumulates = op.kind in (tosa.reduce_sum, tosa.reduce_product)
+        return [_only(data[0], op["axis"] if accumulates else None), _only(result)]
+    if op.kind in (tosa.matmul, tosa.matmul_t):
+        return [_only(data[0], -1), _only(data[1], -2 if op.kind is tosa.matmul else -1), _only(result)]
+    if op.kind in (tosa.gather, tosa.row_gather, tosa.scatter):  # the indices still have to be checked
+        return [(*each[:-1], 1) for each in (*data, result)]
+    return None
+
+
+def _only(shape: Shape, axis: int | None = None) -> Shape:
+    """Ones, but for one axis."""
+    return tuple([size if axis in (index, index - len(shape)) else 1 for index, size in enumerate(shape)])

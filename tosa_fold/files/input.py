@@ -1,0 +1,139 @@
+"""The input as bytes that can be read at any offset: a file, a pipe spooled to a temporary file, or a string."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import IO
+
+from tosa_fold.errors import FoldError, file_error
+
+_SPOOL_BLOCK = 1 << 20
+
+_UTF_16 = "UTF-16 text; save it as UTF-8, as with `iconv -f UTF-16 -t UTF-8`"
+_OTHER_FORMATS = (  # offset, signature, what it is
+    (0, b"ML\xefR", "MLIR bytecode; turn it into text with `mlir-opt`"),
+    (4, b"TOSA", "a TOSA flatbuffer; turn it into text with `tosa-translate --deserialize`"),
+    (4, b"TFL3", "a TFLite model; convert it with `tosa-converter-for-tflite --text`"),
+    (0, b"\xff\xfe", _UTF_16),
+    (0, b"\xfe\xff", _UTF_16),
+    (0, b"\x1f\x8b", "a gzip archive; unpack it, as with `zcat FILE | tosa-fold`"),
+    (0, b"\x28\xb5\x2f\xfd", "a Zstandard archive; unpack it, as with `zstdcat FILE | tosa-fold`"),
+    (0, b"\xfd7zXZ", "an xz archive; unpack it, as with `xzcat FILE | tosa-fold`"),
+    (0, b"BZh", "a bzip2 archive; unpack it, as with `bzcat FILE | tosa-fold`"),
+    (0, b"PK\x03\x04", "a zip archive; unpack it first"),
+    (257, b"ustar\x00", "a tar archive; unpack it first"),
+    (257, b"ustar  \x00", "a tar archive; unpack it first"),
+    (0, b"version https://git-lfs", "a Git LFS pointer; fetch the file with `git lfs pull`"),
+    (0, b"\x00", "binary data, or " + _UTF_16),
+    (1, b"\x00", "binary data, or " + _UTF_16),
+)
+
+
+class Input:
+    name: str
+    size: int
+
+    def read(self, start: int, stop: int) -> bytes:
+        """Safe from any thread. `stop` may lie past the end."""
+        raise NotImplementedError
+
+    def check_unchanged(self) -> None:
+        """Weights are read again when they are written, so they have to stay what they were."""
+
+    def check_is_text(self) -> None:
+        head = self.read(0, 512)
+        for offset, signature, what in _OTHER_FORMATS:
+            if head.startswith(signature, offset):
+                raise FoldError(f"this is not MLIR text but {what}", 0)
+
+
+class TextInput(Input):
+    def __init__(self, text: str | bytes, name: str) -> None:
+        # ASCII, as all that MLIR prints, is encoded a block at a time and never copied whole.
+        self._content = text if isinstance(text, bytes) or text.isascii() else text.encode(errors="surrogatepass")
+        self.name, self.size = name, len(self._content)
+
+    def read(self, start: int, stop: int) -> bytes:
+        piece = self._content[start:stop]
+        return piece if isinstance(piece, bytes) else piece.encode()
+
+
+class FileInput(Input):
+    """Read with `pread`: unlike a mapping, that keeps no pages resident and survives a file that shrinks."""
+
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        self.name, self._descriptor, self._origin = name, file.fileno(), file.tell()
+        self._stamp = self._read_stamp()
+        self.size = max(self._stamp[0] - self._origin, 0)
+
+    def read(self, start: int, stop: int) -> bytes:
+        wanted = min(stop, self.size) - start
+        try:
+            piece = os.pread(self._descriptor, wanted, self._origin + start)
+        except OSError as error:
+            raise file_error("read", self.name, error) from None
+        if not piece and wanted:
+            raise self._changed()
+        return piece if len(piece) == wanted else piece + self.read(start + len(piece), stop)
+
+    def check_unchanged(self) -> None:
+        if self._read_stamp() != self._stamp:
+            raise self._changed()
+
+    def _read_stamp(self) -> tuple[int, int]:
+        status = os.fstat(self._descriptor)
+        return status.st_size, status.st_mtime_ns
+
+    def _changed(self) -> FoldError:
+        return FoldError(f"'{self.name}' changed while it was being read")
+
+
+@contextmanager
+def open_input(path: str) -> Iterator[Input]:
+    """`-` is standard input."""
+    name = "<stdin>" if path == "-" else path
+    try:
+        file = open(0 if path == "-" else path, "rb", closefd=path != "-")  # noqa: SIM115
+        status = os.fstat(file.fileno())
+        opened: Input | None = None
+        if not stat.S_ISREG(status.st_mode) or not status.st_size:
+            with file as pipe:
+                head = pipe.read(_SPOOL_BLOCK)
+                if len(head) < _SPOOL_BLOCK:
+                    opened = TextInput(head, name)
+                else:
+                    file = _spool(head, pipe)  # type: ignore[assignment]
+    except OSError as error:
+        raise file_error("read", name, error) from None
+    try:
+        yield opened or FileInput(file, name)
+    finally:
+        file.close()
+
+
+def _spool(head: bytes, pipe: IO[bytes]) -> IO[bytes]:
+    import shutil
+    import tempfile
+
+    widen_pipe(pipe.fileno())
+    spool = tempfile.TemporaryFile()  # noqa: SIM115
+    try:
+        spool.write(head)
+        shutil.copyfileobj(pipe, spool, _SPOOL_BLOCK // 4)
+        spool.seek(0)
+    except OSError as error:
+        with suppress(OSError):
+            spool.close()
+        raise file_error("keep the piped input in", tempfile.gettempdir(), error) from None
+    return spool
+
+
+def widen_pipe(descriptor: int) -> None:
+    """Where the system allows it, let the other end run ahead by a megabyte."""
+    import fcntl
+
+    with suppress(OSError, AttributeError):
+        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _SPOOL_BLOCK)

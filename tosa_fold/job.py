@@ -1,0 +1,164 @@
+"""One run, stage by stage: read, upgrade, verify, rewrite, check, downgrade, print."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import perf_counter
+
+from tosa_fold import eras, syntax
+from tosa_fold.errors import FoldError, UsageError
+from tosa_fold.evaluate.evaluator import DEFAULT_MAX_GROWTH, Evaluator
+from tosa_fold.files.input import Input
+from tosa_fold.files.source import SEPARATOR, Source
+from tosa_fold.files.store import Store
+from tosa_fold.files.threads import THREADS
+from tosa_fold.files.writing import Printed
+from tosa_fold.ir.data import Data
+from tosa_fold.ir.graph import Op
+from tosa_fold.ops import func
+from tosa_fold.ops.verifier import verify
+from tosa_fold.options import Options, parse_size
+from tosa_fold.passes import Pass, full_job, parse_pipeline
+from tosa_fold.passes.names import unknown
+from tosa_fold.reports.statistics import Statistics
+from tosa_fold.rewrite.context import Context
+
+Pieces = list[str | Data]
+
+
+class Job:
+    def __init__(self, options: Options) -> None:
+        for name in options.keys() - Options.__annotations__.keys():
+            raise unknown("option", name, Options.__annotations__, "docs/python.md lists them")
+        emit, max_growth = options.get("emit"), options.get("max_growth")
+        if emit is not None and emit not in eras.TARGETS:
+            raise UsageError(f"cannot emit '{emit}'; the versions are {', '.join(eras.TARGETS)}")
+        self.statistics = Statistics()
+        self.threads = options.get("threads") or THREADS
+        self._options = options
+        self._emit = None if emit is None else eras.TARGETS[emit]
+        self._max_growth = DEFAULT_MAX_GROWTH if max_growth is None else parse_size(max_growth)
+        self._is_full = options.get("passes") is None and not options.get("no_fold")
+        self._passes = _passes(options)
+        self._print_options = _print_options(options)._replace(fixpoint=self._is_full)
+        self._log = options.get("log") or sys.stderr
+        self._store = Store()
+        self._failures: list[FoldError] = []
+
+    def run(self, input: Input) -> Printed:
+        """A case that fails prints as nothing, and is raised by `raise_failures`."""
+        with self.stage("Parser"):
+            source = Source.of(input)
+        pieces: Pieces = []
+        for number, case in enumerate(source.cases() if self._options.get("split_input_file") else [source]):
+            pieces += [SEPARATOR + "\n"] if number else []
+            errors = []
+            try:
+                pieces += self._fold(case)
+            except UsageError:
+                raise
+            except FoldError as error:
+                errors.append(case.locate(error))
+            if self._options.get("verify_diagnostics"):
+                from tosa_fold.reports.expectations import unmet_expectations
+
+                errors = unmet_expectations(case, errors)
+            self._failures += errors
+        input.check_unchanged()
+        return Printed(pieces)
+
+    def raise_failures(self) -> None:
+        if self._failures:
+            self._failures[0].notes += self._failures[1:]
+            raise self._failures[0]
+
+    def close(self) -> None:
+        self._store.close()
+
+    @contextmanager
+    def stage(self, name: str, size: int = 0) -> Iterator[Callable[[int], object]]:
+        """Times a stage, and gives the function that is told how much of its `size` is done."""
+        notify = self._options.get("on_progress") or (lambda name, fraction: None)
+        start, done = perf_counter(), 0
+
+        def advance(amount: int) -> None:
+            nonlocal done
+            done += amount
+            notify(name, done / size if size else None)
+
+        advance(0)
+        yield advance
+        self.statistics.times[name] = self.statistics.times.get(name, 0.0) + perf_counter() - start
+
+    def _fold(self, source: Source) -> Pieces:
+        options, statistics = self._options, self.statistics
+        with self.stage("Parser"):
+            document = syntax.read(source)
+            source.check_hex(self.threads)
+            module, spelling = document.module, eras.upgrade(document.module, document.evidence, self._emit)
+        with self.stage("Verifier"):
+            verify(module)
+        statistics.before.add(module)
+        if shapes := options.get("input_shapes"):
+            from tosa_fold.rules.input_shapes import fix_input_shapes
+
+            fix_input_shapes(module, {name: tuple(shape) for name, shape in shapes.items()})
+        original = module.clone({}) if options.get("check") else None
+        evaluator = Evaluator(module, self._store, self._max_growth, keeps_resources=self._is_full)
+        for each in self._passes:
+            if options.get("print_ir_before_all"):
+                self._dump("Before", each, document, spelling)
+            with self.stage(each.name):
+                each.run(module, Context(evaluator, spelling.knows, statistics.rules))
+            if options.get("verify_each"):
+                with self.stage("Verifier"):
+                    verify(module)
+            if options.get("print_ir_after_all"):
+                self._dump("After", each, document, spelling)
+        statistics.after.add(module)
+        self._report(source, module, original, evaluator)
+        with self.stage("Printer"):
+            eras.downgrade(module, spelling, evaluator.fold)
+            return syntax.write(document, spelling, self._print_options)
+
+    def _report(self, source: Source, module: Op, original: Op | None, evaluator: Evaluator) -> None:
+        if original:
+            from tosa_fold.evaluate.check import largest_difference
+
+            with self.stage("Check"):
+                difference = largest_difference(original, module, exact=not self._options.get("fast_math"))
+            self.statistics.largest_difference = max(self.statistics.largest_difference or 0.0, difference)
+        if self._options.get("explain"):
+            from tosa_fold.reports.explain import what_stayed
+
+            self.statistics.stayed += what_stayed(module, source, evaluator.reasons, self._is_full)
+        if self._options.get("view_op_graph"):
+            from tosa_fold.reports.dot import op_graph
+
+            self._log.write(op_graph(module))
+
+    def _dump(self, when: str, which: Pass, document: syntax.Document, spelling: eras.Spelling) -> None:
+        """As `mlir-opt` does: the module, or each function if that is what the pass runs on."""
+        module = document.module.clone({})
+        eras.downgrade(module, spelling)
+        for op in [op for op in module.nested() if op.kind is func.func] if "func.func" in which.nesting else [module]:
+            text = Printed(syntax.write_op(op, document, spelling, self._print_options)).text(self.threads)
+            self._log.write(f"// -----// IR Dump {when} {which.title} ({which.name}) //----- //\n{text}\n\n")
+
+
+def _passes(options: Options) -> list[Pass]:
+    pipeline, disabled = options.get("passes"), options.get("disable_patterns", ())
+    if pipeline is None and not options.get("no_fold"):
+        return [full_job(options.get("fast_math", False), disabled)]
+    if pipeline and options.get("no_fold"):
+        raise UsageError("--no-fold runs no pass, so it cannot go with one")
+    if options.get("fast_math"):
+        raise UsageError("--fast-math belongs to the full job, so it cannot go with pass flags or --no-fold")
+    return parse_pipeline(pipeline or "", disabled)
+
+
+def _print_options(options: Options) -> syntax.PrintOptions:
+    given = {name: value for name, value in options.items() if name in syntax.PrintOptions._fields}
+    return syntax.PrintOptions(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]

@@ -1,0 +1,1 @@
+"""Telling users what happened. All of it goes to standard error."""

@@ -1,0 +1,70 @@
+"""A module as a Graphviz graph: a node for each op, the type on each edge, and no weights."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tosa_fold.errors import printable
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import Type
+
+_LONGEST = 48  # characters in a line of a label
+_SHOWN = 8  # elements of a constant
+
+
+def op_graph(module: Op) -> str:
+    nodes: dict[Op | Value, str] = {}
+    lines = ["digraph G {", '  node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica];']
+    lines += ["  edge [fontname=Helvetica, fontsize=10];", *_nodes_inside(module, nodes, "  ")]
+    for op in module.nested():
+        for value in op.operands:
+            lines.append(f"  {nodes[value.op or value]} -> {nodes[op]} [label={_label(_shape(value.type))}];")
+    return "\n".join([*lines, "}", ""])
+
+
+def _nodes_inside(owner: Op, nodes: dict[Op | Value, str], indent: str) -> Iterator[str]:
+    def node(key: Op | Value, label: str, colour: str) -> str:
+        nodes[key] = f"v{len(nodes)}"
+        return f"{indent}{nodes[key]} [label={label}, fillcolor={colour}];"
+
+    for block in owner.blocks():
+        for index, argument in enumerate(block.arguments):
+            yield node(argument, _label(f"arg{index}"), "palegreen")
+        for op in block:
+            if op.operands or op.results or not op.blocks():
+                yield node(op, _label(op.kind.name, *_details(op)), "gray92" if op.kind.holds else "lightblue")
+            if op.blocks():
+                nodes.setdefault(op, f"v{len(nodes)}")
+                name = f"{op.kind.name} @{op['sym_name']}" if op["sym_name"] else op.kind.name
+                yield f"{indent}subgraph cluster_{nodes[op]} {{"
+                yield f"{indent}  label={_label(name)};"
+                yield from _nodes_inside(op, nodes, indent + "  ")
+                yield f"{indent}}}"
+
+
+def _details(op: Op) -> Iterator[str]:
+    for name, attribute in op.props.items():
+        value = attribute.value
+        if isinstance(value, Elements):
+            if value.splat or (not value.blob and value.count <= _SHOWN):
+                yield _brief(value.scalar if value.splat else value.numbers)
+        elif value != op.kind.defaults.get(name) and isinstance(value, str | int | float | tuple | Type):
+            yield f"{name}: {_brief(value)}"
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join([_brief(getattr(each, 'value', each)) for each in value[:_LONGEST]])}]"
+    return f"{value:g}" if isinstance(value, float) else "..." if isinstance(value, dict | Elements) else str(value)
+
+
+def _shape(type: Type) -> str:
+    return type.text.removeprefix("tensor<").removesuffix(">") if type.text.startswith("tensor<") else type.text
+
+
+def _label(*lines: str) -> str:
+    """Quoted so that Graphviz takes nothing in it for an escape or an entity."""
+    shown = [printable(line if len(line) <= _LONGEST else line[: _LONGEST - 3] + "...") for line in lines]
+    escaped = [line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in shown]
+    return '"' + "\\n".join(escaped) + '"'

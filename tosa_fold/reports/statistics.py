@@ -1,0 +1,76 @@
+"""What a run counts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Op
+from tosa_fold.ops import builtin, func
+
+
+class Census:
+    """The ops of a model by name, less modules, functions and terminators, and the bytes of its constants."""
+
+    def __init__(self) -> None:
+        self.ops: Counter[str] = Counter()
+        self.constants = 0  # how many of the ops are constants
+        self.weight_bytes = 0
+
+    @property
+    def computations(self) -> int:
+        """The ops that are not constants."""
+        return self.ops.total() - self.constants
+
+    def add(self, module: Op) -> None:
+        ops = module.nested()
+        for kind, count in Counter([op.kind for op in ops]).items():
+            if not kind.terminator and kind is not func.func and kind is not builtin.module:
+                self.ops[kind.name] += count
+                self.constants += count if kind.holds else 0
+        held = [each for op in ops if op.kind.holds and isinstance(each := op.props.get(op.kind.holds), Elements)]
+        self.weight_bytes += sum({each.blob or index: each.size for index, each in enumerate(held)}.values())
+
+
+class Stayed(NamedTuple):
+    """An op on constants that was not folded. `flag` is the option that would fold it, or empty."""
+
+    file: str
+    line: int
+    column: int
+    op: str
+    reason: str
+    flag: str
+
+
+class Statistics:
+    def __init__(self) -> None:
+        self.before, self.after = Census(), Census()
+        self.input_bytes = self.output_bytes = 0
+        self.rules: Counter[str] = Counter()  # how often each fired
+        self.times: dict[str, float] = {}  # seconds, by stage
+        self.stayed: list[Stayed] = []  # with `explain`
+        self.largest_difference: float | None = None  # with `check`
+
+    @property
+    def seconds(self) -> float:
+        return sum(self.times.values())
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `--stats-json` writes."""
+        sides = {
+            name: {"ops": dict(sorted(census.ops.items())), "weight_bytes": census.weight_bytes, "file_bytes": size}
+            for name, census, size in (
+                ("before", self.before, self.input_bytes),
+                ("after", self.after, self.output_bytes),
+            )
+        }
+        return {
+            **sides,
+            "rules": dict(self.rules.most_common()),
+            "seconds": self.seconds,
+            "times": self.times,
+            "stayed": [each._asdict() for each in self.stayed],
+            "largest_difference": self.largest_difference,
+        }
