@@ -95,3 +95,29 @@ class OpaqueAttr(Interned):
 
     def __init__(self, value: str) -> None:
         self.value = value
+
+
+class OpaqueElements(OpaqueAttr):
+    """Elements that are only passed through: complex numbers, strings, sparse tensors. `value` lacks the `: type`."""
+
+    def __init__(self, value: str, type: Type) -> None:
+        self.value, self.type = value, type
+
+
+class TypedStringAttr(Interned):
+    def __init__(self, value: str, type: Type) -> None:
+        self.value, self.type = value, type
+
+
+class AffineAttr(Interned):
+    """`kind` is "map" or "set"; `value` is the text between the angle brackets."""
+
+    def __init__(self, kind: str, value: str) -> None:
+        self.kind, self.value = kind, value
+
+
+class DistinctAttr(Attribute):
+    """Equal to nothing but itself."""
+
+    def __init__(self, value: Attribute) -> None:
+        self.value = value

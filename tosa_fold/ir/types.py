@@ -111,6 +111,25 @@ class TensorType(Type):
         return tensor(self.shape, element, self.encoding)
 
 
+class Encoding(str):
+    """The text of a tensor's encoding, which also knows the attribute, since the printer may give that an alias."""
+
+    attribute: object
+
+
+class CompositeType(Type):
+    """A vector, memref, tuple or complex type. `parts` are its pieces of text, types and `Encoding`s, in order."""
+
+    def __init__(self, parts: tuple[str | Type, ...], element: Type | None, shape: Shape) -> None:
+        super().__init__("".join(map(str, parts)))
+        self.parts = parts
+        if element is not None:
+            self.element = element
+        if shape is not None:
+            self.format = self.element.format
+            self._set_shape(shape)
+
+
 class ShapeType(Type):
     """`!tosa.shape<length>`, which behaves as a vector of `index`."""
 

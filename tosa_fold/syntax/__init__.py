@@ -1,0 +1,8 @@
+"""Text to IR, and IR to text."""
+
+from tosa_fold.syntax.document import Document
+from tosa_fold.syntax.printing.file import write, write_op
+from tosa_fold.syntax.printing.options import PrintOptions
+from tosa_fold.syntax.reading.file import read
+
+__all__ = ["Document", "PrintOptions", "read", "write", "write_op"]

@@ -1,0 +1,24 @@
+"""All that one text holds."""
+
+from __future__ import annotations
+
+from tosa_fold.eras import Evidence
+from tosa_fold.files.source import Source
+from tosa_fold.ir.data import Data
+from tosa_fold.ir.elements import Blob
+from tosa_fold.ir.graph import Op
+
+Resource = Blob | str | bool
+
+
+class Document:
+    """`blobs` are those that `dense_resource` can name. `resources` are the trailer's others: section, group, key."""
+
+    module: Op
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.evidence = Evidence()
+        self.blobs: dict[str, Blob] = {}
+        self.resources: dict[str, dict[str, dict[str, Resource]]] = {"dialect_resources": {}, "external_resources": {}}
+        self.written_booleans: set[Data] = set()  # i1 data that stood in the text, so that no fold made it

@@ -1,0 +1,1 @@
+"""IR to text, as MLIR prints it."""

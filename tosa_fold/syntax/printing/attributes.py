@@ -1,0 +1,248 @@
+"""Types and attributes as text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from tosa_fold.errors import FoldError
+from tosa_fold.ir.attributes import (
+    AffineAttr,
+    ArrayAttr,
+    Attribute,
+    BoolAttr,
+    DenseArrayAttr,
+    DictAttr,
+    DistinctAttr,
+    EnumAttr,
+    NumberAttr,
+    OpaqueAttr,
+    OpaqueElements,
+    StringAttr,
+    SymbolAttr,
+    TypeAttr,
+    TypedStringAttr,
+    UnitAttr,
+)
+from tosa_fold.ir.data import Data, pack_bits
+from tosa_fold.ir.elements import Blob, Elements
+from tosa_fold.ir.graph import Attributes
+from tosa_fold.ir.locations import CallSiteLocation, FileLocation, FusedLocation, Location, NameLocation
+from tosa_fold.ir.types import (
+    F64,
+    I8,
+    I64,
+    BlockScaledType,
+    CompositeType,
+    Encoding,
+    FunctionType,
+    Mxint8Type,
+    QuantType,
+    TensorType,
+    Type,
+)
+from tosa_fold.numerics.formats import BOOL
+from tosa_fold.syntax import limits, numbers, strings
+from tosa_fold.syntax.printing.elements import StringElements, listed
+from tosa_fold.syntax.printing.options import PrintOptions
+from tosa_fold.syntax.tables import Lazy
+
+
+def in_order(entries: Attributes) -> list[tuple[str, Attribute]]:
+    return [(name, entries[name]) for name in sorted(entries, key=strings.to_bytes)]
+
+
+def inline_text(value: Attribute | Type, elide_type: bool = False) -> str:
+    """Text that stands on its own, and that every version reads alike where there is such a text."""
+    printer = AttributePrinter(PrintOptions(hex_over=-1))
+    return printer.type(value) if isinstance(value, Type) else printer.attribute(value, elide_type)
+
+
+class AttributePrinter:
+    """Prints everything in place. `FilePrinter` overrides the first methods, for aliases, blobs and large data."""
+
+    newest = True  # the reader is LLVM 24
+    packs_booleans = False
+
+    def __init__(self, options: PrintOptions) -> None:
+        self.options = options
+        self.type: Callable[[Type], str] = Lazy(self._type).__getitem__
+        self._locations: dict[Location, str] = {}
+        self._distinct: dict[DistinctAttr, int] = {}
+
+    def aliased(self, attribute: Attribute) -> str:
+        """An affine map or set, a location or a distinct attribute."""
+        return self.definition(attribute)
+
+    def inner_location(self, location: Location) -> str:
+        pending = [location]
+        while pending:  # aliases let call stacks go deeper than Python's
+            missing = [each for each in pending[-1].children if each not in self._locations]
+            pending += missing
+            if not missing and (last := pending.pop()) not in self._locations:
+                text = self._locations[last] = self.location(last)
+                if len(text) > limits.ALIAS_SIZE:
+                    raise FoldError(f"a location expands to more than the limit of {limits.ALIAS_SIZE >> 20} MiB")
+        return self._locations[location]
+
+    def identity(self, attribute: DistinctAttr) -> str:
+        return str(self._distinct.setdefault(attribute, len(self._distinct)))
+
+    def blob_name(self, blob: Blob) -> str:
+        return blob.name
+
+    def opaque(self, text: str) -> str:
+        return text
+
+    def digits(self, data: Data) -> str:
+        return bytes(data.digits(0, data.size)).decode()
+
+    def may_be_hex(self, elements: Elements) -> bool:
+        return 0 <= self.options.hex_over < elements.count
+
+    # Types
+
+    def _type(self, type: Type) -> str:
+        if isinstance(type, TensorType):
+            sizes = type.text[: type.text.index(type.element.text, len("tensor<"))]
+            return f"{sizes}{self.type(type.element)}{type.encoding and f', {self._part(type.encoding)}'}>"
+        if isinstance(type, FunctionType):
+            return self.signature(type.inputs, type.results)
+        if isinstance(type, CompositeType):
+            return "".join(map(self._part, type.parts))
+        if isinstance(type, QuantType) and not self.newest:
+            return type.text.replace("<ui", "<u", 1).replace("<si", "<i", 1)
+        if isinstance(type, BlockScaledType) and type.scales:
+            return f"{type.text[:-1]}, {{{', '.join(map(_scale_printer(type.scale), type.scales))}}}>"
+        return self.opaque(type.text)
+
+    def _part(self, part: str | Type) -> str:
+        if isinstance(part, Encoding) and isinstance(part.attribute, Attribute):
+            plain = isinstance(part.attribute, NumberAttr | Elements)
+            return self.opaque(part) if plain else self.attribute(part.attribute)
+        return self.type(part) if isinstance(part, Type) else part
+
+    def types(self, types: Iterable[Type]) -> str:
+        return ", ".join(map(self.type, types))
+
+    def results(self, types: tuple[Type, ...]) -> str:
+        bare = len(types) == 1 and not isinstance(types[0], FunctionType)
+        return self.type(types[0]) if bare else f"({self.types(types)})"
+
+    def signature(self, inputs: Iterable[Type], results: tuple[Type, ...]) -> str:
+        return f"({self.types(inputs)}) -> {self.results(results)}"
+
+    # Attributes
+
+    def attribute(self, attribute: Attribute, elide_type: bool = False) -> str:
+        """With `elide_type`, as inside an array, i64 and f64 are left to be understood."""
+        value: Any = getattr(attribute, "value", None)
+        match attribute:
+            case Elements():
+                return self._elements(attribute)
+            case NumberAttr(type=type):
+                text = (
+                    str(-value if type.text == "si1" else value)
+                    if isinstance(value, int)
+                    else numbers.printer_of(type)(attribute.pattern)
+                )
+                understood = elide_type and (type is I64 or (type is F64 and "." in text))
+                return text if understood else f"{text} : {type.text}"
+            case DenseArrayAttr(element=element):
+                words = ", ".join(map(numbers.printer_of(element), attribute.patterns))
+                return f"array<{element.text}{': ' if words else ''}{words}>"
+            case BoolAttr():
+                return "true" if value else "false"
+            case StringAttr():
+                return strings.quoted(attribute.value)
+            case TypeAttr():
+                return self.type(attribute.value)
+            case EnumAttr():
+                return f"#{attribute.enum}<{value}>" if attribute.enum else str(value)
+            case UnitAttr():
+                return "unit"
+            case ArrayAttr():
+                return f"[{', '.join([self.attribute(each, True) for each in attribute.value])}]"
+            case DictAttr():
+                return f"{{{self.entries(attribute.entries)}}}"
+            case SymbolAttr():
+                return "::".join([f"@{strings.key(name)}" for name in attribute.path])
+            case TypedStringAttr():
+                return f"{strings.quoted(attribute.value)} : {self.type(attribute.type)}"
+            case OpaqueElements():
+                return f"{self.opaque(attribute.value)} : {self.type(attribute.type)}"
+            case OpaqueAttr():
+                return self.opaque(attribute.value)
+            case DistinctAttr() if value is UnitAttr():
+                return f"distinct[{self.identity(attribute)}]<>"
+        return self.aliased(attribute)
+
+    def entries(self, entries: Iterable[tuple[str, Attribute]]) -> str:
+        return ", ".join(
+            [
+                strings.key(name) if isinstance(value, UnitAttr) else f"{strings.key(name)} = {self.attribute(value)}"
+                for name, value in entries
+            ]
+        )
+
+    def dictionary(self, entries: Attributes, before: str = " ") -> str:
+        """Nothing at all if it is empty."""
+        return f"{before}{{{self.entries(in_order(entries))}}}" if entries else ""
+
+    def definition(self, attribute: Attribute) -> str:
+        """What an alias stands for."""
+        if isinstance(attribute, AffineAttr):
+            return f"affine_{attribute.kind}<{attribute.value}>"
+        if isinstance(attribute, DistinctAttr):
+            return f"distinct[{self.identity(attribute)}]<{self.attribute(attribute.value)}>"
+        assert isinstance(attribute, Location)
+        return f"loc({self.location(attribute)})"
+
+    def location(self, location: Location) -> str:
+        if isinstance(location, FileLocation):
+            start = f"{strings.quoted(location.file)}:{location.line}:{location.column}"
+            if location.end_line != location.line:
+                return f"{start} to {location.end_line}:{location.end_column}"
+            return start if location.end_column == location.column else f"{start} to :{location.end_column}"
+        children = map(self.inner_location, location.children)
+        if isinstance(location, NameLocation):
+            return strings.quoted(location.name) + "".join([f"({child})" for child in children])
+        if isinstance(location, CallSiteLocation):
+            return f"callsite({' at '.join(children)})"
+        if isinstance(location, FusedLocation):
+            return (
+                f"fused{f'<{self.attribute(location.metadata)}>' if location.metadata else ''}[{', '.join(children)}]"
+            )
+        return "unknown"
+
+    def _elements(self, elements: Elements) -> str:
+        type, element, limit = self.type(elements.type), elements.type.element, self.options.elide_elements_over
+        if elements.blob:
+            return f"dense_resource<{strings.key(self.blob_name(elements.blob))}> : {type}"
+        splat, data, shape = elements.splat, elements.data, elements.type.static or ()
+        assert data is not None
+        if limit is not None and elements.count > limit and not splat:
+            return f"dense_resource<__elided__> : {type}"
+        if isinstance(elements, StringElements):
+            return f"{elements.text} : {type}"
+        if not splat and self.may_be_hex(elements) and not isinstance(element, Mxint8Type):
+            packed = elements.format is BOOL and self.packs_booleans
+            return f'dense<"0x{self.digits(pack_bits(data) if packed else data)}"> : {type}'
+        patterns: Any = [int.from_bytes(splat, "little") & elements.format.mask] if splat else elements.patterns
+        if isinstance(element, Mxint8Type) and not self.newest:
+            words = [f'"0x{each:02X}"' for each in patterns]
+            return f"dense<{listed(words, shape)}> : {type}"
+        if isinstance(element, Mxint8Type | BlockScaledType):
+            inner = element.value if isinstance(element, BlockScaledType) else element
+            inner = I8 if isinstance(inner, Mxint8Type) else inner
+            word = Lazy(lambda pattern: self.attribute(NumberAttr(pattern, inner)))
+            return f"dense<{type} : {listed([word[each] for each in patterns], shape) or '[]'}>"
+        return f"dense<{listed(list(map(numbers.printer_of(element), patterns)), shape)}> : {type}"
+
+
+def _scale_printer(scale: Type) -> Callable[[int], str]:
+    """Scales are read as f64, so a NaN has to be written as the bits of one."""
+    text = numbers.printer_of(scale)
+    return lambda pattern: (
+        text(pattern) if "." in text(pattern) else numbers.double_text(NumberAttr(pattern, scale).value)
+    )

@@ -1,0 +1,29 @@
+"""A whole output: aliases, the module, and the trailer."""
+
+from __future__ import annotations
+
+from tosa_fold.eras import Spelling
+from tosa_fold.ir.data import Data
+from tosa_fold.ir.graph import Op
+from tosa_fold.syntax.document import Document
+from tosa_fold.syntax.printing import other_forms, tosa_forms
+from tosa_fold.syntax.printing.forms import OpPrinter
+from tosa_fold.syntax.printing.options import PrintOptions
+
+_FORMS = tosa_forms.FORMS | other_forms.FORMS
+
+
+def write(document: Document, spelling: Spelling, options: PrintOptions) -> list[str | Data]:
+    """The pieces of the output, for a verified module after `eras.downgrade`. `Data` stands for its hex digits."""
+    if options.local_scope:
+        return write_op(document.module, document, spelling, options)
+    printer = OpPrinter(document.module, document, spelling, options, _FORMS)
+    module = printer.op(document.module)
+    before, after = printer.alias_definitions()
+    return printer.pieces(f"{before}{module}\n{after}{printer.trailer()}\n")
+
+
+def write_op(op: Op, document: Document, spelling: Spelling, options: PrintOptions) -> list[str | Data]:
+    """A function or a module on its own, without aliases or trailer, as MLIR shows it between passes."""
+    printer = OpPrinter(op, document, spelling, options._replace(local_scope=True), _FORMS)
+    return printer.pieces(f"{printer.op(op)}\n")

@@ -1,0 +1,133 @@
+"""Ops, blocks and regions as text, and the generic form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from tosa_fold.eras import Spelling
+from tosa_fold.ir.attributes import Attribute
+from tosa_fold.ir.graph import Argument, Block, Op, Region, Value
+from tosa_fold.ir.locations import FileLocation, Location
+from tosa_fold.syntax import strings
+from tosa_fold.syntax.document import Document
+from tosa_fold.syntax.printing.attributes import in_order
+from tosa_fold.syntax.printing.context import Context
+from tosa_fold.syntax.printing.names import Names
+from tosa_fold.syntax.printing.options import PrintOptions
+
+WHOLE_PROPERTIES = ""  # the key in `props` of an unknown op's properties when they are no dictionary, or an empty one
+
+# Gives an op's text from its name on, or None if only the generic form can hold the op.
+CustomForm = Callable[["OpPrinter", Op], str | None]
+
+
+class OpPrinter(Context):
+    def __init__(
+        self, top: Op, document: Document, spelling: Spelling, options: PrintOptions, forms: dict[str, CustomForm]
+    ) -> None:
+        super().__init__(document, spelling, options)
+        self.names = Names(top, options.generic)
+        self.name: Callable[[Value], str] = self.names.of.__getitem__
+        self.indent = ""
+        self._forms = {} if options.generic else forms
+        self._labels: dict[Block, str] = {}
+        self._remembered: dict[tuple[Any, ...], str | None] = {}
+
+    def op(self, op: Op) -> str:
+        location = f" loc({self.inner_location(self._location_of(op))})" if self.options.debuginfo else ""
+        form = self._forms.get(op.kind.name)
+        text = (form and not op.successors and form(self, op)) or self._generic(op)
+        if not op.results:
+            return f"{self.indent}{text}{location}"
+        results = self.name(op.results[0]) if len(op.results) == 1 else self.names.groups[op]
+        return f"{self.indent}{results} = {text}{location}"
+
+    def remembered(self, op: Op, tail: Callable[[Any, Op], str | None]) -> str | None:
+        """What follows an op's operands. Layers repeat, and their ops share their dictionaries."""
+        key = (
+            tail,
+            op.kind,
+            id(op.props),
+            id(op.attrs),
+            op.spelling,
+            len(op.results),
+            *[each.type for each in op.operands + op.results],
+        )
+        text = self._remembered.get(key)
+        if text is None:
+            text = self._remembered[key] = tail(self, op)
+        return text
+
+    def values(self, values: Iterable[Value]) -> str:
+        return ", ".join(map(self.name, values))
+
+    def types_of(self, values: Iterable[Value]) -> str:
+        return self.types([each.type for each in values])
+
+    def signature_of(self, op: Op) -> str:
+        return self.signature([each.type for each in op.operands], tuple([each.type for each in op.results]))
+
+    def _generic(self, op: Op) -> str:
+        head = f"{strings.quoted(op.kind.name)}({self.values(op.operands)})"
+        if op.successors:
+            head += f"[{', '.join([self._labels[each] for each in op.successors])}]"
+        if not op.regions:
+            return f"{head}{self.remembered(op, OpPrinter._generic_tail)}"
+        regions = ", ".join([self.region(each, label_empty=True) for each in op.regions])
+        return head + self._generic_tail(op, f" ({regions})")
+
+    def _generic_tail(self, op: Op, regions: str = "") -> str:
+        signature = self.signature_of(op)  # MLIR numbers the aliases in types first
+        if WHOLE_PROPERTIES in op.props:
+            properties = f" <{self.attribute(op.props[WHOLE_PROPERTIES])}>"
+        else:
+            properties = f" <{{{self.entries(in_order(op.props))}}}>" if op.props else ""
+        return f"{properties}{regions}{self.dictionary(op.attrs)} : {signature}"
+
+    def region(self, region: Region, arguments: bool = True, label_empty: bool = False) -> str:
+        """`arguments` says to print those of the first block, and `label_empty` its label if it has no ops."""
+        indent, lines = self.indent, ["{"]
+        self._labels.update({block: f"^bb{number}" for number, block in enumerate(region)})
+        sources: dict[Block, list[str]] = {block: [] for block in region}
+        for block in region if len(region) > 1 or (region and region[0].last and region[0].last.successors) else ():
+            for op in block:
+                for successor in op.successors:
+                    sources[successor].append(self._labels[block])
+        self.indent += "  "
+        for block in region:
+            entry = block is region[0]
+            if not entry or sources[block] or (arguments and block.arguments) or (label_empty and block.first is None):
+                listed = ", ".join([self.argument(each) for each in block.arguments])
+                comment = "" if entry and not sources[block] else _predecessors(sources[block])
+                lines.append(f"{indent}{self._labels[block]}{listed and f'({listed})'}:{comment}")
+            lines += map(self.op, block)
+        self.indent = indent
+        lines.append(f"{indent}}}")
+        return "\n".join(lines)
+
+    def argument(self, argument: Argument, attributes: str = "") -> str:
+        text = f"{self.name(argument)}: {self.type(argument.type)}{attributes}"
+        if not self.options.debuginfo:
+            return text
+        location = self._location_of(argument)
+        self.aliased(location)  # MLIR defines the alias, though it does not use it here
+        return f"{text} {self.definition(location)}"
+
+    def _location_of(self, owner: Op | Argument) -> Location:
+        if isinstance(owner.location, Location):
+            return owner.location
+        source = self.document.source
+        line, column = source.line_and_column(owner.position)
+        return FileLocation(source.name, line, column, line, column)
+
+
+def others(op: Op, *shown: str) -> dict[str, Attribute]:
+    """An op's attributes, inherent or not, apart from those that its custom form shows elsewhere."""
+    return {**op.attrs, **{name: value for name, value in op.props.items() if name not in shown}}
+
+
+def _predecessors(labels: list[str]) -> str:
+    if len(labels) < 2:
+        return f"  // pred: {labels[0]}" if labels else "  // no predecessors"
+    return f"  // {len(labels)} preds: {', '.join(labels)}"

@@ -1,0 +1,154 @@
+"""The custom forms of TOSA's ops, in each version."""
+
+from __future__ import annotations
+
+from tosa_fold.eras import Era
+from tosa_fold.ir.attributes import Attribute, DenseArrayAttr, EnumAttr, NumberAttr, StringAttr, SymbolAttr
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Op
+from tosa_fold.ir.types import I1, tensor
+from tosa_fold.ops import DEFINITIONS
+from tosa_fold.syntax import strings
+from tosa_fold.syntax.printing.attributes import in_order
+from tosa_fold.syntax.printing.forms import CustomForm, OpPrinter, others
+
+RETIRED_NAMES = ("tosa.div", "tosa.int_div", "tosa.reduce_prod", "tosa.fully_connected")
+_ENUM_IN_FULL = ("tosa.reshape_block_scaled", "tosa.row_gather_block_scaled")
+_SPACE_IF_ABSENT = ("local_bound", "input_unsigned")
+
+
+def _ordinary(printer: OpPrinter, op: Op) -> str | None:
+    tail = None if op.regions else printer.remembered(op, _tail)
+    return tail and f"{op.kind.name} {', '.join(map(printer.name, op.operands))}{tail}"
+
+
+def _tail(printer: OpPrinter, op: Op) -> str | None:
+    era = printer.spelling.era_of(op)
+    if era is Era.LLVM24:
+        attributes = _clauses(printer, op)
+    else:
+        attributes = None if op.kind.name == "tosa.const" else _dictionary(printer, op, era)
+    return None if attributes is None else f"{attributes} : {printer.signature_of(op)}"
+
+
+def _is_hidden(name: str, value: Attribute) -> bool:
+    return name == "nan_mode" and value.value == "PROPAGATE"
+
+
+def _dictionary(printer: OpPrinter, op: Op, era: Era) -> str | None:
+    hidden = [
+        name
+        for name, value in op.props.items()
+        if _is_hidden(name, value) or (name == "local_bound" and value.value is False)
+    ]
+    entries = others(op, *hidden)
+    declared = getattr(op.kind, "attributes", {})
+    if era < Era.LLVM22 or op.kind.name in _ENUM_IN_FULL or not any(each.enum for each in declared.values()):
+        return printer.dictionary(entries)
+    # An op with a bare enum has its own parser for the dictionary, which wants a bare name and a value in each entry.
+    if not all(map(strings.is_bare, entries)):
+        return None
+    words = [
+        f"{name} = {value.value if isinstance(value, EnumAttr) and name in declared else printer.attribute(value)}"
+        for name, value in in_order(entries)
+    ]
+    return f" {{{', '.join(words)}}}" if words else ""
+
+
+def _clauses(printer: OpPrinter, op: Op) -> str | None:
+    declared = getattr(op.kind, "attributes", {})
+    if not op.props.keys() <= declared.keys():
+        return None
+    text = ""
+    for name in declared:
+        value = op.props.get(name)
+        if value is None:
+            text += " " if name in _SPACE_IF_ABSENT else ""
+        elif isinstance(value, EnumAttr):
+            text += "" if _is_hidden(name, value) else f" {name}<{value.value}>"
+        elif isinstance(value, DenseArrayAttr):
+            text += f" {name}({list(value.value)})"
+        else:
+            text += f" {name}({value.value if name == 'axis' and isinstance(value, NumberAttr) else printer.attribute(value)})"
+    return text + printer.dictionary(op.attrs)
+
+
+def _yield(printer: OpPrinter, op: Op) -> str | None:
+    if not op.operands:  # no version reads the custom form of this
+        return None
+    return f"tosa.yield {printer.values(op.operands)}{printer.dictionary(others(op))} : {printer.types_of(op.operands)}"
+
+
+def _cond_if(printer: OpPrinter, op: Op) -> str | None:
+    condition, *inputs = op.operands
+    results = tuple([each.type for each in op.results])
+    arguments = [block.arguments for block in op.blocks()]
+    head = f"tosa.cond_if {printer.name(condition)}"
+    if printer.spelling.era_of(op) < Era.LLVM22:
+        if inputs or any(arguments) or not results or condition.type is not tensor((), I1):
+            return None  # the old form loses these
+        head += f" -> ({printer.types(results)})"
+    elif inputs:
+        if len(arguments[0]) != len(inputs):
+            return None
+        pairs = ", ".join(
+            [f"{printer.name(argument)} = {printer.name(each)}" for argument, each in zip(arguments[0], inputs)]
+        )
+        head += (
+            f" ({pairs}) : {printer.type(condition.type)} {printer.signature([each.type for each in inputs], results)}"
+        )
+    else:
+        head += f" : {printer.type(condition.type)} -> {printer.results(results)}"
+    then, otherwise = op.regions
+    branches = printer.region(then) + (f" else {printer.region(otherwise)}" if otherwise else "")
+    return f"{head} {branches}{printer.dictionary(others(op))}"
+
+
+def _while_loop(printer: OpPrinter, op: Op) -> str | None:
+    condition, body = op.regions
+    arguments = condition[0].arguments
+    if [each.type for each in arguments] != [each.type for each in op.operands]:
+        return None
+    pairs = ", ".join(
+        [f"{printer.name(argument)} = {printer.name(each)}" for argument, each in zip(arguments, op.operands)]
+    )
+    regions = f"{printer.region(condition, arguments=False)} do {printer.region(body)}"
+    attributes = printer.dictionary(others(op), " attributes ")
+    return f"tosa.while_loop{pairs and f' ({pairs})'} : {printer.signature_of(op)} {regions}{attributes}"
+
+
+def _symbol(name: Attribute) -> str:
+    assert isinstance(name, StringAttr | SymbolAttr)
+    return f"@{strings.key(name.value)}"
+
+
+def _variable(printer: OpPrinter, op: Op) -> str | None:
+    props = op.props
+    type, shape, initial = props["type"].value, props.get("var_shape"), props.get("initial_value")
+    if isinstance(shape, Elements):
+        type = tensor([None if size < 0 else int(size) for size in shape.numbers or ()], type)
+    if initial and getattr(initial, "type", None) is not type:
+        return None
+    visibility = f" {printer.attribute(props['sym_visibility'])}" if "sym_visibility" in props else ""
+    attributes = printer.dictionary(
+        others(op, "name", "sym_name", "sym_visibility", "type", "var_shape", "initial_value")
+    )
+    content = f"= {printer.attribute(initial)}" if initial else f": {printer.type(type)}"
+    return f"tosa.variable{visibility} {_symbol(props.get('sym_name') or props['name'])}{attributes} {content}"
+
+
+def _variable_access(printer: OpPrinter, op: Op) -> str | None:
+    [value] = op.operands + op.results
+    stored = f", {printer.name(value)}" if op.operands else ""
+    attributes = printer.dictionary(others(op, "name"))
+    return f"{op.kind.name} {_symbol(op.props['name'])}{attributes}{stored} : {printer.type(value.type)}"
+
+
+FORMS: dict[str, CustomForm] = {
+    **{name: _ordinary for name in (*DEFINITIONS, *RETIRED_NAMES) if name.startswith("tosa.")},
+    **{f"tosa.variable{mark}{access}": _variable_access for mark in "._" for access in ("read", "write")},
+    "tosa.yield": _yield,
+    "tosa.cond_if": _cond_if,
+    "tosa.while_loop": _while_loop,
+    "tosa.variable": _variable,
+}

@@ -1,0 +1,91 @@
+"""The rules for quantized types. Each becomes its canonical text and its storage type."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import Any
+
+from tosa_fold.eras import Era
+from tosa_fold.errors import FoldError
+from tosa_fold.ir.types import FloatType, IntegerType, QuantType, Type
+from tosa_fold.numerics.formats import FLOATS
+from tosa_fold.syntax import numbers
+from tosa_fold.syntax.parser import Token
+from tosa_fold.syntax.reading.types import TypeReader
+
+Storage = tuple[str, Type]  # its text, and the type of the stored numbers
+
+
+class QuantReader(TypeReader):
+    def quant_storage(self, name: Token, low: Token | None, high: Token | None) -> Storage:
+        type: Type
+        if name.text in FLOATS and FLOATS[name.text].bits <= 8:
+            self.evidence.since(Era.LLVM24_ATTRDICT)
+            type, text = FloatType(name.text), name.text
+        elif integer := re.fullmatch(r"(i|u|si|ui)(\d{1,9})", name.text):
+            prefix, bits = integer[1], int(integer[2])
+            if not 0 < bits <= 32:
+                raise FoldError(f"illegal storage type size: {bits}", name.position)
+            type, text = IntegerType("ui" if prefix == "u" else prefix, bits), f"{prefix}{bits}"
+        else:
+            raise FoldError("illegal quantized storage type", name.position)
+        if low and high:
+            format: Any = type.format
+            lowest, highest = (-1, 0) if text in ("i1", "si1") else (int(format.lowest), int(format.highest))
+            least, most = numbers.integer(low.text, low.position), numbers.integer(high.text, high.position)
+            if least < lowest:
+                raise FoldError(f"illegal storage type minimum: {least}", low.position)
+            if most > highest:
+                raise FoldError(f"illegal storage type maximum: {most}", high.position)
+            if least >= most:
+                raise FoldError(f"illegal storage min and storage max: ({least}:{most})", low.position)
+            if (least, most) != (lowest, highest):
+                text += f"<{least}:{most}>"
+        return text, type
+
+    def quant_scale(self, scale: Token, zero_point: Token | None) -> str:
+        value = numbers.double(scale.text)
+        if not 0 < value < math.inf:
+            raise FoldError("scale out of expressed type range: it has to be positive and finite", scale.position)
+        zero = numbers.bounded(zero_point.text, zero_point.position) if zero_point else 0
+        return f"{numbers.double_text(value)}:{zero}" if zero else numbers.double_text(value)
+
+    def per_tensor_type(self, storage: Storage, expressed: Type, scale: str) -> Type:
+        return QuantType(f"!quant.uniform<{storage[0]}:{_float(expressed)}, {scale}>", storage[1], False)
+
+    def per_axis_type(self, storage: Storage, expressed: Type, axis: Token, scales: list[Any]) -> Type:
+        if not isinstance(scales[0], str):
+            raise FoldError("expected one list of scales for one quantized dimension", axis.position)
+        layout = f"{_size(axis, 0)}, {{{','.join(scales)}}}"
+        return QuantType(f"!quant.uniform<{storage[0]}:{_float(expressed)}:{layout}>", storage[1], True)
+
+    def sub_channel_type(
+        self, storage: Storage, expressed: Type, blocks: list[tuple[Token, Token]] | None, scales: list[Any]
+    ) -> Type:
+        sizes = ", ".join([f"{_size(axis, 0)}:{_size(size, 1)}" for axis, size in blocks or ()])
+        layout = f"{{{sizes}}}, {_braced(scales)}"
+        return QuantType(f"!quant.uniform<{storage[0]}:{_float(expressed)}:{layout}>", storage[1], True)
+
+    def any_quant_type(self, storage: Storage, expressed: Type | None) -> Type:
+        return QuantType(f"!quant.any<{storage[0]}{f':{_float(expressed)}' if expressed else ''}>", storage[1], False)
+
+    def calibrated_type(self, expressed: Type, low: Token, high: Token) -> Type:
+        least, most = numbers.double(low.text), numbers.double(high.text)
+        if most <= least:
+            raise FoldError("illegal min and max", low.position)
+        return Type(f"!quant.calibrated<{_float(expressed)}<{numbers.double_text(least)}:{numbers.double_text(most)}>>")
+
+
+def _float(expressed: Type) -> str:
+    if not isinstance(expressed, FloatType):
+        raise FoldError("expressed type must be floating point")
+    return expressed.text
+
+
+def _size(token: Token, lowest: int) -> int:
+    return numbers.bounded(token.text, token.position, lowest)
+
+
+def _braced(scales: list[Any] | str) -> str:
+    return scales if isinstance(scales, str) else f"{{{', '.join(map(_braced, scales))}}}"

@@ -1,0 +1,93 @@
+"""Regions under construction, and what the names of values and blocks mean inside them."""
+
+from __future__ import annotations
+
+from tosa_fold.errors import FoldError
+from tosa_fold.ir.graph import Block, Region, Value
+from tosa_fold.ir.types import Type
+
+
+class OpenRegion:
+    def __init__(self) -> None:
+        self.blocks: Region = []
+        self.names: list[str] = []  # of the values that it defines
+        self.labels: dict[str, Block] = {}
+        self.unplaced: dict[str, int] = {}  # labels that only branches have named so far, and where
+
+    def block(self) -> Block:
+        """The block that the next op goes into."""
+        if not self.blocks:
+            self.blocks.append(Block())
+        return self.blocks[-1]
+
+    def successor(self, label: str, position: int) -> Block:
+        if label not in self.labels:
+            self.labels[label], self.unplaced[label] = Block(), position
+        return self.labels[label]
+
+    def start_block(self, label: str, position: int) -> Block:
+        block = self.successor(label, position)
+        if self.unplaced.pop(label, None) is None:
+            raise FoldError(f"redefinition of block '{label}'", position)
+        self.blocks.append(block)
+        return block
+
+
+class Scopes:
+    """The second result of `%a:2` has the name `%a#1`, and the first just `%a`."""
+
+    def __init__(self) -> None:
+        self.regions = [OpenRegion()]
+        self.values: dict[str, Value] = {}
+        self._positions: dict[str, int] = {}
+        self._ahead: dict[str, tuple[Value, int]] = {}  # stand-ins for values that are used before their definition
+
+    def open(self) -> None:
+        self.regions.append(OpenRegion())
+
+    def close(self) -> Region:
+        region = self.regions.pop()
+        for position in region.unplaced.values():
+            raise FoldError("reference to an undefined block", position)
+        for name in region.names:
+            del self.values[name]
+        return region.blocks
+
+    def define(self, name: str, value: Value, position: int) -> None:
+        if name in self.values:
+            note = "previously defined here", self._positions[name]
+            raise FoldError(f"redefinition of SSA value '{name}'", position, [note])
+        self.values[name], self._positions[name] = value, position
+        self.regions[-1].names.append(name)
+        if name in self._ahead:
+            stand_in, used = self._ahead.pop(name)
+            if stand_in.type is not value.type:
+                numbered = name if "#" in name else f"{name}#0"
+                note = f"previously used here with type '{stand_in.type}'", used
+                raise FoldError(f"definition of SSA value '{numbered}' has type '{value.type}'", position, [note])
+            stand_in.replace_with(value)
+
+    def use(self, written: str, type: Type, position: int) -> Value:
+        base, _, number = "".join(written.split()).partition("#")
+        name = f"{base}#{number.lstrip('0')}".rstrip("#")
+        if name in self.values:
+            value, prior = self.values[name], self._positions[name]
+        elif base in self.values:
+            raise FoldError("reference to invalid result number", position)
+        else:
+            value, prior = self._ahead.setdefault(name, (Value(type), position))
+        if value.type is not type:
+            types = f"'{type}' vs '{value.type}'"
+            message = f"use of value '{base}' expects different type than prior uses: {types}"
+            raise FoldError(message, position, [("prior use here", prior)])
+        return value
+
+    def check_defined(self, since: int = 0) -> None:
+        """No value that was first used from `since` on can be defined later."""
+        first = None
+        for _, position in reversed(self._ahead.values()):
+            if position < since:
+                break
+            first = position if first is None else min(first, position)
+        if first is not None:
+            raise FoldError("use of undeclared SSA value name", first)

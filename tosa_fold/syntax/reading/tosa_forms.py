@@ -1,0 +1,151 @@
+"""The rules for the custom forms of TOSA's ops."""
+
+from __future__ import annotations
+
+from tosa_fold.eras import Era
+from tosa_fold.errors import FoldError
+from tosa_fold.ir.attributes import (
+    ArrayAttr,
+    Attribute,
+    DenseArrayAttr,
+    EnumAttr,
+    NumberAttr,
+    OpaqueElements,
+    StringAttr,
+    TypeAttr,
+)
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Attributes, Block, Op, Region
+from tosa_fold.ir.types import I1, I32, I64, FunctionType, TensorType, Type, tensor
+from tosa_fold.ops import DEFINITIONS
+from tosa_fold.syntax.mismatches import unknown_op
+from tosa_fold.syntax.parser import Token
+from tosa_fold.syntax.printing.tosa_forms import RETIRED_NAMES
+from tosa_fold.syntax.reading.operations import Form, OperationReader
+
+Branches = tuple[Region, Region | None, Attributes | None]
+Assignments = list[tuple[Token, Token]]
+Entries = list[tuple[Token, Attribute | None]]
+_ENUM_NAMES = ("nan_mode", "rounding_mode", "mode", "block_size")
+
+
+class TosaReader(OperationReader):
+    def _custom(self, form: Form, since: Era = Era.LLVM19, until: Era = Era.LLVM24) -> Form:
+        """Note which versions write the op in this way."""
+        form.spelling = self.evidence.since(since) & self.evidence.until(until)
+        return form
+
+    def case(self, word: Token) -> Attribute:
+        return EnumAttr("", word.text)
+
+    def tosa_dictionary(self, entries: Entries | None) -> Attributes:
+        for key, value in entries or ():
+            if isinstance(value, EnumAttr) and not value.enum and key.text not in _ENUM_NAMES:
+                raise FoldError(f"expected attribute value: '{value.value}' needs quotes here", key.position)
+        return self.dictionary(entries)
+
+    def tosa(
+        self,
+        name: Token,
+        operands: list[Token] | None,
+        clauses: Entries | None,
+        attrs: Attributes | None,
+        type: FunctionType,
+    ) -> Form:
+        kind = DEFINITIONS.get(name.text)
+        if kind is None and name.text not in RETIRED_NAMES:
+            raise unknown_op(name.text, name.position)
+        props = self.dictionary(clauses)
+        for key, _ in clauses or ():
+            if kind is None or key.text not in kind.attributes:
+                raise FoldError(f"expected ':', since '{name.text}' has no clause '{key.text}'", key.position)
+            props[key.text] = _typed_clause(key, props[key.text])
+        form = self.form(name, operands, type.inputs, type.results, props, attrs)
+        return self._custom(form, Era.LLVM24 if clauses else Era.LLVM19)
+
+    def yield_(
+        self, name: Token, operands: list[Token] | None, attrs: Attributes | None, types: list[Type] | None
+    ) -> Form:
+        return self._custom(self.form(name, operands, types or (), (), None, attrs))
+
+    def variable(
+        self, name: Token, visibility: Token | None, symbol: Token, attrs: Attributes | None, content: Type | Attribute
+    ) -> Form:
+        props: dict[str, Attribute] = {"sym_name": StringAttr(self.string_of(symbol, skip=1))}
+        if isinstance(content, Elements | OpaqueElements):
+            props["initial_value"], content = content, content.type
+        if not isinstance(content, TensorType) or content.shape is None:
+            raise FoldError("custom op 'tosa.variable' expected a ranked tensor, or its type", symbol.position)
+        props["type"] = TypeAttr(content)
+        if visibility:
+            props["sym_visibility"] = StringAttr(self.string_of(visibility))
+        return self._custom(self.form(name, None, (), (), props, attrs), Era.LLVM24 if visibility else Era.LLVM19)
+
+    def variable_access(
+        self, name: Token, symbol: Token, attrs: Attributes | None, stored: Token | None, type: Type
+    ) -> Form:
+        types = ((type,), ()) if name.text.endswith("write") else ((), (type,))
+        props = {"name": StringAttr(self.string_of(symbol, skip=1))}
+        return self._custom(self.form(name, [stored] if stored else None, *types, props, attrs))
+
+    def old_cond_if(self, name: Token, condition: Token, results: list[Type] | None, branches: Branches) -> Form:
+        known = self.scopes.values.get(condition.text)
+        form = self._cond_if(name, [condition], [known.type if known else tensor((), I1)], results, branches)
+        return self._custom(form, until=Era.LLVM21)
+
+    def cond_if(
+        self, name: Token, condition: Token, type: Type, results: list[Type] | None, branches: Branches
+    ) -> Form:
+        return self._custom(self._cond_if(name, [condition], [type], results, branches), Era.LLVM22)
+
+    def cond_if_with_operands(
+        self,
+        name: Token,
+        condition: Token,
+        assignments: Assignments,
+        type: Type,
+        signature: FunctionType,
+        branches: Branches,
+    ) -> Form:
+        operands = [condition, *[operand for _, operand in assignments]]
+        form = self._cond_if(name, operands, [type, *signature.inputs], list(signature.results), branches)
+        return self._custom(form, Era.LLVM22)
+
+    def _cond_if(
+        self, name: Token, operands: list[Token], inputs: list[Type], results: list[Type] | None, branches: Branches
+    ) -> Form:
+        then, otherwise, attrs = branches
+        form = self.form(name, operands, inputs, results or (), None, attrs)
+        form.regions = [then, otherwise or []]
+        if not results:  # LLVM 19 to 21 do not print a yield of nothing
+            for region in form.regions:
+                if not region:
+                    region.append(Block())
+                block = region[-1]
+                if block.last is None or block.last.kind.name != "tosa.yield":
+                    block.insert(Op(self.kind("tosa.yield"), position=name.position))
+        return form
+
+    def while_start(self, name: Token, assignments: Assignments | None, type: FunctionType) -> Form:
+        form = self.form(name, [operand for _, operand in assignments or ()], type.inputs, type.results)
+        self.parameters = [(argument, each, None) for (argument, _), each in zip(assignments or (), type.inputs)]
+        return self._custom(form)
+
+    def while_loop(self, form: Form, condition: Region, body: Region, attrs: Attributes | None) -> Form:
+        form.regions, form.attrs = [condition, body], attrs or form.attrs
+        return form
+
+
+def _typed_clause(key: Token, value: Attribute) -> Attribute:
+    """A clause leaves out the type of an axis and of an array."""
+    numbers = value.value if isinstance(value, ArrayAttr) else [value] if key.text == "axis" else None
+    if numbers is None:
+        return value
+    type, bits = (I32, 32) if key.text in ("axis", "perms") else (I64, 64)
+    if not all(isinstance(each, NumberAttr) and each.type in (I64, type) for each in numbers):
+        raise FoldError(f"expected integer value in '{key.text}'", key.position)
+    if not all(-(1 << bits - 1) <= each.value < 1 << bits - 1 for each in numbers):
+        raise FoldError(f"integer value too large in '{key.text}'", key.position)
+    if isinstance(value, ArrayAttr):
+        return DenseArrayAttr.of([each.value for each in numbers], type)
+    return NumberAttr.of(value.value, type)

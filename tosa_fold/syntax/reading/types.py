@@ -1,0 +1,174 @@
+"""The rules for builtin and TOSA types."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from tosa_fold.errors import FoldError
+from tosa_fold.files.source import Source
+from tosa_fold.ir.attributes import AffineAttr, Attribute, NumberAttr
+from tosa_fold.ir.types import (
+    I8,
+    INDEX,
+    BlockScaledType,
+    CompositeType,
+    Dim,
+    FloatType,
+    FunctionType,
+    IntegerType,
+    Mxint8Type,
+    Shape,
+    ShapeType,
+    TensorType,
+    Type,
+)
+from tosa_fold.numerics.formats import FLOATS
+from tosa_fold.syntax import limits, numbers
+from tosa_fold.syntax.numbers import FloatLiterals
+from tosa_fold.syntax.parser import Token
+from tosa_fold.syntax.reading.base import BaseReader
+
+SMALL_EXPANSION = 1 << 10  # a phrase with larger aliases is not remembered, so that each use counts against the limit
+
+
+class TypeReader(BaseReader):
+    def __init__(self, source: Source, floats: FloatLiterals) -> None:
+        super().__init__(source, floats)
+        self._types: dict[str, Type] = {}
+        self.phrases["TENSOR"] = self._scan_tensor
+
+    def _scan_tensor(self, match: re.Match[str]) -> tuple[Type, int] | None:
+        type = self._types.get(match[0])
+        if type is None:
+            expansion = self.expansion
+            type = self.attempt("tensor_type", *match.span())
+            if type is None:
+                return None
+            if self.expansion - expansion < SMALL_EXPANSION:
+                self._types[match[0]] = type
+        return type, match.end()
+
+    def scalar_type(self, name: Token) -> Type:
+        type = self._types.get(name.text)
+        if type is None:
+            type = self._types[name.text] = _scalar_type(name.text, name.position)
+        return type
+
+    def function_type(self, inputs: list[Type] | None, results: list[Type]) -> FunctionType:
+        return FunctionType(tuple(inputs or ()), tuple(results))
+
+    def tensor_type(self, dimensions: Token | None, element: Type, encoding: Attribute | None) -> Type:
+        shape = _shape(dimensions)
+        if isinstance(element, TensorType | FunctionType) or element.text.startswith(("tuple<", "memref<", "none")):
+            raise FoldError("invalid tensor element type")
+        if shape is None and encoding:
+            raise FoldError("cannot apply encoding to unranked tensor")
+        return TensorType(shape, element, self.encoding_of(encoding) if encoding else "")
+
+    def vector_type(self, dimensions: Token | None, element: Type) -> Type:
+        shape = _shape(dimensions, scalable=True)
+        if shape is None or not all(shape):
+            raise FoldError("vector types must have positive constant sizes")
+        if isinstance(element, TensorType | FunctionType | CompositeType):
+            raise FoldError("vector elements must be int/index/float type")
+        written = dimensions.text.split("x") if dimensions else []
+        sizes = "".join([f"[{size}]x" if "[" in text else f"{size}x" for size, text in zip(shape, written)])
+        return CompositeType((f"vector<{sizes}", element, ">"), element, shape)
+
+    def memref_type(self, dimensions: Token | None, element: Type, attributes: list[Attribute] | None) -> Type:
+        shape = _shape(dimensions)
+        if isinstance(element, TensorType | FunctionType):
+            raise FoldError("invalid memref element type")
+        sizes = "*x" if shape is None else "".join(["?x" if size is None else f"{size}x" for size in shape])
+        parts: list[str | Type] = [f"memref<{sizes}", element]
+        for attribute in attributes or ():
+            if not _is_default_of_memref(attribute):
+                parts += ", ", self.encoding_of(attribute, elide_type=True)
+        return CompositeType((*parts, ">"), element, shape)
+
+    def complex_type(self, part: Type) -> Type:
+        if not isinstance(part, IntegerType | FloatType):
+            raise FoldError("invalid element type for complex")
+        return CompositeType(("complex<", part, ">"), None, None)
+
+    def tuple_type(self, members: list[Type] | None) -> Type:
+        parts = [part for member in members or () for part in (", ", member)]
+        return CompositeType(("tuple<", *parts[1:], ">"), None, None)  # type: ignore[arg-type]
+
+    def shape_type(self, length: Token) -> Type:
+        return ShapeType(numbers.bounded(length.text, length.position, 0, (1 << 31) - 1))
+
+    def block_scaled_type(self, block: Token, scale: Type, value: Type, scales: list[Token] | None) -> Type:
+        size = re.fullmatch(r"BLOCK_SHAPE_([1-9]\d{0,5})", block.text)
+        if not size:
+            raise FoldError("expected a block shape, such as BLOCK_SHAPE_32", block.position)
+        if not isinstance(scale, FloatType) or scale.format is None:
+            raise FoldError("expected a floating-point type for the scales", block.position)
+        if not isinstance(value, FloatType | Mxint8Type) or value.format is None:
+            raise FoldError("expected a floating-point type or !tosa.mxint8 for the values", block.position)
+        patterns = scales and tuple([scale.format.encode(numbers.double(each.text)) for each in scales])
+        return BlockScaledType(int(size[1]), scale, value, patterns or None)
+
+    def mxint8_type(self) -> Type:
+        return Mxint8Type()
+
+    def named_type(self, name: Token) -> Any:
+        return self.dialect_type(name, None) if "." in name.text else self.alias(name.text, name.position)
+
+    def dialect_type(self, name: Token, body: str | None) -> Type:
+        text = self.dialect_text(name, body)
+        if text == "!tosa.mxint8":
+            return Mxint8Type()
+        if length := text.startswith("!tosa.shape<") and re.fullmatch(r"!tosa.shape<\s*(\d{1,9})\s*>", text):
+            return ShapeType(int(length[1]))
+        if text.startswith(("!tosa.", "!tosa<", "!quant.", "!quant<", "!builtin.", "!builtin<")):
+            dialect, _, mnemonic = text[1:].partition("<")[0].partition(".")
+            if not mnemonic or mnemonic in ("shape", "block_scaled", "mxint8", "uniform", "any", "calibrated"):
+                raise FoldError(f"malformed type of the dialect `{dialect}`", name.position)
+        return Type(text)
+
+
+def literal_type(element: Type) -> Type:
+    """The type in which the numbers of an element type are written."""
+    if isinstance(element, BlockScaledType):
+        element = element.value
+    return I8 if isinstance(element, Mxint8Type) else element
+
+
+def _scalar_type(name: str, position: int) -> Type:
+    if name in ("index", "none"):
+        return INDEX if name == "index" else Type(name)
+    if name in FLOATS or name in ("f80", "f128"):
+        return FloatType(name)
+    prefix, integer, bits = name.partition("i")
+    if not integer or prefix not in ("", "s", "u"):
+        raise FoldError(f"expected non-function type: there is no type '{name[:40]}'", position)
+    if numbers.integer(bits, position) > limits.INTEGER_BITS:
+        raise FoldError(f"integer bitwidth is limited to {limits.INTEGER_BITS} bits", position)
+    return IntegerType(f"{prefix}i", int(bits))
+
+
+def _shape(dimensions: Token | None, scalable: bool = False) -> Shape:
+    if dimensions is None:
+        return ()
+    *sizes, _ = "".join(dimensions.text.split()).split("x")
+    if sizes == ["*"]:
+        return None
+    if len(sizes) > limits.RANK:
+        raise FoldError(f"rank is above the limit of {limits.RANK}", dimensions.position)
+    shape: list[Dim] = []
+    for size in sizes:
+        digits = size.strip("[]") if scalable else size
+        if digits != "?" and not (digits.isdigit() and len(digits) < 40 and int(digits) < 1 << 63):
+            raise FoldError("invalid dimension", dimensions.position)
+        shape.append(None if digits == "?" else int(digits))
+    return tuple(shape)
+
+
+def _is_default_of_memref(attribute: Attribute) -> bool:
+    """The identity layout and memory space 0 are not printed."""
+    if isinstance(attribute, AffineAttr):
+        inputs, _, results = attribute.value.partition(" -> ")
+        return bool(inputs == results)
+    return isinstance(attribute, NumberAttr) and isinstance(attribute.value, int) and not attribute.value

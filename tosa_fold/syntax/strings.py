@@ -1,0 +1,48 @@
+"""String literals and names, read and written. Bytes that are not UTF-8 are surrogates in a `str`."""
+
+from __future__ import annotations
+
+import re
+
+from tosa_fold.errors import FoldError
+
+_NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
+_PRINTED = [chr(byte) if 32 <= byte < 127 else f"\\{byte:02X}" for byte in range(256)]
+_PRINTED[ord('"')], _PRINTED[ord("\\")] = "\\22", "\\\\"
+
+
+def to_bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def unquoted(literal: str, position: int) -> str:
+    """The value of a string literal. A bare name is its own value."""
+    if literal[0] != '"':
+        return literal
+    if "\\" not in literal:
+        return literal[1:-1]
+
+    def unescaped(match: re.Match[bytes]) -> bytes:
+        escape = match[1]
+        if len(escape) == 2:
+            return bytes([int(escape, 16)])
+        if escape not in _NAMED_ESCAPES:
+            raise FoldError("unknown escape in string literal", position)
+        return _NAMED_ESCAPES[escape]
+
+    return re.sub(rb"\\([0-9a-fA-F]{2}|.)", unescaped, to_bytes(literal[1:-1])).decode("utf-8", "surrogateescape")
+
+
+def quoted(text: str) -> str:
+    if text.isascii() and text.isprintable() and '"' not in text and "\\" not in text:
+        return f'"{text}"'
+    return f'"{to_bytes(text).decode("latin-1").translate(_PRINTED)}"'
+
+
+def is_bare(name: str) -> bool:
+    return name.isascii() and name.replace(".", "0").replace("$", "0").isidentifier()
+
+
+def key(name: str) -> str:
+    """A name in a dictionary, of a symbol or of a resource: quoted only if it has to be."""
+    return name if is_bare(name) else quoted(name)
