@@ -58,7 +58,7 @@ def test_every_pattern_decodes_and_comes_back(format):
 @pytest.mark.parametrize("format", NARROW, ids=repr)
 def test_rounds_once_around_every_tie(format):
     patterns = patterns_of(format)
-    patterns = patterns[:: max(len(patterns) // 1500, 1) | 1] + [format.encode(format.highest)]
+    patterns = [*patterns[:: max(len(patterns) // 1500, 1) | 1], format.encode(format.highest)]
     ties = [(format.decode(each) + format.decode(each - 1)) / 2 for each in patterns if each]
     top = format.highest + (format.highest - format.decode(format.encode(format.highest) - 1)) / 2
     numbers = [tie * factor for tie in [*ties, top] for factor in (1 - 2**-40, 1, 1 + 2**-40)]

@@ -54,13 +54,14 @@ def result_of(types):
     return types.split(">")[1].strip() if ">" in types else types.split()[0]
 
 
-def image(rows):
-    return np.array(rows)[None, :, :, None].tolist()
+def row(*numbers):
+    """An image of one row and one channel."""
+    return [[[[number] for number in numbers]]]
 
 
 WINDOW = {"stride": (1, 1), "dilation": (1, 1)}
+POOL = {"kernel": (1, 2), "pad": (0, 0, 1, 0), **WINDOW}
 RESCALE = "i32 i32 i8 i32 i8 > i8"
-# fmt: off
 VALUES = [
     ("add", "f32", [[inf, -0.0, 1], [-inf, -0.0, 2**-24]], {}, [nan, -0.0, 1]),
     ("add", "bf16", [[256, 258], [1]], {}, [256, 260]),
@@ -110,7 +111,13 @@ VALUES = [
     ("rescale", RESCALE, [[1, -2], [2**30], [32], [0], [0]], {}, [0, 0]),
     ("rescale", RESCALE, [[1, -2], [2**30], [32], [0], [0]], {"rounding_mode": "DOUBLE_ROUND"}, [1, -1]),
     ("rescale", RESCALE, [[[8, 8]], [2**30, 2**29], [30, 31], [0], [0]], {}, [[8, 2]]),
-    ("rescale", "i8 i16 i8 > i8", [[-1, 0], [2**14], [14], [-128], [0]], {"scale32": False, "input_unsigned": True}, [127, -128]),
+    (
+        "rescale",
+        "i8 i16 i8 > i8",
+        [[-1, 0], [2**14], [14], [-128], [0]],
+        {"scale32": False, "input_unsigned": True},
+        [127, -128],
+    ),
     ("apply_scale", "i32 i32 i8", [[3], [2**30], [31]], {}, [2]),
     ("table", "i8", [[-128, 127], list(range(127, -129, -1))], {}, [127, -128]),
     ("table", "i16 > i32", [[-32768, 1, 32767], list(range(0, 1026, 2))], {}, [0, 512 * 128 + 2, 1022 * 128 + 254]),
@@ -130,13 +137,13 @@ VALUES = [
     ("matmul", "i8 > i32", [[[[-128, 127]]], [[[1], [2]]], [127], [-1]], {}, [[[-510]]]),
     ("matmul", "i64", [[[[2**31 + 1, 1]]], [[[2**31 + 1], [1]]], [0], [0]], {}, [[[2**62 + 2**32 + 2]]]),
     ("matmul", "f32", [[[[2.0**100, 1], [inf, 1]]], [[[0], [1]]], [0], [0]], {}, [[[1], [nan]]]),
-    ("conv2d", "f32", [image([[2]]), image([[inf, 3]]), [1], [0], [0]], {"pad": (0, 0, 1, 2), **WINDOW}, image([[7, inf, 1]])),
-    ("avg_pool2d", "f32", [image([[1, 2]]), [0], [0]], {"kernel": (1, 2), "pad": (0, 0, 1, 0), **WINDOW}, image([[1, 1.5]])),
-    ("avg_pool2d", "i8", [image([[-1, -2]]), [0], [5]], {"kernel": (1, 2), "pad": (0, 0, 0, 0), **WINDOW}, image([[3]])),
-    ("max_pool2d", "f32", [image([[nan, -inf]])], {"kernel": (1, 2), "pad": (0, 0, 1, 0), **WINDOW, **IGNORE}, image([[nan, -inf]])),
-    ("resize", "i8 i64 > i32", [image([[1, 3]]), [2, 2, 2, 1], [0, 0], [0, 0]], {"mode": "BILINEAR"}, image([[4, 8, 12]])),
-    ("resize", "f32 i64", [image([[1, inf]]), [1, 1, 1, 1], [0, 0], [0, 0]], {"mode": "BILINEAR"}, image([[nan, nan]])),
-    ("resize", "i8 i64", [image([[1, 3]]), [1, 1, 2, 1], [0, 0], [0, 0]], {"mode": "NEAREST_NEIGHBOR"}, image([[1, 3, 3]])),
+    ("conv2d", "f32", [row(2), row(inf, 3), [1], [0], [0]], {"pad": (0, 0, 1, 2), **WINDOW}, row(7, inf, 1)),
+    ("avg_pool2d", "f32", [row(1, 2), [0], [0]], POOL, row(1, 1.5)),
+    ("avg_pool2d", "i8", [row(-1, -2), [0], [5]], POOL | {"pad": (0, 0, 0, 0)}, row(3)),
+    ("max_pool2d", "f32", [row(nan, -inf)], POOL | IGNORE, row(nan, -inf)),
+    ("resize", "i8 i64 > i32", [row(1, 3), [2, 2, 2, 1], [0, 0], [0, 0]], {"mode": "BILINEAR"}, row(4, 8, 12)),
+    ("resize", "f32 i64", [row(1, inf), [1, 1, 1, 1], [0, 0], [0, 0]], {"mode": "BILINEAR"}, row(nan, nan)),
+    ("resize", "i8 i64", [row(1, 3), [1, 1, 2, 1], [0, 0], [0, 0]], {"mode": "NEAREST_NEIGHBOR"}, row(1, 3, 3)),
     ("div_ceil_shape", "i64", [[0, 7], [2, 2]], {}, [0, 4]),
     ("log2_ceil_shape", "i64", [[1, 8, 9]], {}, [0, 3, 4]),
 ]
@@ -171,7 +178,6 @@ DECLINED = [
     ("mul_shape", "i64", [[2**32], [2**31]], {}, "overflows i64"),
     ("mod_shape", "i64", [[1], [0]], {}, "divisor"),
 ]
-# fmt: on
 
 
 @pytest.mark.parametrize(("op", "types", "operands", "attributes", "expected"), VALUES)
@@ -221,7 +227,7 @@ def test_sums_of_products_do_not_depend_on_how_blas_cuts_them():
     half = chance.standard_normal((24, 300)) * 2.0 ** chance.integers(-30, 30, 300)
     a, b = np.hstack([half, -half]), np.tile(chance.standard_normal((300, 24)), (2, 1))
     whole = run("matmul", operands_of("f32", [a, b, [0], [0]]), "f32", (24, 24))
-    rows = [run("matmul", operands_of("f32", [row[None], b, [0], [0]]), "f32", (1, 24)) for row in a]
+    rows = [run("matmul", operands_of("f32", [line[None], b, [0], [0]]), "f32", (1, 24)) for line in a]
     np.testing.assert_array_equal(whole, np.vstack(rows))
 
 

@@ -5,8 +5,6 @@ Narrow floats arrive as f32, which has over twice their digits: rounding its sum
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from tosa_fold.kernels.extrema import larger, smaller
@@ -31,12 +29,13 @@ from tosa_fold.numerics.formats import Number
 
 
 def _plain(name: str, function: np.ufunc, types: tuple[str, ...]) -> None:
-    Kernel(f"tosa.{name}", ELEMENTWISE, types)(lambda *operands: function(*_alike(*operands)))
+    register = Kernel(f"tosa.{name}", ELEMENTWISE, types)
+    register((lambda values: function(values)) if function.nin == 1 else (lambda a, b: function(*_alike(a, b))))
 
 
-def _alike(*operands: Array) -> Sequence[Array]:
-    require(operands[0].dtype == operands[-1].dtype, "its operands differ in type")
-    return operands
+def _alike(a: Array, b: Array) -> tuple[Array, Array]:
+    require(a.dtype == b.dtype, "its operands differ in type")
+    return a, b
 
 
 _plain("bitwise_and", np.bitwise_and, BOOLS + INTEGERS)
