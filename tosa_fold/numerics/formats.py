@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from functools import cache
 from typing import Literal
 
 Number = int | float
@@ -43,10 +42,14 @@ class IntFormat(Format):
         return int(number) & self.mask
 
 
-@cache
+_INTEGERS: dict[tuple[int, bool], IntFormat] = {}
+
+
 def int_format(bits: int, signed: bool = True) -> IntFormat:
-    """A boolean is 0 or 1, so one bit is never signed."""
-    return IntFormat(bits, signed) if bits != 1 else BOOL
+    """The same object on every call. A boolean is 0 or 1, so one bit is never signed."""
+    if bits == 1:
+        return BOOL
+    return _INTEGERS.get((bits, signed)) or _INTEGERS.setdefault((bits, signed), IntFormat(bits, signed))
 
 
 class FloatFormat(Format):
