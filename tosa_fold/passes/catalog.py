@@ -24,14 +24,16 @@ class Pass:
     """
 
     name: str
+    title: str  # what `mlir-opt` calls it in dumps and timings
     defaults: ClassVar[Mapping[str, Any]] = {}
     on_functions = False  # nests itself in `func.func`
     by_content = False  # blobs with equal bytes are equal constants
 
-    def __init__(self, options: Mapping[str, Any], nesting: Sequence[str] = ()) -> None:
+    def __init__(self, options: Mapping[str, Any], nesting: Sequence[str] = (), disabled: Iterable[str] = ()) -> None:
         self.options = {**self.defaults, **options}
         self.nesting = [*nesting, "func.func"] if self.on_functions and "func.func" not in nesting else nesting
-        self.rules = RuleSet(self.select())
+        off = rules_named(disabled)
+        self.rules = RuleSet(each for each in self.select() if each not in off)
 
     def select(self) -> list[rule.Rule]:
         return _rules_of(self.name)
@@ -56,7 +58,7 @@ class Pass:
 class Canonicalize(Pass):
     """Apply the folds and patterns of `mlir-opt`, share constants and erase dead ops."""
 
-    name = rule.CANONICALIZE
+    name, title = rule.CANONICALIZE, "Canonicalizer"
     defaults: ClassVar[Mapping[str, Any]] = {
         "top-down": True,
         "max-iterations": 10,
@@ -83,7 +85,7 @@ class Canonicalize(Pass):
 class LayerwiseConstantFold(Pass):
     """Fold transposes, reciprocals and integer reductions of constants, and canonicalize from the last op up."""
 
-    name = rule.LAYERWISE
+    name, title = rule.LAYERWISE, "TosaLayerwiseConstantFoldPass"
     defaults: ClassVar[Mapping[str, Any]] = {"aggressive-reduce-constant": False}
     on_functions = True
 
@@ -99,38 +101,37 @@ class LayerwiseConstantFold(Pass):
 class ReduceTransposes(Pass):
     """Cancel transposes across elementwise ops."""
 
-    name = rule.REDUCE_TRANSPOSES
+    name, title = rule.REDUCE_TRANSPOSES, "TosaReduceTransposes"
     on_functions = True
 
 
 class InferShapes(Pass):
     """Refine result types from the operands' shapes."""
 
-    name = rule.INFER_SHAPES
+    name, title = rule.INFER_SHAPES, "TosaInferShapesPass"
     on_functions = True
 
 
 class Cse(Pass):
     """Share equal ops."""
 
-    name = rule.CSE
+    name, title = rule.CSE, "CSE"
 
 
 class SymbolDce(Pass):
     """Drop private functions that nothing refers to."""
 
-    name = rule.SYMBOL_DCE
+    name, title = rule.SYMBOL_DCE, "SymbolDCE"
 
 
 class FullJob(Pass):
     """Everything, until nothing changes."""
 
-    name = rule.FULL
+    name, title = rule.FULL, "FullJob"
     by_content = True
 
     def select(self) -> list[rule.Rule]:
-        rules = _rules_of(self.name, exact_only=not self.options["fast-math"])
-        return [each for each in rules if each not in self.options["disabled"]]
+        return _rules_of(self.name, exact_only=not self.options["fast-math"])
 
     def apply(self, root: Op, rewriter: Rewriter) -> None:
         self._sweep_modules(root, rewriter)
@@ -153,7 +154,7 @@ PASSES: Mapping[str, type[Pass]] = {
 
 
 def full_job(fast_math: bool = False, disabled: Iterable[str] = ()) -> Pass:
-    return FullJob({"fast-math": fast_math, "disabled": rules_named(disabled)})
+    return FullJob({"fast-math": fast_math}, disabled=disabled)
 
 
 def _rules_of(name: str, exact_only: bool = True) -> list[rule.Rule]:

@@ -17,7 +17,7 @@ def unknown(what: str, name: str, known: Collection[str], otherwise: str) -> Usa
 
 
 def rules_named(labels: Iterable[str]) -> set[Rule]:
-    """A label is a rule's name, or the C++ class of a pattern of `mlir-opt`, with or without namespace and arguments."""
+    """A label is a rule's name, or the C++ class of a pattern of `mlir-opt`, whose namespace may be left out."""
     chosen = set()
     for label in labels:
         bare = label.partition("<")[0].rpartition("::")[2].strip()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tosa_fold.errors import UsageError
@@ -15,8 +15,8 @@ _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
 _CLOSERS = {"(": ")", "{": "}", "<": ">", '"': '"', "'": "'"}
 
 
-def parse_pipeline(text: str) -> list[Pass]:
-    """The outermost `builtin.module(...)` may be left out."""
+def parse_pipeline(text: str, disabled: Sequence[str] = ()) -> list[Pass]:
+    """The outermost `builtin.module(...)` may be left out. No pass applies the `disabled` rules."""
     passes: list[Pass] = []
     pending: list[tuple[str, tuple[str, ...]]] = [(item, ()) for item in reversed(list(_split(text, ",")))]
     while pending:
@@ -26,7 +26,8 @@ def parse_pipeline(text: str) -> list[Pass]:
             raise UsageError(f"cannot read '{item}' in the pass pipeline; expected PASS, PASS{{OPTIONS}} or OP(PASSES)")
         name, inner, options = match.groups()
         if inner is None:
-            passes.append(_make_pass(name, options or "", nesting[1:] if nesting[:1] != ("func.func",) else nesting))
+            values = _options(name, options or "")
+            passes.append(PASSES[name](values, nesting if nesting[:1] == ("func.func",) else nesting[1:], disabled))
         elif name in _ANCHORS:
             pending += [(each, (*nesting, name)) for each in reversed(list(_split(inner, ",")))]
         else:
@@ -34,7 +35,7 @@ def parse_pipeline(text: str) -> list[Pass]:
     return passes
 
 
-def _make_pass(name: str, options: str, nesting: tuple[str, ...]) -> Pass:
+def _options(name: str, options: str) -> dict[str, Any]:
     if name not in PASSES:
         raise unknown("pass", name, PASSES, f"tosa-fold has only {', '.join(PASSES)}")
     defaults, values = PASSES[name].defaults, {}
@@ -43,7 +44,7 @@ def _make_pass(name: str, options: str, nesting: tuple[str, ...]) -> Pass:
         if option not in defaults:
             raise unknown(f"{name} option", option, defaults, f"it takes {', '.join(defaults) or 'none'}")
         values[option] = _value(option, _unwrap(text), defaults[option])
-    return PASSES[name](values, nesting)
+    return values
 
 
 def _value(option: str, text: str, default: Any) -> Any:

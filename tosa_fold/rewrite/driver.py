@@ -18,7 +18,7 @@ _NOT_OUR_FAULT = (FoldError, MemoryError, OSError)
 
 
 class RuleSet:
-    """Local rules by the kind of op, folds first. `steps` are the sweeps, with None where the first local rule stood."""
+    """Local rules by kind of op, folds first. `steps` are the sweeps, with None where the first local rule stood."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         rules = list(rules)

@@ -9,7 +9,7 @@ from tosa_fold.rewrite.rewriter import Rewriter
 
 
 class Hoister:
-    """Takes the constants of one scope in the order of the text. None leaves its region, which may be a closed graph."""
+    """Takes a scope's constants in the order of the text. Each stays in its region, which may be a closed graph."""
 
     def __init__(self, rewriter: Rewriter) -> None:
         self._rewriter = rewriter

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ops import DEFINITIONS, tosa
 from tosa_fold.rewrite.builder import Builder
-from tosa_fold.rewrite.rule import GREEDY, rule
+from tosa_fold.rewrite.rule import GREEDY, GREEDY_FLAGS, rule
 from tosa_fold.rules.matching import is_tied_to_axes
 
 
@@ -77,7 +77,7 @@ def drop_unit_tile(op: Op, build: Builder) -> Value | None:
 
 @rule(
     *[kind for kind in DEFINITIONS.values() if kind.elementwise == 2],
-    passes=GREEDY,
+    passes=GREEDY_FLAGS,
     upstream="RemoveBroadcastTileFromBinaryElementwise",
 )
 def broadcast_in_place_of_tile(op: Op, build: Builder) -> Value | None:

@@ -32,4 +32,4 @@ def select_on_negation(op: Op, build: Builder) -> Value | None:
     """select(not p, a, b) is select(p, b, a)."""
     predicate, on_true, on_false = op.operands
     negation = predicate.made_by(tosa.logical_not)
-    return negation and build.like(op, negation.operands[0], on_false, on_true)
+    return None if negation is None else build.like(op, negation.operands[0], on_false, on_true)

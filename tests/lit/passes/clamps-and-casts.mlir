@@ -1,0 +1,102 @@
+// RUN: tosa-fold %s --canonicalize | FileCheck %s
+// RUN: tosa-fold %s | FileCheck %s
+
+!i8 = tensor<4xi8>
+!i16 = tensor<4xi16>
+!i32 = tensor<4xi32>
+!f16 = tensor<4xf16>
+!f32 = tensor<4xf32>
+
+// CHECK-LABEL: @full_integer_range
+// CHECK-NEXT: %[[NARROW:.+]] = tosa.clamp %arg0 {max_val = 127 : i8, min_val = -127 : i8}
+// CHECK-NEXT: return %arg0, %[[NARROW]]
+func.func @full_integer_range(%x: !i8) -> (!i8, !i8) {
+  %0 = tosa.clamp %x {min_val = -128 : i8, max_val = 127 : i8} : (!i8) -> !i8
+  %1 = tosa.clamp %x {min_val = -127 : i8, max_val = 127 : i8} : (!i8) -> !i8
+  return %0, %1 : !i8, !i8
+}
+
+// CHECK-LABEL: @full_float_range
+// CHECK-NEXT: %[[NO_NAN:.+]] = tosa.clamp %arg0 {{.*}}IGNORE
+// CHECK-NEXT: %[[LOWEST:.+]] = tosa.clamp %arg0 {max_val = 0xFC00
+// CHECK-NEXT: return %arg0, %[[NO_NAN]], %[[LOWEST]]
+func.func @full_float_range(%x: !f16) -> (!f16, !f16, !f16) {
+  %0 = tosa.clamp %x {min_val = 0xFC00 : f16, max_val = 0x7C00 : f16} : (!f16) -> !f16
+  %1 = tosa.clamp %x {min_val = 0xFC00 : f16, max_val = 0x7C00 : f16, nan_mode = IGNORE} : (!f16) -> !f16
+  %2 = tosa.clamp %x {min_val = 0xFC00 : f16, max_val = 0xFC00 : f16} : (!f16) -> !f16
+  return %0, %1, %2 : !f16, !f16, !f16
+}
+
+// CHECK-LABEL: @clamps_in_a_row
+// CHECK-NEXT: %[[FIRST:.+]] = tosa.clamp %arg0 {max_val = 9 : i8, min_val = 0 : i8}
+// CHECK-NEXT: tosa.clamp %arg0 {k = 2 : i64, max_val = 9 : i8, min_val = 4 : i8}
+// CHECK-NEXT: tosa.clamp %[[FIRST]] {max_val = 30 : i8, min_val = 20 : i8}
+func.func @clamps_in_a_row(%x: !i8) -> (!i8, !i8) {
+  %0 = tosa.clamp %x {min_val = 0 : i8, max_val = 9 : i8} : (!i8) -> !i8
+  %1 = tosa.clamp %0 {min_val = 4 : i8, max_val = 30 : i8, k = 2} : (!i8) -> !i8
+  %2 = tosa.clamp %0 {min_val = 20 : i8, max_val = 30 : i8} : (!i8) -> !i8
+  return %1, %2 : !i8, !i8
+}
+
+// NaN ends as 0.0 here, but would end as 1.0 after one clamp to [1, 2].
+// CHECK-LABEL: @outer_clamp_replaces_nan
+// CHECK-COUNT-2: tosa.clamp
+func.func @outer_clamp_replaces_nan(%x: !f32) -> !f32 {
+  %0 = tosa.clamp %x {min_val = 1.0 : f32, max_val = 3.0 : f32} : (!f32) -> !f32
+  %1 = tosa.clamp %0 {min_val = 0.0 : f32, max_val = 2.0 : f32, nan_mode = IGNORE} : (!f32) -> !f32
+  return %1 : !f32
+}
+
+// CHECK-LABEL: @widening_cast
+// CHECK-NEXT: %[[DIRECT:.+]] = tosa.cast %arg0 : (tensor<4xi8>) -> tensor<4xf32>
+// CHECK-NEXT: return %[[DIRECT]], %arg0, %arg0
+func.func @widening_cast(%x: !i8) -> (!f32, !i8, !i8) {
+  %0 = tosa.cast %x : (!i8) -> !i32
+  %1 = tosa.cast %0 : (!i32) -> !f32
+  %2 = tosa.cast %0 : (!i32) -> !i8
+  %3 = tosa.cast %x : (!i8) -> !i8
+  return %1, %2, %3 : !f32, !i8, !i8
+}
+
+// CHECK-LABEL: @narrowing_cast_stays
+// CHECK-COUNT-2: tosa.cast
+func.func @narrowing_cast_stays(%x: !i32) -> !i16 {
+  %0 = tosa.cast %x : (!i32) -> !i8
+  %1 = tosa.cast %0 : (!i8) -> !i16
+  return %1 : !i16
+}
+
+// CHECK-LABEL: @tosa_has_no_direct_cast
+// CHECK-COUNT-2: tosa.cast
+func.func @tosa_has_no_direct_cast(%x: !f16) -> tensor<4xbf16> {
+  %0 = tosa.cast %x : (!f16) -> !f32
+  %1 = tosa.cast %0 : (!f32) -> tensor<4xbf16>
+  return %1 : tensor<4xbf16>
+}
+
+// CHECK-LABEL: @shape_casts
+// CHECK-NEXT: %[[ASSERTED:.+]] = tensor.cast %arg1 : tensor<?xf32> to tensor<4xf32>
+// CHECK-NEXT: %[[BACK:.+]] = tensor.cast %[[ASSERTED]]
+// CHECK-NEXT: return %arg0, %[[BACK]]
+func.func @shape_casts(%x: !f32, %y: tensor<?xf32>) -> (!f32, tensor<?xf32>) {
+  %0 = tensor.cast %x : !f32 to tensor<*xf32>
+  %1 = tensor.cast %0 : tensor<*xf32> to !f32
+  %2 = tensor.cast %y : tensor<?xf32> to !f32
+  %3 = tensor.cast %2 : !f32 to tensor<?xf32>
+  return %1, %3 : !f32, tensor<?xf32>
+}
+
+!blocks = tensor<32x!tosa.block_scaled<BLOCK_SHAPE_32:f8E8M0FNU:f8E4M3FN>>
+
+// f16 lacks the range of the scales.
+// CHECK-LABEL: @block_scaled_round_trip
+// CHECK-NEXT: %[[HALF:.+]] = tosa.cast %arg0 {{.*}} -> tensor<32xf16>
+// CHECK-NEXT: %[[LOSSY:.+]] = tosa.cast %[[HALF]]
+// CHECK-NEXT: return %arg0, %[[LOSSY]]
+func.func @block_scaled_round_trip(%x: !blocks) -> (!blocks, !blocks) {
+  %0 = tosa.cast %x : (!blocks) -> tensor<32xf32>
+  %1 = tosa.cast %0 : (tensor<32xf32>) -> !blocks
+  %2 = tosa.cast %x : (!blocks) -> tensor<32xf16>
+  %3 = tosa.cast %2 : (tensor<32xf16>) -> !blocks
+  return %1, %3 : !blocks, !blocks
+}
