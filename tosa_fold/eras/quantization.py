@@ -86,6 +86,8 @@ class ZeroPoints(Change):
             point = take_number(op, dict(props), name) if name in props else 0
             if point and not self._allows(point, element, self._flagged(props, name)):
                 raise NoNewForm(f"an {name} of {point} for {element}")
+            if op.kind is tosa.rescale and is_unsigned(element):  # its flags say so, and Arm's tools want signless
+                element = IntegerType("i", format_of(op, described(op, index)).bits)
             points.append((point, tensor([1], element)))
         for name in self.names:
             props.pop(name, None)
