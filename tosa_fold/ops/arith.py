@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from tosa_fold.ir.attributes import BoolAttr, NumberAttr, OpaqueAttr
-from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.attributes import BoolAttr, OpaqueAttr
 from tosa_fold.ir.types import I1, INDEX, Shape, Type
 from tosa_fold.ops.attribute_kinds import AnyAttr, Flag, Int64
 from tosa_fold.ops.constraints import Anything, BoolLike, FloatLike, IntegerLike
@@ -13,8 +12,8 @@ from tosa_fold.ops.slots import Slot, check
 
 @op("arith.constant", holds="value")
 def constant(*, value: AnyAttr, result: Anything) -> Shape:
-    if not (result.open or isinstance(value, OpaqueAttr)):
-        held = value.type if isinstance(value, (Elements, NumberAttr)) else I1 if isinstance(value, BoolAttr) else None
+    if not (result.open or type(value) is OpaqueAttr):
+        held = I1 if isinstance(value, BoolAttr) else getattr(value, "type", None)
         check(held is result.type, "failed to verify that all of {value, result} have same type")
     return None
 

@@ -14,6 +14,7 @@ from tosa_fold.ir.attributes import (
     EnumAttr,
     NumberAttr,
     OpaqueAttr,
+    OpaqueElements,
     StringAttr,
     SymbolAttr,
     TypeAttr,
@@ -88,8 +89,8 @@ def _enum(enum: str, summary: str, *cases: str) -> AttributeKind:
 
 
 def _is_elements(attribute: Attribute) -> bool:
-    return isinstance(attribute, Elements) or (
-        isinstance(attribute, OpaqueAttr) and attribute.value.startswith(("dense", "sparse", "#"))
+    return isinstance(attribute, (Elements, OpaqueElements)) or (
+        type(attribute) is OpaqueAttr and attribute.value.startswith("#")  # another dialect's way to hold data
     )
 
 

@@ -48,9 +48,8 @@ def is_quantized(type: Type) -> bool:
     return isinstance(type, QuantType) or type.text.startswith("!quant.")
 
 
-def is_vector(type: Type) -> bool:
-    """Vectors are only passed through, so nothing is known of their elements."""
-    return type.text.startswith("vector<")
+def is_container(type: Type) -> bool:
+    return type.text.startswith(("tensor<", "vector<"))
 
 
 def is_resolvable(value: Value) -> bool:
@@ -121,7 +120,7 @@ def _shape(length: int) -> Constraint:
 
 
 def _like(summary: str, element: Test) -> Constraint:
-    return Constraint(summary, lambda type: element(type.element) or is_vector(type))
+    return Constraint(summary, lambda type: element(type.element if is_container(type) else type))
 
 
 _ANY = Constraint("any type", lambda _: True)

@@ -40,6 +40,10 @@ class Slot:
     def has_rank(self, rank: int | None) -> bool:
         return rank is None or self.rank in (None, rank)
 
+    def is_stored_as(self, type: Type) -> bool:
+        """Up to LLVM 21, unsigned quantized data was written as signless."""
+        return type is self.storage or (isinstance(self.element, QuantType) and f"u{type}" == self.storage.text)
+
     def doubt(self, condition: object, reason: str) -> None:
         """Like `check`, for what the specification demands and MLIR does not: the op stays valid, but is not run."""
         if not condition:
@@ -120,7 +124,3 @@ def same_element(first: Slot, second: Slot, names: str = "input and output") -> 
         second.open or (first.storage is second.storage if per_axis else first.element is second.element),
         f"expect {names} to have same element type, got '{first.element}' and '{second.element}'",
     )
-
-
-def same_rank(input: Slot, output: Slot, names: str = "input and output") -> None:
-    check(output.has_rank(input.rank), f"expected {names} ranks to match, got {input.rank} and {output.rank}")

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from tosa_fold.errors import FoldError, UsageError
 from tosa_fold.evaluate.evaluator import Evaluator
+from tosa_fold.files.store import Store
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, DictAttr, SymbolAttr
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import FunctionType, Shape, TensorType
@@ -27,9 +28,8 @@ def fix_input_shapes(module: Op, shapes: Mapping[str, tuple[int, ...]]) -> None:
     if not by_index:
         return
     ops = module.nested()
-    found = _Specialization(
-        Counter(name for op in ops for name in _references([*op.props.values(), *op.attrs.values()]))
-    )
+    references = Counter(name for op in ops for name in _references([*op.props.values(), *op.attrs.values()]))
+    found = _Specialization(Evaluator(module, Store(), 0, keeps_resources=False), references)
     called = {op["callee"] for op in ops if op.kind is func.call}
     public = [op for op in ops if op.kind is func.func and op["sym_visibility"] == "public" and op.regions[0]]
     entries = [op for op in public if op["sym_name"] not in called]
@@ -82,8 +82,8 @@ def _references(attributes: Iterable[Attribute]) -> list[str]:
 class _Specialization(Propagation):
     """Also changes signatures: those of the entry points, and of the private functions that one call alone uses."""
 
-    def __init__(self, references: Counter[str]) -> None:
-        super().__init__(Evaluator())
+    def __init__(self, evaluator: Evaluator, references: Counter[str]) -> None:
+        super().__init__(evaluator)
         self.adapted: set[Op] = set()  # the calls and returns that agree with a new signature
         self._references = references
         self._symbols: dict[Op, Symbols] = {}

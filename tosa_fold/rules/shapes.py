@@ -88,13 +88,20 @@ class _AsMlirDoes(Propagation):
 
     def infer(self, op: Op) -> Sequence[Shape]:
         shapes = [each.type.shape for each in op.operands]
-        if op.kind is tosa.resize:
-            silent = shapes[0] is None or None in shapes[0][1:3] or not all(each.constant for each in op.operands[1:])
-        elif op.kind in (tosa.transpose, tosa.rfft2d):
-            silent = shapes[0] is None
-        else:
-            silent = None in shapes[: op.kind.elementwise]
-        return () if silent or not _is_tosa(op) else super().infer(op)
+        if op.kind is tosa.matmul and all(each is None or len(each) == 3 for each in shapes[:2]):
+            self.narrow(op.result, (None, None, None))
+        return super().infer(op) if _is_tosa(op) and not _says_nothing(op, shapes) else ()
+
+
+def _says_nothing(op: Op, shapes: list[Shape]) -> bool:
+    if op.kind is tosa.resize:
+        return shapes[0] is None or None in shapes[0][1:3] or not all(each.constant for each in op.operands[1:])
+    if op.kind in (tosa.transpose, tosa.rfft2d):
+        return shapes[0] is None
+    broadcast = shapes[: op.kind.elementwise]
+    if op.kind is tosa.apply_scale or None in broadcast:
+        return True
+    return any(len(set(sizes) - {1}) > 1 for sizes in zip(*filter(None, broadcast)))
 
 
 def _is_tosa(op: Op) -> bool:

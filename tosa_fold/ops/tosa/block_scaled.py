@@ -22,7 +22,18 @@ from tosa_fold.ops.constraints import (
     Tensors3D,
 )
 from tosa_fold.ops.definition import op
-from tosa_fold.ops.slots import Dims, Slot, agree, check, compatible, known, merged, same_element, same_size, times
+from tosa_fold.ops.slots import (
+    OPEN,
+    Dims,
+    Slot,
+    agree,
+    check,
+    compatible,
+    known,
+    same_element,
+    same_size,
+    times,
+)
 from tosa_fold.ops.tosa.convolutions import convolved
 from tosa_fold.ops.tosa.indexing import gathered
 from tosa_fold.ops.tosa.layout import reshaped
@@ -30,8 +41,9 @@ from tosa_fold.ops.tosa.layout import reshaped
 _BLOCK = 32
 
 
-def _scales(shape: Shape, name: str, scale: Slot, block_size: str) -> Shape:
-    """The shape of the scales for data of this shape and name."""
+def _scales(data: Slot, scale: Slot, block_size: str) -> Shape:
+    """The shape that the scales of this data have."""
+    name, shape = data.name, data.shape
     check(
         block_size == f"BLOCK_SIZE_{_BLOCK}", f"expect block size to be {_BLOCK}, got {block_size.rpartition('_')[2]}"
     )
@@ -44,7 +56,7 @@ def _scales(shape: Shape, name: str, scale: Slot, block_size: str) -> Shape:
     )
     check(
         compatible((*shape[:-1], None), scale.shape),
-        f"require compatible shapes for {name} and {scale.name} ({scale}) except for the last dimension",
+        f"require compatible shapes for {name} ({data}) and {scale.name} ({scale}) except for the last dimension",
     )
     return scale.matching(
         (*shape[:-1], last and last // _BLOCK),
@@ -55,7 +67,7 @@ def _scales(shape: Shape, name: str, scale: Slot, block_size: str) -> Shape:
 
 def _pair(data: Slot, scale: Slot, rank: int, block_size: str) -> Dims:
     """All that data and scales together tell of the data's shape."""
-    _scales(data.shape, data.name, scale, block_size)
+    _scales(data, scale, block_size)
     *outer, blocks = scale.dims(rank)
     return tuple(map(known, data.dims(rank), (*outer, times(blocks, _BLOCK))))
 
@@ -75,8 +87,8 @@ def _with_scales(shape: Dims, inputs: list[Slot], outputs: list[Slot], block_siz
         return [shape]
     scale = outputs[-1]
     same_element(inputs[1], scale)
-    _scales(inputs[0].shape, "input_data", inputs[1], block_size)
-    return [shape, _scales(shape, "output_data", scale, block_size)]
+    _scales(inputs[0], inputs[1], block_size)
+    return [shape, _scales(Slot("output_data", inputs[0].type.with_shape(shape)), scale, block_size)]
 
 
 def _one_or_two(inputs: list[Slot], outputs: list[Slot]) -> None:
@@ -91,8 +103,9 @@ def _one_or_two(inputs: list[Slot], outputs: list[Slot]) -> None:
 def cast_from_block_scaled(
     input_data: BlockData, input_scale: BlockScale, *, block_size: BlockSize, output_data: AtLeast1D
 ) -> Shape:
-    _scales(_converted(input_data, output_data), "input_data", input_scale, block_size)
-    return input_data.shape
+    shape = _converted(input_data, output_data)
+    _scales(input_data, input_scale, block_size)
+    return shape
 
 
 @op("tosa.cast_to_block_scaled", result_names=("output_data", "output_scale"))
@@ -100,8 +113,8 @@ def cast_to_block_scaled(
     input_data: AtLeast1D, *, block_size: BlockSize, output_data: BlockData, output_scale: BlockScale
 ) -> list[Shape]:
     shape = _converted(input_data, output_data)
-    scales = _scales(shape, "input_data", output_scale, block_size)
-    _scales(merged(shape, output_data.shape), "output_data", output_scale, block_size)
+    scales = _scales(input_data, Slot(output_scale.name, OPEN), block_size)
+    _scales(output_data, output_scale, block_size)
     return [shape, scales]
 
 

@@ -16,7 +16,7 @@ def zero_point(tensor: Slot, point: Slot, pair: str = "") -> None:
     expected = F32 if isinstance(tensor.element, BlockScaledType) else tensor.storage
     pair = pair or f"both {tensor.name} and its zero point are"
     check(
-        tensor.open or point.storage is expected,
+        tensor.open or point.storage is expected or tensor.is_stored_as(point.storage),
         f"expect {pair} the same element type, got '{expected}' and '{point.storage}'",
     )
     check(

@@ -2,7 +2,16 @@
 
 from tosa_fold.ir.types import I16, I32, BlockScaledType, IntegerType, Shape, TensorType
 from tosa_fold.ops.attribute_kinds import Bool, RoundingMode
-from tosa_fold.ops.constraints import Int8Like, Multipliers, ScaledLike, Shifts, Tensor, ZeroPoint, is_float
+from tosa_fold.ops.constraints import (
+    Int8Like,
+    Multipliers,
+    ScaledLike,
+    Shifts,
+    Tensor,
+    ZeroPoint,
+    is_container,
+    is_float,
+)
 from tosa_fold.ops.definition import op
 from tosa_fold.ops.slots import Invalid, Slot, agree, check, compatible, merged
 from tosa_fold.ops.tosa.checks import INFERRED_SHAPE, SAME_SHAPE
@@ -30,12 +39,13 @@ def apply_scale(
     value: ScaledLike, multiplier: ScaledLike, shift: Int8Like, *, rounding_mode: RoundingMode, output: ScaledLike
 ) -> Shape:
     shape: Shape = None
-    tensors = [each for each in (value, multiplier, shift) if isinstance(each.type, TensorType)]
+    tensors = [each for each in (value, multiplier, shift) if is_container(each.type)]
     for each in tensors:
         fits = compatible(shape, each.shape) and compatible(each.shape, output.shape)
         check(fits, "all non-scalar operands/results must have the same shape and base type")
         shape = merged(shape, each.shape)
-    if isinstance(output.type, TensorType):
+    output.doubt(isinstance(output.type, TensorType), "its result is no tensor")
+    if is_container(output.type):
         check(tensors or output.open, "if a result is non-scalar, then at least one operand must be non-scalar")
     else:
         check(not tensors, "if an operand is non-scalar, then there must be at least one non-scalar result")

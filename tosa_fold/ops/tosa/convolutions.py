@@ -7,10 +7,10 @@ from tosa_fold.ops.definition import op
 from tosa_fold.ops.slots import Dims, Slot, agree, check, known, listed, times, total
 from tosa_fold.ops.tosa.checks import AXES, all_at_least, window_count, zero_point
 
-# What each input may be summed in: by TOSA 1.0, and by later drafts too.
+# What each input may be summed in: by TOSA 1.0, and by newer versions of MLIR too.
 _ACCUMULATORS = {
     "i8": ("i32", "i64"),
-    "i16": ("i48", "i32/i64"),
+    "i16": ("i48", "i64"),
     "f16": ("f16/f32", ""),
     "bf16": ("f32", "bf16"),
     "f32": ("f32", ""),

@@ -1,5 +1,6 @@
 """Constants and variables."""
 
+from tosa_fold.ir.attributes import OpaqueElements
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import BlockScaledType, Shape, TensorType, tensor
@@ -39,7 +40,7 @@ def _check_scales(values: Elements, held: BlockScaledType, output: Slot) -> None
 
 @op("tosa.const", holds="values")
 def const(*, values: Data, output: Tensor) -> Shape:
-    if not isinstance(values, Elements):
+    if not isinstance(values, (Elements, OpaqueElements)):
         return None
     held = values.type.element
     check(isinstance(values.type, TensorType), "expected tensors for attr/result type")
@@ -47,11 +48,15 @@ def const(*, values: Data, output: Tensor) -> Shape:
         output.open or values.type.shape == output.shape,
         "failed to verify that all of {values, output} have same shape",
     )
-    if isinstance(held, BlockScaledType):
+    if isinstance(held, BlockScaledType) and isinstance(values, Elements):
         _check_scales(values, held, output)
     else:
-        check(output.open or held in (output.element, output.storage), "expected same attr/result element types")
-    _check_blob(values)
+        check(
+            output.open or held is output.element or output.is_stored_as(held),
+            "expected same attr/result element types",
+        )
+    if isinstance(values, Elements):
+        _check_blob(values)
     return values.type.shape
 
 

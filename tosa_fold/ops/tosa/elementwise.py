@@ -5,7 +5,7 @@ from tosa_fold.ir.types import I1, IntegerType, Shape
 from tosa_fold.ops.attribute_kinds import Bool, Bound, NanMode
 from tosa_fold.ops.constraints import BoolTensor, FloatTensor, ScalarInt8, Tensor, Tensor1D, WideTensor, ZeroPoint
 from tosa_fold.ops.definition import family, op
-from tosa_fold.ops.slots import Slot, broadcast, check, same_element, same_rank
+from tosa_fold.ops.slots import Slot, broadcast, check, same_element
 from tosa_fold.ops.tosa.checks import INFERRED_SHAPE, SAME_SHAPE, one_element_type, zero_point
 
 _NO_BROADCAST = "operands don't have broadcast-compatible shapes"
@@ -23,19 +23,18 @@ def _broadcast(*inputs: Slot, output: Slot, unfit: str = _NO_BROADCAST, wrong: s
         return None
     rank = len(shapes[0])
     check(all(len(each) == rank for each in shapes), "operands don't have matching ranks")
-    check(output.has_rank(rank), "result type has different rank than operands")
     shape = shapes[0]
     for each in inputs:
         shape = broadcast(shape, each.dims(rank), unfit)
+    check(output.has_rank(rank), "result type has different rank than operands")
     declared, inferred = ("x".join([str(size or "?") for size in each]) for each in (output.dims(rank), shape))
     usual = f"result type '{declared}' not broadcast compatible with broadcasted operands's shapes '{inferred}'"
     return output.matching(shape, wrong or usual)
 
 
 def _combined(input1: Slot, input2: Slot, output: Slot) -> Shape:
-    shape = _broadcast(input1, input2, output=output)
     one_element_type(input1, input2, output)
-    return shape
+    return _broadcast(input1, input2, output=output)
 
 
 @family(elementwise=1)
@@ -166,7 +165,7 @@ def select(input1: BoolTensor, input2: Tensor, input3: Tensor, *, output: Tensor
 
 @op("tosa.table", elementwise=1)
 def table(input1: Tensor, table: Tensor1D, *, output: Tensor) -> Shape:
-    same_rank(input1, output, "input and result")
+    check(output.has_rank(input1.rank), "expected input tensor rank to equal result tensor rank")
     entries, result = {"i8": (256, "i8"), "i16": (513, "i32")}.get(input1.storage.text, (0, ""))
     table.doubt(
         table.storage is input1.storage and table.shape in (None, (None,), (entries,)),

@@ -14,9 +14,7 @@ from tosa_fold.ops.slots import (
     check,
     compatible,
     known,
-    listed,
     same_element,
-    same_rank,
     times,
     total,
 )
@@ -45,7 +43,9 @@ def concat(input1: AllAtLeast1D, *, axis: Int32, output: AtLeast1D) -> Shape:
     first, shape = ranked[0]
     rank = len(shape)
     check(0 <= axis < rank, f"expect axis to be within range 0 < axis < rank(input1[firstRankedTensorIdx]), got {axis}")
-    for sizes, number in {sizes: number for number, sizes in reversed(ranked)}.items():
+    for number, sizes in ranked:
+        if sizes == shape:
+            continue
         where = f"on operands {first} and {number}"
         check(len(sizes) == rank, f"expect all operands to have the same rank, but got {rank} vs {len(sizes)} {where}")
         for at, (size, other) in enumerate(zip(sizes, shape)):
@@ -67,9 +67,12 @@ def concat(input1: AllAtLeast1D, *, axis: Int32, output: AtLeast1D) -> Shape:
 @op("tosa.pad")
 def pad(input1: AtLeast1D, padding: Sizes, pad_const: Scalar, *, output: AtLeast1D) -> Shape:
     same_element(input1, output)
-    if pad_const.element is not output.storage:
+    if not output.is_stored_as(pad_const.element):
         same_element(pad_const, output)
-    same_rank(input1, output)
+    check(
+        output.has_rank(input1.rank),
+        f"expect same input and output tensor rank, but got inputRank: {input1.rank}, outputRank: {output.rank}",
+    )
     length = len(padding.value)
     rank = input1.rank or output.rank or length // 2
     check(length == 2 * rank, f"padding tensor must have {rank} * 2 = {2 * rank} elements, but got {length}")
@@ -125,15 +128,22 @@ def reverse(input1: AtLeast1D, *, axis: Int32, output: AtLeast1D) -> Shape:
     return output.matching(input1.shape, SAME_SHAPE)
 
 
-def _sliced(whole: Dim, start: Dim, size: Dim) -> Dim:
-    if size != -1:
-        return size
-    return None if whole is None or start is None or start < 0 else whole - start
+def _sliced(axis: int, whole: Dim, start: Slot, size: Slot) -> Dim:
+    """A size of -1 reaches to the end."""
+    first, length = start.value[axis], size.value[axis]
+    if length == -1:
+        length = total((whole, times(first, -1)))
+    inside = at_least(0, [first]) and at_least(1, [length]) and at_least((first or 0) + (length or 1), [whole])
+    size.doubt(
+        inside,
+        f"slices outside its input: got start={first}, size={size.value[axis]} "
+        f"vs input dim size={whole} at dimension {axis}",
+    )
+    return length if inside else None
 
 
 @op("tosa.slice")
 def slice(input1: AtLeast1D, start: Sizes, size: Sizes, *, output: AtLeast1D) -> Shape:
-    """A size of -1 reaches to the end."""
     same_element(input1, output)
     check(
         output.has_rank(input1.rank),
@@ -142,15 +152,7 @@ def slice(input1: AtLeast1D, start: Sizes, size: Sizes, *, output: AtLeast1D) ->
     rank = input1.rank or len(size.value)
     for each in start, size:
         check(len(each.value) == rank, f"length of {each.name} is not equal to rank of input shape")
-    shape = tuple(map(_sliced, input1.dims(rank), start.value, size.value))
-    start.doubt(at_least(0, start.value), f"start values must be non-negative, got [{listed(start.value)}]")
-    for axis, (whole, first, length) in enumerate(zip(input1.dims(rank), start.value, shape)):
-        size.doubt(
-            whole is None or (first or 0) + (length or 1) <= whole,
-            "start + size must be less than or equal to input dimension size, "
-            f"got start={first}, size={length} vs input dim size={whole} at dimension {axis}",
-        )
-    return shape
+    return tuple([_sliced(axis, whole, start, size) for axis, whole in enumerate(input1.dims(rank))])
 
 
 @op("tosa.tile")
@@ -159,7 +161,7 @@ def tile(input1: AtLeast1D, multiples: Sizes, *, output: AtLeast1D) -> Shape:
     factors = _given(multiples)
     rank = len(factors)
     check(input1.has_rank(rank), f"expect 'multiples' to have rank {input1.rank} but got {rank}.")
-    same_rank(input1, output)
+    check(output.has_rank(input1.rank), "expect same input and output tensor rank.")
     check(output.has_rank(rank), f"expect 'multiples' array to have length {output.rank} but got {rank}.")
     check(at_least(1, factors), "expect element of 'multiples' to be positive integer or -1.")
     multiples.doubt(-1 not in multiples.value, "the multiples are not known")

@@ -15,7 +15,7 @@ def _reduced(input: Slot, axis: int, output: Slot) -> Shape:
             each.rank is None or axis < each.rank,
             f"expect {each.name} tensor rank ({each.rank}) to be larger than reduce axis ({axis})",
         )
-    check(output.has_rank(input.rank), "expect output tensor rank to be equal to input tensor rank")
+        check(output.has_rank(input.rank), "expect output tensor rank to be equal to input tensor rank")
     size = output.shape and output.shape[axis]
     check(size in (None, 1), f"expect reduced dimension size to be 1, got {size}")
     return as_inferred(input, input.shape and (*input.shape[:axis], 1, *input.shape[axis + 1 :]), output)
@@ -62,7 +62,7 @@ def _product(a: Slot, b: Slot, a_zp: Slot, b_zp: Slot, output: Slot, transposed:
     check(len(set(quantized)) <= 1, f"expect quantized operands to have same widths, got {widths}")
     zero_point(a, a_zp, "input a and a_zp have")
     zero_point(b, b_zp, "input b and b_zp have")
-    rank = max(a.rank or output.rank or 3, b.rank or output.rank or 3)
+    rank = max(a.rank or output.rank or 2, b.rank or output.rank or 2)
     left, right = ((1,) * (rank - (each.rank or rank)) + each.dims(rank) for each in (a, b))
     channels, width = (right[-1], right[-2]) if transposed else right[-2:]
     same_size(left[-1], channels, "channels of b")
@@ -70,7 +70,8 @@ def _product(a: Slot, b: Slot, a_zp: Slot, b_zp: Slot, output: Slot, transposed:
     batch = broadcast(
         left[:-2], right[:-2], f"expected batch dimensions of a and b to be broadcast compatible, {batches}"
     )
-    return output.matching((*batch, left[-2], width), INFERRED_SHAPE)
+    ranked = output.rank or (a.rank and b.rank)
+    return output.matching((*batch, left[-2], width), INFERRED_SHAPE) if ranked else None
 
 
 @op("tosa.matmul")
