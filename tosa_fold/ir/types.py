@@ -79,8 +79,10 @@ class QuantType(Type):
 
 
 class Mxint8Type(Type):
-    def __init__(self) -> None:
-        super().__init__("!tosa.mxint8")
+    """`text` is `!tosa.mxint8`, or `mxi8`, which only Arm's tools know."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
         self.format = MXINT8
 
 

@@ -21,4 +21,4 @@ class Document:
         self.evidence = Evidence()
         self.blobs: dict[str, Blob] = {}
         self.resources: dict[str, dict[str, dict[str, Resource]]] = {"dialect_resources": {}, "external_resources": {}}
-        self.written_booleans: set[Data] = set()  # i1 data that stood in the text, so that no fold made it
+        self.listed: set[Data] = set()  # elements that the text gave as numbers, not as hex or strings

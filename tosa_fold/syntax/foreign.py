@@ -15,7 +15,7 @@ class Keyword:
     def __init__(self, attribute: str, *words: str) -> None:
         self.attribute, self.words = attribute, words
 
-    def read(self, word: str, arguments: list[str] | None) -> Attribute:
+    def read(self, word: str, arguments: list[str]) -> Attribute:
         if arguments:
             raise FoldError(f"'{word}' takes no arguments")
         return UnitAttr()
@@ -32,7 +32,7 @@ class Choice(Keyword):
         super().__init__(attribute, *words.split())
         self.type = type
 
-    def read(self, word: str, arguments: list[str] | None) -> Attribute:
+    def read(self, word: str, arguments: list[str]) -> Attribute:
         super().read(word, arguments)
         return NumberAttr(self.words.index(word), self.type)
 
@@ -49,15 +49,19 @@ class Flags(Keyword):
         self.flags, self.separator, self.everything = flags.split(), separator, everything
         self.default = None if optional else self.read(word, ["none"])
 
-    def read(self, word: str, arguments: list[str] | None) -> Attribute:
-        if not arguments or set(arguments) - {*self.flags, "none", self.everything}:
+    def read(self, word: str, arguments: list[str]) -> Attribute:
+        if not arguments or set(arguments) - {*self.flags, "none", self.everything or "none"}:
             raise FoldError(f"expected '{word}' to be followed by some of <{', '.join(self.flags)}>")
         chosen = [flag for flag in self.flags if flag in arguments or self.everything in arguments]
         listed = (chosen == self.flags and self.everything) or self.separator.join(chosen) or "none"
         return OpaqueAttr(f"#arith.{word}<{listed}>")
 
     def text(self, value: Attribute) -> str | None:
-        known = isinstance(value, OpaqueAttr) and value.value.startswith(f"#arith.{self.words[0]}<")
+        known = (
+            isinstance(value, OpaqueAttr)
+            and value.value.startswith(f"#arith.{self.words[0]}<")
+            and " : " not in value.value
+        )
         return value.value.removeprefix("#arith.") if known else None
 
 
@@ -97,6 +101,7 @@ _FAST_FLAGS = "reassoc nnan ninf nsz arcp contract afn"
 _FAST = Flags("fastmath", "fastmath", _FAST_FLAGS, ",", "fast", optional=False)
 _MAYBE_FAST = Flags("fastmath", "fastmath", _FAST_FLAGS, ",", "fast", optional=True)
 _OVERFLOW = Flags("overflowFlags", "overflow", "nsw nuw", ", ", "", optional=False)
+FLAGS = {"#arith.fastmath": _FAST, "#arith.overflow": _OVERFLOW}
 _ROUNDING = Choice("roundingmode", I32, "to_nearest_even downward upward toward_zero to_nearest_away")
 _INTEGER_ORDER = Choice("predicate", I64, "eq ne slt sle sgt sge ult ule ugt uge")
 _FLOAT_ORDER = Choice("predicate", I64, "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true")

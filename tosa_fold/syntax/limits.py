@@ -1,7 +1,7 @@
 """Bounds on the input, far above anything real. docs/syntax.md lists them."""
 
 NESTING = 100  # brackets of any kind inside each other, with aliases expanded
-RANK = 1024
+RANK = 64
 INTEGER_BITS = 4096
 LITERAL_LENGTH = 4000  # characters in a number or in an affine expression
 ALIAS_SIZE = 16 << 20  # characters that aliases may add to one alias or location

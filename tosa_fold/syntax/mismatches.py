@@ -18,20 +18,18 @@ _WHOLE = {
     "SCALAR": "non-function type",
     "DIGITS": "affine expression",
     "UNKNOWN": "location instance",
-    "FUNC": "operation name in quotes",
 }
 _PARTS = {
     "VALUE": "SSA operand",
     "SYMBOL": "valid '@'-identifier for symbol name",
     "BLOCK": "block name",
     "NUMBER": "a number",
-    "BOOLEAN": "'true' or 'false'",
+    "BOOLEAN": "a boolean",
     "NAME": "a name",
     "CASE": "a name in capitals",
     "STRING": "a string",
     "VISIBILITY": "a visibility",
 }
-_LIKELIEST_FIRST = [",", ")", "]", ">", "}", ":", "=", "->", "(", "{", "<", "["]
 
 
 def unknown_op(name: str, position: int) -> FoldError:
@@ -74,11 +72,17 @@ def _fits(grammar: Tables, states: list[int], terminal: str) -> bool:
 
 def _describe(grammar: Tables, possible: list[str]) -> str:
     literals = {grammar.terminals[name].literal for name in possible} - {""}
+    closing = [f"'{each}'" for each in ")]>}" if each in literals]
     if "BODY_TEXT" in possible:
-        return f"'{min(literals & set(')]}>'))}' to end the body of a dialect's type or attribute"
+        return f"{closing[0]} to balance the brackets in a dialect's type or attribute"
     for name, words in _WHOLE.items():
         if name in possible:
-            return f"{words} or '}}'" if name == "LINES" and "}" in literals else words
-    ordered = [each for each in _LIKELIEST_FIRST if each in literals] + sorted(literals - set(_LIKELIEST_FIRST))
-    *others, last = [words for name, words in _PARTS.items() if name in possible] + [f"'{each}'" for each in ordered]
+            return " or ".join([words, *closing]) if name == "LINES" else words
+    if ":" in literals and not closing:  # all that may stand before it is optional
+        return "':' followed by operation type" if "[" in literals else "':'"
+    if not closing:
+        closing = [f"'{each}'" for each in sorted(literals)]
+    elif "," in literals:
+        closing.insert(0, "','")
+    *others, last = [words for name, words in _PARTS.items() if name in possible] + closing
     return f"{', '.join(others)} or {last}" if others else last

@@ -44,7 +44,11 @@ def integer_pattern(word: str, type: Type, what: str = "type") -> int:
     value = integer(word)
     prefix = type.prefix if isinstance(type, IntegerType) else "si"
     if value < 0 and prefix == "ui":
-        raise FoldError("negative integer literal not valid for unsigned integer type")
+        raise FoldError(
+            "negative integer literal not valid for unsigned integer type"
+            if what == "attribute"
+            else "expected unsigned integer elements, but parsed negative value"
+        )
     if not -((format.mask + 1) >> 1) <= value <= format.mask >> (prefix == "si"):
         raise FoldError(f"integer constant out of range for {what}: {type}")
     return value & format.mask
@@ -81,12 +85,15 @@ class FloatLiterals:
 def _float_value(word: str) -> float:
     if len(word) > limits.LITERAL_LENGTH:
         raise FoldError(f"number is longer than the limit of {limits.LITERAL_LENGTH} characters")
-    return float("".join(word.split()))
+    try:
+        return float("".join(word.split()))
+    except ValueError:
+        raise FoldError("expected floating point literal") from None
 
 
 def _float_bits(word: str, bits: int) -> int:
     if word in ("true", "false"):
-        raise FoldError("expected floating-point elements, but parsed a boolean")
+        raise FoldError("expected floating point literal")
     if "x" not in word:
         raise FoldError("unexpected decimal integer literal for a floating point value; add a trailing dot")
     if word[0] == "-":

@@ -46,6 +46,7 @@ class Parser:
         self.phrases: dict[str, Callable[[re.Match[str]], tuple[Any, int] | None]] = {}
         self.tables = tables()
         callbacks: Any = Lazy(self._callback)
+        callbacks[None] = None  # Lark would take an empty dictionary for none
         self._starts: Lazy[str, Any] = Lazy(lambda start: ParseConf(self.tables.lalr, callbacks, start))
 
     def parse(self, start: str, position: int, end: int) -> Any:

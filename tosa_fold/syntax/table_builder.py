@@ -86,7 +86,7 @@ def _can_start(items: Any, character: str) -> bool:
 def _admits(code: str, argument: Any, character: str) -> bool:
     if code == "IN":
         negated = argument[0][0].name == "NEGATE"
-        return negated != any(_admits(each.name, value, character) for each, value in argument[negated:])
+        return bool(negated) != any(_admits(each.name, value, character) for each, value in argument[negated:])
     if code == "CATEGORY":
         return bool(re.match({"CATEGORY_DIGIT": r"\d", "CATEGORY_WORD": r"\w"}[argument.name], character))
     low, high = {"RANGE": argument, "LITERAL": (argument, argument)}[code]

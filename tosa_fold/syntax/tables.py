@@ -30,9 +30,6 @@ class Lazy(dict[K, V]):
     def __missing__(self, key: K) -> V:
         return self.setdefault(key, self._make(key))
 
-    def __bool__(self) -> bool:
-        return True
-
 
 class Terminal:
     def __init__(self, name: str, first_characters: str, kind: str, pattern: str) -> None:

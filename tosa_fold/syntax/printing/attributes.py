@@ -30,7 +30,6 @@ from tosa_fold.ir.graph import Attributes
 from tosa_fold.ir.locations import CallSiteLocation, FileLocation, FusedLocation, Location, NameLocation
 from tosa_fold.ir.types import (
     F64,
-    I8,
     I64,
     BlockScaledType,
     CompositeType,
@@ -43,7 +42,7 @@ from tosa_fold.ir.types import (
 )
 from tosa_fold.numerics.formats import BOOL
 from tosa_fold.syntax import limits, numbers, strings
-from tosa_fold.syntax.printing.elements import StringElements, listed
+from tosa_fold.syntax.printing.elements import listed, literal_type
 from tosa_fold.syntax.printing.options import PrintOptions
 from tosa_fold.syntax.tables import Lazy
 
@@ -71,7 +70,7 @@ class AttributePrinter:
         self._distinct: dict[DistinctAttr, int] = {}
 
     def aliased(self, attribute: Attribute) -> str:
-        """An affine map or set, a location or a distinct attribute."""
+        """An affine map or set, a location, a distinct attribute, or `#ml_program.extern`."""
         return self.definition(attribute)
 
     def inner_location(self, location: Location) -> str:
@@ -98,7 +97,14 @@ class AttributePrinter:
         return bytes(data.digits(0, data.size)).decode()
 
     def may_be_hex(self, elements: Elements) -> bool:
+        element = elements.type.element
+        if isinstance(element, Mxint8Type) or (isinstance(element, BlockScaledType) and self.was_listed(elements)):
+            return False
         return 0 <= self.options.hex_over < elements.count
+
+    def was_listed(self, elements: Elements) -> bool:
+        """Whether the input gave the elements as numbers."""
+        return False
 
     # Types
 
@@ -113,7 +119,7 @@ class AttributePrinter:
         if isinstance(type, QuantType) and not self.newest:
             return type.text.replace("<ui", "<u", 1).replace("<si", "<i", 1)
         if isinstance(type, BlockScaledType) and type.scales:
-            return f"{type.text[:-1]}, {{{', '.join(map(_scale_printer(type.scale), type.scales))}}}>"
+            return f"{type.text[:-1]}, {{{', '.join([_scale_text(each, type.scale) for each in type.scales])}}}>"
         return self.opaque(type.text)
 
     def _part(self, part: str | Type) -> str:
@@ -171,7 +177,7 @@ class AttributePrinter:
                 return f"{strings.quoted(attribute.value)} : {self.type(attribute.type)}"
             case OpaqueElements():
                 return f"{self.opaque(attribute.value)} : {self.type(attribute.type)}"
-            case OpaqueAttr():
+            case OpaqueAttr() if not value.startswith("#ml_program.extern"):
                 return self.opaque(attribute.value)
             case DistinctAttr() if value is UnitAttr():
                 return f"distinct[{self.identity(attribute)}]<>"
@@ -195,8 +201,7 @@ class AttributePrinter:
             return f"affine_{attribute.kind}<{attribute.value}>"
         if isinstance(attribute, DistinctAttr):
             return f"distinct[{self.identity(attribute)}]<{self.attribute(attribute.value)}>"
-        assert isinstance(attribute, Location)
-        return f"loc({self.location(attribute)})"
+        return f"loc({self.location(attribute)})" if isinstance(attribute, Location) else self.opaque(attribute.value)
 
     def location(self, location: Location) -> str:
         if isinstance(location, FileLocation):
@@ -223,26 +228,20 @@ class AttributePrinter:
         assert data is not None
         if limit is not None and elements.count > limit and not splat:
             return f"dense_resource<__elided__> : {type}"
-        if isinstance(elements, StringElements):
-            return f"{elements.text} : {type}"
-        if not splat and self.may_be_hex(elements) and not isinstance(element, Mxint8Type):
+        if not splat and self.may_be_hex(elements):
             packed = elements.format is BOOL and self.packs_booleans
             return f'dense<"0x{self.digits(pack_bits(data) if packed else data)}"> : {type}'
         patterns: Any = [int.from_bytes(splat, "little") & elements.format.mask] if splat else elements.patterns
-        if isinstance(element, Mxint8Type) and not self.newest:
-            words = [f'"0x{each:02X}"' for each in patterns]
+        if isinstance(element, Mxint8Type) and not (self.newest and self.was_listed(elements)):
+            words = [f'"0x{each:02X}"' for each in patterns]  # the only form that Arm's serializer takes
             return f"dense<{listed(words, shape)}> : {type}"
-        if isinstance(element, Mxint8Type | BlockScaledType):
-            inner = element.value if isinstance(element, BlockScaledType) else element
-            inner = I8 if isinstance(inner, Mxint8Type) else inner
-            word = Lazy(lambda pattern: self.attribute(NumberAttr(pattern, inner)))
-            return f"dense<{type} : {listed([word[each] for each in patterns], shape) or '[]'}>"
+        if isinstance(element, Mxint8Type | BlockScaledType) and patterns:
+            word = {each: self.attribute(NumberAttr(each, literal_type(element))) for each in set(patterns)}
+            return f"dense<{type} : {listed([word[each] for each in patterns], shape)}>"
         return f"dense<{listed(list(map(numbers.printer_of(element), patterns)), shape)}> : {type}"
 
 
-def _scale_printer(scale: Type) -> Callable[[int], str]:
+def _scale_text(pattern: int, type: Type) -> str:
     """Scales are read as f64, so a NaN has to be written as the bits of one."""
-    text = numbers.printer_of(scale)
-    return lambda pattern: (
-        text(pattern) if "." in text(pattern) else numbers.double_text(NumberAttr(pattern, scale).value)
-    )
+    text = numbers.printer_of(type)(pattern)
+    return text if "." in text else numbers.double_text(NumberAttr(pattern, type).value)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from tosa_fold.eras import Era, Spelling
 from tosa_fold.ir.attributes import AffineAttr, Attribute, DistinctAttr
@@ -26,8 +27,14 @@ class Alias:
 
     __slots__ = ("children", "depth", "early", "mark", "name", "text")
 
-    def __init__(self, name: str, mark: str) -> None:
-        self.name, self.mark, self.text, self.depth, self.early = name, mark, "", 1, False
+    def __init__(self, attribute: Attribute, mark: Callable[[Alias], str]) -> None:
+        if isinstance(attribute, Location):
+            self.name = "loc"
+        elif isinstance(attribute, AffineAttr):
+            self.name = attribute.kind
+        else:
+            self.name = "distinct" if isinstance(attribute, DistinctAttr) else "extern"
+        self.mark, self.text, self.depth, self.early = mark(self), "", 1, False
         self.children: list[Alias] = []
 
 
@@ -53,10 +60,13 @@ class Context(AttributePrinter):
     def identity(self, attribute: DistinctAttr) -> str:
         return self._mark(attribute)
 
+    def was_listed(self, elements: Elements) -> bool:
+        return elements.home in self.document.listed
+
     def may_be_hex(self, elements: Elements) -> bool:
-        if elements.format is BOOL and self.spelling.booleans_open:  # a list is the only form that all versions read
-            if self.options.fixpoint or elements.home not in self.document.written_booleans:
-                return False
+        unreadable = elements.format is BOOL and self.spelling.booleans_open  # all versions read only a list alike
+        if unreadable and (self.options.fixpoint or not self.was_listed(elements)):
+            return False
         return super().may_be_hex(elements)
 
     # Aliases
@@ -94,15 +104,7 @@ class Context(AttributePrinter):
                 alias = self._defining = self._aliases[attribute]
                 alias.text = self.definition(attribute)
             elif attribute not in self._aliases:
-                name = (
-                    attribute.kind
-                    if isinstance(attribute, AffineAttr)
-                    else "loc"
-                    if isinstance(attribute, Location)
-                    else "distinct"
-                )
-                alias = self._aliases[attribute] = Alias(name, "")
-                alias.mark = self._mark(alias)
+                self._aliases[attribute] = Alias(attribute, self._mark)
                 pending.append((attribute, True))
                 if isinstance(attribute, Location):
                     pending += [(child, False) for child in reversed(attribute.children)]
@@ -144,23 +146,12 @@ class Context(AttributePrinter):
         sections = {**resources, "dialect_resources": {"builtin": used, **resources["dialect_resources"]}}
         if not any(group for groups in sections.values() for group in groups.values()):
             return ""
-        text = ",\n".join(
-            filter(
-                None,
-                [
-                    _braced(
-                        section,
-                        2,
-                        [
-                            _braced(strings.key(group), 4, [self._resource(*entry) for entry in entries.items()])
-                            for group, entries in groups.items()
-                        ],
-                    )
-                    for section, groups in sections.items()
-                ],
-            )
-        )
+        text = ",\n".join(filter(None, [self._section(*each) for each in sections.items()]))
         return f"\n{{-#\n{text}\n#-}}\n"
+
+    def _section(self, name: str, groups: dict[str, dict[str, Resource]]) -> str:
+        lines = {group: [self._resource(*each) for each in entries.items()] for group, entries in groups.items()}
+        return _braced(name, 2, [_braced(strings.key(group), 4, lines[group]) for group in groups])
 
     def _resource(self, key: str, value: Resource) -> str:
         if isinstance(value, Blob):

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tosa_fold.ir.data import Data
-from tosa_fold.ir.elements import Elements
-from tosa_fold.ir.types import Type
+from tosa_fold.ir.types import I8, BlockScaledType, Mxint8Type, Type
 
 
-class StringElements(Elements):
-    """mxint8 numbers that were written as strings, `["0x01", "0xFE"]`, and go back as that `text`."""
-
-    def __init__(self, type: Type, home: Data, text: str) -> None:
-        super().__init__(type, home)
-        self.text = text
+def literal_type(element: Type) -> Type:
+    """The type in which the numbers of an element type are written."""
+    if isinstance(element, BlockScaledType):
+        element = element.value
+    return I8 if isinstance(element, Mxint8Type) else element
 
 
 def listed(words: Sequence[str], shape: Sequence[int]) -> str:

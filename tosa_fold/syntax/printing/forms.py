@@ -17,6 +17,7 @@ from tosa_fold.syntax.printing.names import Names
 from tosa_fold.syntax.printing.options import PrintOptions
 
 WHOLE_PROPERTIES = ""  # the key in `props` of an unknown op's properties when they are no dictionary, or an empty one
+_WITH_REGIONS = ("builtin.module", "func.func", "tosa.cond_if", "tosa.while_loop")
 
 # Gives an op's text from its name on, or None if only the generic form can hold the op.
 CustomForm = Callable[["OpPrinter", Op], str | None]
@@ -37,7 +38,9 @@ class OpPrinter(Context):
     def op(self, op: Op) -> str:
         location = f" loc({self.inner_location(self._location_of(op))})" if self.options.debuginfo else ""
         form = self._forms.get(op.kind.name)
-        text = (form and not op.successors and form(self, op)) or self._generic(op)
+        if op.successors or (op.regions and op.kind.name not in _WITH_REGIONS):
+            form = None
+        text = (form and form(self, op)) or self._generic(op)
         if not op.results:
             return f"{self.indent}{text}{location}"
         results = self.name(op.results[0]) if len(op.results) == 1 else self.names.groups[op]
@@ -89,17 +92,15 @@ class OpPrinter(Context):
         """`arguments` says to print those of the first block, and `label_empty` its label if it has no ops."""
         indent, lines = self.indent, ["{"]
         self._labels.update({block: f"^bb{number}" for number, block in enumerate(region)})
-        sources: dict[Block, list[str]] = {block: [] for block in region}
-        for block in region if len(region) > 1 or (region and region[0].last and region[0].last.successors) else ():
-            for op in block:
-                for successor in op.successors:
-                    sources[successor].append(self._labels[block])
+        sources: dict[Block, list[str]] = {block: [] for block in region[1:]}
+        for block in region if sources else ():
+            for successor in [each for op in block for each in op.successors]:
+                sources[successor].append(self._labels[block])
         self.indent += "  "
         for block in region:
-            entry = block is region[0]
-            if not entry or sources[block] or (arguments and block.arguments) or (label_empty and block.first is None):
+            if block in sources or (arguments and block.arguments) or (label_empty and block.first is None):
                 listed = ", ".join([self.argument(each) for each in block.arguments])
-                comment = "" if entry and not sources[block] else _predecessors(sources[block])
+                comment = _predecessors(sources[block]) if block in sources else ""
                 lines.append(f"{indent}{self._labels[block]}{listed and f'({listed})'}:{comment}")
             lines += map(self.op, block)
         self.indent = indent

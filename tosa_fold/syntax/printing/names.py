@@ -10,6 +10,7 @@ from tosa_fold.ir.types import IntegerType
 from tosa_fold.syntax import strings
 
 _SUGGESTIONS = {
+    "func.constant": ("f",),
     "tensor.cast": ("cast",),
     "tensor.dim": ("dim",),
     "tensor.extract": ("extracted",),

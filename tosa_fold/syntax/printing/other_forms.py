@@ -84,6 +84,22 @@ def _has_types(op: Op, inputs: list[Type], results: list[Type]) -> bool:
     return [each.type for each in op.operands] == inputs and [each.type for each in op.results] == results
 
 
+def _call_indirect(printer: OpPrinter, op: Op) -> str | None:
+    type = op.operands[0].type if op.operands else None
+    if not isinstance(type, FunctionType) or not _has_types(op, [type, *type.inputs], [*type.results]):
+        return None
+    head = f"{_short(op, 'func.func')} {printer.name(op.operands[0])}({printer.values(op.operands[1:])})"
+    return f"{head}{printer.dictionary(others(op))} : {printer.type(type)}"
+
+
+def _function_constant(printer: OpPrinter, op: Op) -> str | None:
+    value, types = op.props.get("value"), [each.type for each in op.results]
+    if not isinstance(value, SymbolAttr) or value.path[1:] or op.operands or [*map(type, types)] != [FunctionType]:
+        return None
+    attributes = printer.dictionary(others(op, "value"))
+    return f"{_short(op, 'func.func')}{attributes} {printer.attribute(value)} : {printer.types(types)}"
+
+
 def _constant(printer: OpPrinter, op: Op) -> str | None:
     value = op.props.get("value")
     type = I1 if isinstance(value, BoolAttr) else getattr(value, "type", None)
@@ -99,11 +115,12 @@ def _scalar_op(printer: OpPrinter, op: Op) -> str | None:
     present = [(each, attributes.pop(each.attribute)) for each in syntax.keywords if each.attribute in attributes]
     words = [keyword.text(value) for keyword, value in present if value is not keyword.default]
     predicate = syntax.predicate.text(attributes.pop("predicate", Attribute())) if syntax.predicate else ""
-    if written is None or predicate is None or None in words or op.regions:
+    if written is None or predicate is None or None in words:
         return None
     head = " ".join(filter(None, [op.kind.name, predicate and f"{predicate},", printer.values(op.operands), *words]))
     types, target = written
-    return f"{head}{printer.dictionary(attributes)} : {printer.types(types)}{f' to {printer.type(target)}' if target else ''}"
+    cast = f" to {printer.type(target)}" if target else ""
+    return f"{head}{printer.dictionary(attributes)} : {printer.types(types)}{cast}"
 
 
 def _tensor_op(printer: OpPrinter, op: Op) -> str | None:
@@ -112,6 +129,7 @@ def _tensor_op(printer: OpPrinter, op: Op) -> str | None:
     type = next((each.type for each in (op.results if makes else operands)), None)
     if not isinstance(type, TensorType):
         return None
+    types: tuple[list[Type], list[Type]]
     if name == "tensor.empty":
         text, types = f"({printer.values(operands)}){attributes}", ([INDEX] * len(operands), [type])
     elif name == "tensor.from_elements":
@@ -153,6 +171,8 @@ FORMS: dict[str, CustomForm] = {
     "func.func": _function,
     "func.return": _return,
     "func.call": _call,
+    "func.call_indirect": _call_indirect,
+    "func.constant": _function_constant,
     "arith.constant": _constant,
     "ml_program.global": _global,
     **dict.fromkeys(SCALAR_FORMS, _scalar_op),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tosa_fold.eras import Era
-from tosa_fold.ir.attributes import Attribute, DenseArrayAttr, EnumAttr, NumberAttr, StringAttr, SymbolAttr
+from tosa_fold.ir.attributes import Attribute, DenseArrayAttr, EnumAttr, StringAttr, SymbolAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import I1, tensor
@@ -18,7 +18,7 @@ _SPACE_IF_ABSENT = ("local_bound", "input_unsigned")
 
 
 def _ordinary(printer: OpPrinter, op: Op) -> str | None:
-    tail = None if op.regions else printer.remembered(op, _tail)
+    tail = printer.remembered(op, _tail)
     return tail and f"{op.kind.name} {', '.join(map(printer.name, op.operands))}{tail}"
 
 
@@ -68,8 +68,10 @@ def _clauses(printer: OpPrinter, op: Op) -> str | None:
             text += "" if _is_hidden(name, value) else f" {name}<{value.value}>"
         elif isinstance(value, DenseArrayAttr):
             text += f" {name}({list(value.value)})"
+        elif name == "axis":
+            text += f" axis({value.value})"
         else:
-            text += f" {name}({value.value if name == 'axis' and isinstance(value, NumberAttr) else printer.attribute(value)})"
+            text += f" {name}({printer.attribute(value)})"
     return text + printer.dictionary(op.attrs)
 
 

@@ -61,7 +61,7 @@ def _binary(left: Expression, operator: str, right: Expression) -> Expression:
     made = Expression(_text(left, operator, right), left.symbolic and right.symbolic)
     made.left, made.operator, made.right = left, operator, right
     made.depth = max(left.depth, right.depth) + 1
-    if len(made.text) > limits.LITERAL_LENGTH or made.depth > limits.NESTING // 2:
+    if len(made.text) > limits.LITERAL_LENGTH or made.depth > limits.NESTING:
         raise FoldError("affine expression is longer than the limit")
     if operator == "*":
         made.divisor = left.divisor * right.divisor

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tosa_fold.errors import FoldError
-from tosa_fold.files.source import Source
+from tosa_fold.files.source import CUT, Source
 from tosa_fold.ir import locations
 from tosa_fold.ir.attributes import (
     AffineAttr,
@@ -28,6 +28,7 @@ from tosa_fold.ir.locations import CallSiteLocation, FileLocation, Location, Nam
 from tosa_fold.ir.types import F64, I1, I64, FloatType, IndexType, IntegerType, Type
 from tosa_fold.numerics.formats import FloatFormat
 from tosa_fold.syntax import numbers
+from tosa_fold.syntax.foreign import FLAGS
 from tosa_fold.syntax.numbers import FloatLiterals
 from tosa_fold.syntax.parser import Token
 from tosa_fold.syntax.printing.attributes import in_order
@@ -123,6 +124,8 @@ class AttributeReader(QuantReader):
         enum, _, case = text[:-1].partition("<")
         if enum in _ENUMS and case.strip().isidentifier() and not type:
             return EnumAttr(enum[1:], case.strip())
+        if enum in FLAGS and not type:
+            return FLAGS[enum].read(enum.removeprefix("#arith."), "".join(case.split()).split(","))
         return OpaqueAttr(text if type is None or type.text == "none" else f"{text} : {type}")
 
     def distinct(self, number: Token, referenced: Attribute | None) -> Attribute:
@@ -181,7 +184,7 @@ class AttributeReader(QuantReader):
     def location_alias(self, name: Token) -> Location:
         location = self.alias(name.text, name.position)
         if not isinstance(location, Location):
-            raise FoldError(f"expected location, but found '{name.text}'", name.position)
+            raise FoldError(f"expected location, but found '{self.encoding_of(location)[:80]}'", name.position)
         return location
 
     def unknown_location(self) -> Location:
@@ -194,6 +197,11 @@ class AttributeReader(QuantReader):
         assert line is not None
         end = line if end_line is None else end_line, (column or 0) if end_column is None else end_column
         return FileLocation(self.string_of(file), line, column or 0, *end)
+
+    def point(self, whole: Token) -> Location:
+        file, line, column = whole.text[len('loc("') : -1].rsplit(":", 2)
+        place = int(line), int(column)
+        return FileLocation(self.source.restore(file[:-1]) if CUT in file else file[:-1], *place, *place)
 
     def name_location(self, name: Token, child: Location | None) -> Location:
         return NameLocation(self.string_of(name), child or locations.UNKNOWN)

@@ -48,13 +48,13 @@ class BaseReader(Parser):
         return encoding
 
     def define_alias(self, name: Token, value: Attribute | Type) -> None:
-        kind = _kind(name.text)
+        kind = "type" if name.text[0] == "!" else "attribute"
         if name.text in self.aliases:
             raise FoldError(f"redefinition of {kind} alias id '{name.text[1:]}'", name.position)
         if "." in name.text:
             raise FoldError(f"{kind} names with a '.' are reserved for dialect-defined names", name.position)
-        used = [alias for position, alias in self._alias_uses if position > name.position]
-        self._alias_uses.clear()
+        uses, self._alias_uses = self._alias_uses, []
+        used = [alias for position, alias in uses if position > name.position]
         if isinstance(value, Location) and not used:  # these print as aliases, so they do not expand
             self.aliases[name.text] = Alias(value, 0, 0)
             return
@@ -101,10 +101,6 @@ class BaseReader(Parser):
         if simple and (dot or _closes_last(data)):
             return f"{dialect}.{data}"
         return f"{dialect}<{data} >" if data.endswith("-") else f"{dialect}<{data}>"
-
-
-def _kind(name: str) -> str:
-    return "type" if name[0] == "!" else "attribute"
 
 
 def _closes_last(text: str) -> bool:

@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import cycle
 from typing import Any
 
-from tosa_fold.eras import Era, Evidence
+from tosa_fold.eras import Era
 from tosa_fold.errors import FoldError
-from tosa_fold.files.source import Source
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, BoolAttr, NumberAttr, OpaqueElements
-from tosa_fold.ir.data import Buffer, Bytes, Data, unpack_bits
+from tosa_fold.ir.data import Buffer, Bytes, Data
 from tosa_fold.ir.elements import INLINE_LIMIT, Blob, Elements
 from tosa_fold.ir.types import (
     I1,
     I64,
+    BlockScaledType,
     CompositeType,
     FloatType,
     IndexType,
@@ -27,37 +28,16 @@ from tosa_fold.ir.types import (
 )
 from tosa_fold.numerics.formats import BOOL, Format
 from tosa_fold.syntax import numbers, strings
-from tosa_fold.syntax.numbers import FloatLiterals
 from tosa_fold.syntax.parser import Token
-from tosa_fold.syntax.printing.elements import StringElements, listed
-from tosa_fold.syntax.reading import number_lists
+from tosa_fold.syntax.printing.attributes import inline_text
+from tosa_fold.syntax.printing.elements import listed, literal_type
 from tosa_fold.syntax.reading.attributes import AttributeReader
-from tosa_fold.syntax.reading.number_lists import NumberList
-from tosa_fold.syntax.reading.types import literal_type
+from tosa_fold.syntax.reading.booleans import booleans
 
 Literal = Any  # a token, a pair of tokens for a complex number, or a list of literals
 
 
-class OneByteOfBooleans(Data):
-    """Eight bits up to LLVM 22, and a splat after it. The version is known only once the whole text has been seen."""
-
-    def __init__(self, byte: int, count: int, evidence: Evidence) -> None:
-        self._byte, self.size, self._evidence = byte, count, evidence
-
-    def read(self, start: int, stop: int) -> Buffer:
-        step = int(self._evidence.packs_booleans)
-        return bytes([self._byte >> index * step & 1 for index in range(start, stop)])
-
-
 class ElementsReader(AttributeReader):
-    def __init__(self, source: Source, floats: FloatLiterals) -> None:
-        super().__init__(source, floats)
-        self.phrases["NUMBERS"] = self._scan_numbers
-
-    def _scan_numbers(self, match: re.Match[str]) -> tuple[NumberList, int] | None:
-        found = number_lists.scan(match[0], match.start())
-        return None if found is None else (found, match.end())
-
     def blob(self, name: str) -> Blob:
         return self.document.blobs.setdefault(name, Blob(name))
 
@@ -73,29 +53,29 @@ class ElementsReader(AttributeReader):
         shape = _static_shape(type, keyword.position)
         numeric = _holds_numbers(type) and not isinstance(type.element, Mxint8Type)
         if isinstance(literal, Token) and literal.type == "NUMBERS":
-            numbers_list: NumberList = literal.value
-            if numeric and numbers_list.shape == shape and (stored := self._in_bulk(numbers_list, type)):
-                return self._elements(type, Bytes(stored))
-            literal = self.parse("literal", literal.position, literal.position + len(numbers_list.text))
+            if numeric and (stored := self._in_bulk(literal.text, type, shape)):
+                return self._listed(type, Bytes(stored))
+            literal = self.parse("literal", literal.position, literal.position + len(literal.text))
         if isinstance(literal, Token) and literal.type == "STRING" and numeric:
-            return self._elements(type, self._hex_elements(literal, type))
-        leaves = _leaves(literal, type, keyword.position)
+            return Elements(type, self._hex_elements(literal, type))
         if not numeric:
-            return self._other_elements(leaves, type, keyword.position)
+            return self._other_elements(literal, type, keyword.position)
+        leaves = _leaves(literal, type, keyword.position)
         for leaf in leaves:
             if not isinstance(leaf, Token) or leaf.type == "STRING":
                 raise FoldError("expected element literal of primitive type", keyword.position)
-        return self._elements(type, _stored(self.patterns(leaves, literal_type(type.element)), type))
+        return self._listed(type, _stored(self.patterns(leaves, literal_type(type.element)), type))
 
-    def _elements(self, type: Type, data: Data) -> Elements:
-        if type.format is BOOL:
-            self.document.written_booleans.add(data)
+    def _listed(self, type: Type, data: Data) -> Elements:
+        self.document.listed.add(data)
         return Elements(type, data)
 
-    def _in_bulk(self, literal: NumberList, type: Type) -> Buffer | None:
+    def _in_bulk(self, text: str, type: Type, shape: tuple[int, ...]) -> Buffer | None:
+        from tosa_fold.syntax.reading import number_lists  # it needs NumPy
+
         element = literal_type(type.element)
         try:
-            return literal.stored(element, cache(lambda word: self.pattern(word, element)))
+            return number_lists.stored(text, element, shape, cache(lambda word: self.pattern(word, element)))
         except FoldError:
             return None  # reading the numbers one by one finds the place
 
@@ -107,37 +87,22 @@ class ElementsReader(AttributeReader):
     def _hex_elements(self, literal: Token, type: Type) -> Data:
         data, format, count = self.hex_string(literal), type.format, type.count
         assert format is not None and count is not None
-        if format is BOOL and data.size == 1:
-            byte = data.whole()[0]
-            if byte not in (0, 0xFF) and 1 < count <= 8:
-                return OneByteOfBooleans(byte, count, self.evidence)
-            if byte not in (0, 0xFF) and count > 8:
-                self.evidence.since(Era.LLVM24_ATTRDICT)
-        elif format is BOOL and data.size and data.size == (count + 7) // 8:
-            self.evidence.until(Era.LLVM22)
-            return unpack_bits(data, count)
-        elif data.size not in (format.size, format.size * count):
-            sizes = f"{data.size} bytes, where {format.size * count} are needed"
-            raise FoldError(
-                f"elements hex data size is invalid for provided type: '{type}' ({sizes})", literal.position
-            )
-        elif format is BOOL and data.size:
-            self.evidence.since(Era.LLVM24_ATTRDICT)
-        if format.bits % 8 and data.size <= INLINE_LIMIT * format.size:  # unused bits would hide that it is a splat
+        if format is BOOL and (unpacked := booleans(data, count, self.evidence)):
+            return unpacked
+        _check_size(data, format.size, type, literal.position)
+        if format.bits % 8 and data.size <= INLINE_LIMIT:  # unused bits would hide that it is a splat
             return _stored(_patterns(data.whole(), format), type)
         return data
 
-    def _other_elements(self, leaves: list[Literal], type: Type, position: int) -> Attribute:
+    def _other_elements(self, literal: Literal, type: Type, position: int) -> Attribute:
         """Complex numbers, f80 and f128, and strings, which are how any other element type is written."""
         element = type.element
         part = element.parts[1] if isinstance(element, CompositeType) and element.text.startswith("complex") else None
-        if isinstance(part or element, FloatType | IntegerType) and [getattr(each, "type", "") for each in leaves] == [
-            "STRING"
-        ]:
-            self.hex_string(leaves[0])
-            return OpaqueElements(f'dense<"0x{self.string_of(leaves[0])[2:].upper()}">', type)
+        number = part or element
+        if isinstance(number, FloatType | IntegerType) and isinstance(literal, Token) and literal.type == "STRING":
+            return OpaqueElements(f"dense<{self._wide_hex(literal, number, type)}>", type)
         words = []
-        for leaf in leaves:
+        for leaf in _leaves(literal, type, position):
             if isinstance(leaf, tuple) != bool(part):
                 raise FoldError(f"expected {'a' if part else 'no'} complex element for '{element}'", position)
             if isinstance(part, Type):
@@ -148,10 +113,18 @@ class ElementsReader(AttributeReader):
                 words.append(strings.quoted(self.string_of(leaf)))
             else:
                 raise FoldError(f"expected string token, got {leaf.text[:40]}", leaf.position)
-        text = f"dense<{listed(words, type.static or ())}>"
         if isinstance(element, Mxint8Type) and all(re.fullmatch(r'"0x[\da-fA-F]{2}"', word) for word in words):
-            return StringElements(type, Bytes(bytes.fromhex("".join([word[3:5] for word in words]))), text)
-        return OpaqueElements(text, type)
+            return Elements(type, Bytes(bytes.fromhex("".join([word[3:5] for word in words]))))
+        return OpaqueElements(f"dense<{listed(words, type.static or ())}>", type)
+
+    def _wide_hex(self, literal: Token, number: Type, type: Type) -> str:
+        data, format = self.hex_string(literal), number.format
+        size = format.size if format else int(number.text[1:]) // 8
+        _check_size(data, size if number is type.element else 2 * size, type, literal.position)
+        if format is None or not size or data.size > 2 * size * INLINE_LIMIT:
+            return f'"0x{self.string_of(literal)[2:].upper()}"'
+        words = list(map(numbers.printer_of(number), _patterns(data.whole(), format)))
+        return listed([f"({real},{imaginary})" for real, imaginary in zip(words[::2], words[1::2])], type.static or ())
 
     def _number_text(self, literal: Token, type: Type) -> str:
         if literal.type == "STRING":
@@ -173,31 +146,30 @@ class ElementsReader(AttributeReader):
                 raise FoldError(f"expected each element to be a number of type '{element}'", keyword.position)
         if not _holds_numbers(type):
             raise FoldError(f"'{element}' is not an element type that holds numbers", keyword.position)
-        return self._elements(type, _stored(patterns, type))
+        return self._listed(type, _stored(patterns, type))
 
     def sparse(self, keyword: Token, indices: Literal, values: Literal, type: Type) -> Attribute:
         shape = _static_shape(type, keyword.position)
         if indices is None:
             return OpaqueElements("sparse<>", type)
-        places = self.dense(keyword, indices, tensor(_shape_of(indices) or (1, len(shape)), I64))
-        count = (places.value.type.static or (1,))[0]
-        if places.value.type.static not in ((count, len(shape)), (count,) * (len(shape) == 1)):
+        if not shape or isinstance(type.element, BlockScaledType):
+            raise FoldError(f"'{type}' cannot be sparse", keyword.position)
+        layout = _shape_of(indices) or (1, len(shape))
+        if layout[1:] != (len(shape),) and (len(layout), len(shape)) != (1, 1):
             raise FoldError(f"expected each sparse index to have {len(shape)} coordinates", keyword.position)
-        if any(
-            not 0 <= place < shape[index % len(shape)]
-            for index, place in enumerate(places.value.numbers if shape else ())
-        ):
+        places = self.dense(keyword, indices, tensor(layout, I64))
+        if not all(0 <= place < size for place, size in zip(places.value.numbers, cycle(shape))):
             raise FoldError("a sparse index is not contained within the value shape", keyword.position)
-        stored = self.dense(keyword, values, tensor([count], type.element))
-        return OpaqueElements(
-            f"sparse<{self._literal_text(places)}, {self._literal_text(stored)}>" if count else "sparse<>", type
-        )
+        stored = self.dense(keyword, values, tensor(layout[:1], type.element))
+        texts = [inline_text(each).removeprefix("dense<").rpartition("> : tensor<")[0] for each in (places, stored)]
+        return OpaqueElements(f"sparse<{', '.join(texts) if layout[0] else ''}>", type)
 
-    def _literal_text(self, elements: Attribute) -> str:
-        if not isinstance(elements, Elements) or isinstance(elements, StringElements):
-            return str(getattr(elements, "text", elements.value)).removeprefix("dense<")[:-1]
-        words = list(map(numbers.printer_of(elements.type.element), elements.patterns or ()))
-        return listed(words, elements.type.static or ())
+
+def _check_size(data: Data, size: int, type: Type, position: int) -> None:
+    needed = size * (type.count or 0)
+    if data.size not in (size, needed):
+        sizes = f"{data.size} bytes, where {needed} are needed"
+        raise FoldError(f"elements hex data size is invalid for provided type: '{type}' ({sizes})", position)
 
 
 def _holds_numbers(type: Type) -> bool:

@@ -1,113 +1,101 @@
-"""A bracketed list of numbers, taken in as a whole: a token for each of a million numbers would be too slow."""
+"""A long list of numbers, converted as a whole: a token for each of a million numbers would be too slow.
+
+Whatever is irregular gives None here. The reader then goes through the list token by token, and finds the fault.
+"""
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tosa_fold.ir.data import Buffer
 from tosa_fold.ir.types import IntegerType, Type
 from tosa_fold.numerics.formats import FloatFormat, IntFormat
-from tosa_fold.syntax import limits
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
+_BLOCK = 1 << 17  # characters converted at a time
 _NOT_PUNCTUATION = bytes(set(range(256)) - set(b"[],"))
-_BLANK_BRACKETS = bytes.maketrans(b"[]", b"  ")
+_BLANKED = bytes.maketrans(b"[]\r\n", b"    ")
 
 
-class NumberList:
-    """`text` is at `position`, and has the brackets and commas of `shape`."""
-
-    def __init__(self, text: bytes, position: int, shape: tuple[int, ...]) -> None:
-        self.text, self.position, self.shape = text, position, shape
-
-    def stored(self, type: Type, pattern_of: Callable[[str], int]) -> Buffer | None:
-        """The elements' bytes, or None unless all are valid. `pattern_of` settles the numbers that need a closer look."""
-        import numpy as np
-
-        format, listed = type.format, self.text.translate(_BLANK_BRACKETS)
+def stored(text: str, type: Type, shape: tuple[int, ...], pattern_of: Callable[[str], int]) -> Buffer | None:
+    """The bytes of elements of `type`. `pattern_of` settles the few numbers that need a closer look."""
+    raw, format = text.encode(), type.format
+    if not 0 < math.prod(shape) < len(raw) or not _has_shape(raw, shape):
+        return None
+    converted = bytearray()
+    for block in _blocks(raw):
         if isinstance(format, FloatFormat):
-            patterns = _floats(listed, format, pattern_of)
+            patterns = _floats(block, format, pattern_of)
         else:
             assert isinstance(format, IntFormat)
-            patterns = _integers(listed, format, type.prefix if isinstance(type, IntegerType) else "si")
-        if patterns is None or len(patterns) != math.prod(self.shape):
+            patterns = _integers(block, format, type.prefix if isinstance(type, IntegerType) else "si")
+        if patterns is None:
             return None
-        return (
-            np.ascontiguousarray(patterns.astype("<u8", copy=False).view(np.uint8).reshape(-1, 8)[:, : format.size])
-            .reshape(-1)
-            .data
-        )
+        converted += patterns.view(np.uint8).reshape(-1, 8)[:, : format.size].tobytes()
+    return memoryview(converted).toreadonly()
 
 
-def scan(text: str, position: int) -> NumberList | None:
-    """None unless the brackets are those of a regular, non-empty shape."""
-    raw = text.encode()
-    punctuation = raw.translate(None, _NOT_PUNCTUATION)
-    rank = len(punctuation) - len(punctuation.lstrip(b"["))
-    if rank >= limits.NESTING or re.search(rb"\]\s*[^\s,\]]", raw) or re.search(rb"\[(?<=[^\s,\[]\[)", raw):
-        return None
-    shape: list[int] = []
+def _has_shape(raw: bytes, shape: tuple[int, ...]) -> bool:
     expected = b""
-    for level in range(1, rank + 1):
-        length = punctuation.find(b"]" * level) + level - (rank - level)
-        shape.insert(0, (length - 1) // (len(expected) + 1))
-        expected = b"[" + ((expected + b",") * shape[0])[:-1] + b"]"
-    return NumberList(raw, position, tuple(shape)) if expected == punctuation else None
+    for size in reversed(shape):
+        expected = b"[" + ((expected + b",") * size)[:-1] + b"]"
+    if raw.translate(None, _NOT_PUNCTUATION) != expected:
+        return False
+    return not re.search(rb"\]\s*[^\s,\]]", raw) and not re.search(rb"\[(?<=[^\s,\[]\[)", raw)
 
 
-def _parsed(listed: bytes, dtype: str) -> NDArray[Any] | None:
-    import numpy as np
+def _blocks(raw: bytes) -> Iterator[bytes]:
+    """Runs of numbers with nothing but commas and spaces between them."""
+    start = 0
+    while (stop := raw.find(b",", start + _BLOCK)) >= 0:
+        yield raw[start:stop].translate(_BLANKED)
+        start = stop + 1
+    yield raw[start:].translate(_BLANKED)
 
+
+def _parsed(block: bytes, dtype: str) -> NDArray[Any] | None:
     try:
-        return np.loadtxt(
-            [listed.replace(b"\n", b" ").replace(b"\r", b" ").decode()], dtype, delimiter=",", comments=None, ndmin=1
-        )
+        return None if block.isspace() else np.loadtxt([block.decode()], dtype, delimiter=",", comments=None, ndmin=1)
     except (ValueError, OverflowError):
         return None
 
 
-def _integers(listed: bytes, format: IntFormat, prefix: str) -> NDArray[Any] | None:
+def _integers(block: bytes, format: IntFormat, prefix: str) -> NDArray[Any] | None:
     if format.bits == 1:
-        listed = listed.replace(b"true", b" 1 ").replace(b"false", b" 0 ")
-    if format.bits > 64 or listed.translate(None, b"0123456789-, \t\r\n") or not listed.strip():
-        return None
-    values = _parsed(listed, "<i8")
+        block = block.replace(b"true", b" 1 ").replace(b"false", b" 0 ")
+    values = None if format.bits > 64 or block.translate(None, b"0123456789-, \t") else _parsed(block, "<i8")
     lowest = 0 if prefix == "ui" else -(1 << format.bits - 1)
     if values is None or int(values.min()) < lowest or int(values.max()) > format.mask >> (prefix == "si"):
         return None
-    return values.view("<u8") & format.mask
+    patterns: NDArray[Any] = values.view("<u8") & format.mask
+    return patterns
 
 
-def _floats(listed: bytes, format: FloatFormat, pattern_of: Callable[[str], int]) -> NDArray[Any] | None:
-    import numpy as np
-
-    if b"x" in listed or not listed.strip():
+def _floats(block: bytes, format: FloatFormat, pattern_of: Callable[[str], int]) -> NDArray[Any] | None:
+    decimal = re.sub(rb"0x[0-9A-Fa-f]+", b"1.e999", block) if b"x" in block else block  # infinity gets the closer look
+    values = _parsed(decimal, "<f8")
+    characters = np.frombuffer(b" " + decimal, np.uint8)
+    before_points, before_pluses = (characters[:-1][characters[1:] == ord(each)] for each in ".+")
+    if values is None or len(before_points) != len(values):
         return None
-    values = _parsed(listed, "<f8")
-    characters = np.frombuffer(listed, np.uint8)
-    points = np.flatnonzero(characters == ord("."))
-    if values is None or len(points) != len(values) or (characters[points - 1] - ord("0") > 9).any():
+    if (before_points - ord("0") > 9).any() or (before_pluses | 32 != ord("e")).any():
         return None
-    if format.bits == 64:
-        return values.view("<u8")
-    # Among the format's normal numbers, rounding is an addition on the bits. The rest, and ties, get the closer look.
-    bits, dropped = values.view("<u8"), 52 - format.fraction_bits
-    half, magnitudes = 1 << dropped - 1, np.abs(values)
-    patterns = (magnitudes.view("<u8") + half >> dropped) - (1023 - format.bias << format.fraction_bits)
+    # Among the format's normal numbers, rounding is an addition on the bits. Ties depend on the version.
+    bits, magnitudes, dropped = values.view("<u8"), np.abs(values), 52 - format.fraction_bits
+    half = 1 << dropped >> 1
+    patterns: NDArray[Any] = (magnitudes.view("<u8") + half >> dropped) - (1023 - format.bias << format.fraction_bits)
     patterns |= (bits >> 63) * format.sign_bit
-    ordinary = (magnitudes >= 2.0 ** (1 - format.bias)) & (magnitudes <= format.highest) & (bits & 2 * half - 1 != half)
-    if not format.signed:
-        ordinary &= values > 0
-    zeros = bits == 0
-    patterns[zeros] = 0
-    rest = np.flatnonzero(~(ordinary | zeros))
-    if len(rest):
-        commas = np.concatenate([[-1], np.flatnonzero(characters == ord(",")), [len(listed)]])
-        spans = zip(commas[rest].tolist(), commas[rest + 1].tolist())
-        patterns[rest] = [pattern_of(listed[start + 1 : stop].strip().decode()) for start, stop in spans]
+    settled = ((magnitudes if format.signed else values) >= 2.0 ** (1 - format.bias)) & (magnitudes <= format.highest)
+    if half:
+        settled &= bits & 2 * half - 1 != half
+    patterns[bits == 0] = 0
+    rest = np.flatnonzero(~settled & (bits != 0)).tolist()
+    if rest:
+        words = block.decode().split(",")
+        patterns[rest] = [pattern_of(words[index].strip()) for index in rest]
     return patterns

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from tosa_fold.errors import FoldError
 from tosa_fold.files.source import Source
 from tosa_fold.ir.attributes import Attribute, DictAttr
-from tosa_fold.ir.graph import NO_ATTRIBUTES, Argument, Attributes, Kind, Op, Region
+from tosa_fold.ir.graph import NO_ATTRIBUTES, Argument, Attributes, Kind, Op, Region, Value
 from tosa_fold.ir.locations import Location
 from tosa_fold.ir.types import FunctionType, Type
 from tosa_fold.ops import DEFINITIONS
@@ -145,7 +145,7 @@ class OperationReader(ElementsReader):
             owner.location = location
 
     def _scan_lines(self, match: re.Match[str] | None) -> tuple[list[Line], int] | None:
-        """A run of ops on a line each. Layers repeat, so most of these lines differ from an earlier one only in names."""
+        """A run of ops on a line each. Layers repeat, so most lines differ from an earlier one only in names."""
         text, forms, following = self.text, self._forms, self.tables.terminals["LINES"].match
         lines: list[Line] = []
         size = len(text)
@@ -155,49 +155,43 @@ class OperationReader(ElementsReader):
             location = None
             if " loc(" in rest:
                 rest, location = self._split_location(rest, match.start(4))
-            form = forms.get((name, len(operands), rest))
+            key = name, len(operands), rest
+            form = forms.get(key) or self._learn_line(key, operands, match.start(2), match.start(4) + len(rest))
             if form is None:
-                expansion = self.expansion
-                form = (
-                    None
-                    if "//" in rest or "{" in rest[-2:]
-                    else self.attempt("flat_form", match.start(2), match.start(4) + len(rest))
-                )
-                if (
-                    form is None
-                    or len(form.results) != 1
-                    or form.successors
-                    or [use.text for use in form.operands] != operands
-                ):
-                    break
-                if self.expansion - expansion < SMALL_EXPANSION:
-                    forms[name, len(operands), rest] = form
+                break
             lines.append((match, operands, form, location))
             match = following(text, match.end(), size)
         return (lines, lines[-1][0].end(4)) if lines else None
+
+    def _learn_line(self, key: tuple[str, int, str], operands: list[str], start: int, end: int) -> Form | None:
+        expansion = self.expansion
+        form: Form | None = None if "//" in key[2] else self.attempt("flat_form", start, end)
+        if not form or len(form.results) != 1 or form.successors or [use.text for use in form.operands] != operands:
+            return None
+        if self.expansion - expansion < SMALL_EXPANSION:
+            self._forms[key] = form
+        return form
 
     def _split_location(self, rest: str, position: int) -> tuple[str, Place]:
         cut = rest.rfind(" loc(")
         written = rest[cut + 5 :].rstrip()
         if written[:1] == "#" and written[-1] == ")" and written[1:-1].isalnum() and written.isascii():
             return rest[:cut], Token("ATTRIBUTE_NAME", written[:-1], position + cut + 5)
-        location = self._locations.get(written)
-        if location is None:
-            location = self._locations[written] = self.attempt(
-                "trailing_location", position + cut, position + len(rest)
-            )
+        location = self._locations.get(written) or self.attempt(
+            "trailing_location", position + cut, position + len(rest)
+        )
+        self._locations[written] = location
         return (rest[:cut], location) if location else (rest, None)
 
     def lines(self, run: Token) -> None:
         scopes = self.scopes
         known, define, insert = scopes.values.get, scopes.define, scopes.regions[-1].block().insert
         for match, names, form, location in run.value:
-            operands = []
+            operands: list[Value] = []
             for name, type in zip(names, form.inputs):
                 value = known(name)
                 if value is None or value.type is not type:
-                    before = sum(map(len, names[: len(operands)])) + len(", ") * len(operands)
-                    value = scopes.use(name, type, match.start(3) + before)
+                    value = scopes.use(name, type, match.start(3) + f"{match[3]},".index(f"{name},"))
                 operands.append(value)
             op = Op(form.kind, operands, form.results, form.props, form.attrs, (), match.start(2))
             op.spelling = form.spelling

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tosa_fold.eras import Era
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, BoolAttr, StringAttr, SymbolAttr, TypeAttr, UnitAttr
-from tosa_fold.ir.graph import Attributes, Block, Region
+from tosa_fold.ir.graph import Block, Region
 from tosa_fold.ir.types import I1, INDEX, FunctionType, TensorType, Type
 from tosa_fold.syntax.foreign import SCALAR_FORMS, ScalarForm
 from tosa_fold.syntax.mismatches import unknown_op
@@ -84,6 +84,12 @@ class FormReader(TosaReader):
             self.form(name, operands, type.inputs, type.results, props, attrs, "func"), properties
         )
 
+    def call_indirect(self, name: Token, callee: Token, operands: Tokens, attrs: Entries, type: FunctionType) -> Form:
+        return self.form(name, [callee, *(operands or ())], [type, *type.inputs], type.results, None, attrs, "func")
+
+    def function_constant(self, name: Token, attrs: Entries, function: Token, type: FunctionType) -> Form:
+        return self.form(name, None, (), [type], {"value": self.symbol(function, None)}, attrs, "func")
+
     def constant(self, name: Token, attrs: Entries, value: Attribute) -> Form:
         type = I1 if isinstance(value, BoolAttr) else getattr(value, "type", None)
         if type is None:
@@ -152,8 +158,8 @@ class FormReader(TosaReader):
         return self.form(name, None, (), (), props, attrs)
 
     def global_access(self, name: Token, symbol: SymbolAttr, stored: Token | None, type: Type, attrs: Entries) -> Form:
-        types = ((type,), ()) if name.text.endswith("store") else ((), (type,))
-        return self.form(name, [stored] if stored else None, *types, {"global": symbol}, attrs)
+        inputs, results = ([type], []) if name.text.endswith("store") else ([], [type])
+        return self.form(name, [stored] if stored else None, inputs, results, {"global": symbol}, attrs)
 
 
 def _tensor(name: Token, type: Type) -> Type:
@@ -171,7 +177,7 @@ def _keywords(
             raise FoldError(
                 f"custom op '{name.text}' expected one of {', '.join(syntax.predicate.words)}", name.position
             )
-        props["predicate"] = syntax.predicate.read(predicate.text, None)
+        props["predicate"] = syntax.predicate.read(predicate.text, [])
     elif predicate:
         raise FoldError("expected SSA operand", predicate.position)
     remaining = iter(syntax.keywords)
@@ -179,5 +185,5 @@ def _keywords(
         keyword = next((each for each in remaining if word.text in each.words), None)
         if keyword is None:
             raise FoldError(f"expected ':', since '{name.text}' takes no '{word.text}' here", word.position)
-        props[keyword.attribute] = keyword.read(word.text, arguments and [each.text for each in arguments])
+        props[keyword.attribute] = keyword.read(word.text, [each.text for each in arguments or ()])
     return props

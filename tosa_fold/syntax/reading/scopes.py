@@ -21,12 +21,18 @@ class OpenRegion:
         return self.blocks[-1]
 
     def successor(self, label: str, position: int) -> Block:
+        block = self._labelled(label, position)
+        if block in self.blocks[:1]:
+            raise FoldError("entry block of region may not have predecessors", position)
+        return block
+
+    def _labelled(self, label: str, position: int) -> Block:
         if label not in self.labels:
             self.labels[label], self.unplaced[label] = Block(), position
         return self.labels[label]
 
     def start_block(self, label: str, position: int) -> Block:
-        block = self.successor(label, position)
+        block = self._labelled(label, position)
         if self.unplaced.pop(label, None) is None:
             raise FoldError(f"redefinition of block '{label}'", position)
         self.blocks.append(block)

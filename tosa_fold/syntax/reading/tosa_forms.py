@@ -84,9 +84,9 @@ class TosaReader(OperationReader):
     def variable_access(
         self, name: Token, symbol: Token, attrs: Attributes | None, stored: Token | None, type: Type
     ) -> Form:
-        types = ((type,), ()) if name.text.endswith("write") else ((), (type,))
+        inputs, results = ([type], []) if name.text.endswith("write") else ([], [type])
         props = {"name": StringAttr(self.string_of(symbol, skip=1))}
-        return self._custom(self.form(name, [stored] if stored else None, *types, props, attrs))
+        return self._custom(self.form(name, [stored] if stored else None, inputs, results, props, attrs))
 
     def old_cond_if(self, name: Token, condition: Token, results: list[Type] | None, branches: Branches) -> Form:
         known = self.scopes.values.get(condition.text)

@@ -9,7 +9,6 @@ from tosa_fold.errors import FoldError
 from tosa_fold.files.source import Source
 from tosa_fold.ir.attributes import AffineAttr, Attribute, NumberAttr
 from tosa_fold.ir.types import (
-    I8,
     INDEX,
     BlockScaledType,
     CompositeType,
@@ -94,7 +93,7 @@ class TypeReader(BaseReader):
 
     def tuple_type(self, members: list[Type] | None) -> Type:
         parts = [part for member in members or () for part in (", ", member)]
-        return CompositeType(("tuple<", *parts[1:], ">"), None, None)  # type: ignore[arg-type]
+        return CompositeType(("tuple<", *parts[1:], ">"), None, None)
 
     def shape_type(self, length: Token) -> Type:
         return ShapeType(numbers.bounded(length.text, length.position, 0, (1 << 31) - 1))
@@ -111,7 +110,7 @@ class TypeReader(BaseReader):
         return BlockScaledType(int(size[1]), scale, value, patterns or None)
 
     def mxint8_type(self) -> Type:
-        return Mxint8Type()
+        return Mxint8Type("mxi8")
 
     def named_type(self, name: Token) -> Any:
         return self.dialect_type(name, None) if "." in name.text else self.alias(name.text, name.position)
@@ -119,7 +118,7 @@ class TypeReader(BaseReader):
     def dialect_type(self, name: Token, body: str | None) -> Type:
         text = self.dialect_text(name, body)
         if text == "!tosa.mxint8":
-            return Mxint8Type()
+            return Mxint8Type(text)
         if length := text.startswith("!tosa.shape<") and re.fullmatch(r"!tosa.shape<\s*(\d{1,9})\s*>", text):
             return ShapeType(int(length[1]))
         if text.startswith(("!tosa.", "!tosa<", "!quant.", "!quant<", "!builtin.", "!builtin<")):
@@ -127,13 +126,6 @@ class TypeReader(BaseReader):
             if not mnemonic or mnemonic in ("shape", "block_scaled", "mxint8", "uniform", "any", "calibrated"):
                 raise FoldError(f"malformed type of the dialect `{dialect}`", name.position)
         return Type(text)
-
-
-def literal_type(element: Type) -> Type:
-    """The type in which the numbers of an element type are written."""
-    if isinstance(element, BlockScaledType):
-        element = element.value
-    return I8 if isinstance(element, Mxint8Type) else element
 
 
 def _scalar_type(name: str, position: int) -> Type:
@@ -170,5 +162,5 @@ def _is_default_of_memref(attribute: Attribute) -> bool:
     """The identity layout and memory space 0 are not printed."""
     if isinstance(attribute, AffineAttr):
         inputs, _, results = attribute.value.partition(" -> ")
-        return bool(inputs == results)
+        return bool(inputs.partition("[")[0] == results)
     return isinstance(attribute, NumberAttr) and isinstance(attribute.value, int) and not attribute.value
