@@ -41,7 +41,8 @@ class Plan:
         self._staying: set[Op] = set()
         self._holders: dict[Hashable, list[Value]] = {}  # several constants may name one blob
         for value in constants:
-            self._holders.setdefault(_home(value), []).append(value)
+            if not isinstance(value.type, ShapeType):
+                self._holders.setdefault(_home(value), []).append(value)
         if evaluator.max_growth != math.inf:
             widened = _widened_weights(subgraph)
             while self._hold_back(subgraph, widened):

@@ -52,8 +52,10 @@ class Input:
 
 class TextInput(Input):
     def __init__(self, text: str | bytes, name: str) -> None:
-        # ASCII, as all that MLIR prints, is encoded a block at a time and never copied whole.
-        self._content = text if isinstance(text, bytes) or text.isascii() else text.encode(errors="surrogatepass")
+        try:  # ASCII, as all that MLIR prints, is encoded a block at a time and never copied whole
+            self._content = text if isinstance(text, bytes) or text.isascii() else text.encode(errors="surrogateescape")
+        except UnicodeEncodeError as error:
+            raise FoldError(f"the text holds a lone surrogate, at index {error.start}") from None
         self.name, self.size = name, len(self._content)
 
     def read(self, start: int, stop: int) -> bytes:

@@ -16,7 +16,7 @@ _WINDOW = 1 << 18
 
 
 class Span(Data):
-    """The bytes that the digits from `start` to `stop` of the input stand for. To be read only once checked."""
+    """The bytes that the digits from `start` to `stop` of the input stand for. Meaningless unless checked."""
 
     def __init__(self, input: Input, start: int, stop: int) -> None:
         self.input, self.start, self.stop = input, start, stop
@@ -25,7 +25,10 @@ class Span(Data):
         self.upper_case = True
 
     def read(self, start: int, stop: int) -> Buffer:
-        return hexadecimal.decode(self.input.read(self.start + 2 * start, self.start + 2 * stop))
+        try:
+            return hexadecimal.decode(self.input.read(self.start + 2 * start, self.start + 2 * stop))
+        except ValueError:  # a bad digit is for the check of all digits to report, or of the file's having changed
+            return bytes(stop - start)
 
     def digits(self, start: int, stop: int) -> Buffer:
         digits = self.input.read(self.start + 2 * start, self.start + 2 * stop)

@@ -1,0 +1,208 @@
+"""Flags, reports, and what a terminal sees."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from programs import COMMAND, Program, run, transposed_weight, weights
+
+import tosa_fold
+from tosa_fold.cli.command import command
+from tosa_fold.rules import RULES
+
+MODEL = transposed_weight(20, 30)
+
+
+@pytest.fixture
+def call(capfd, tmp_path, monkeypatch):
+    """The command in this process, in a folder that holds `in.mlir`."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.mlir").write_text(MODEL)
+
+    def call(line, text=None):
+        if text is not None:
+            (tmp_path / "in.mlir").write_text(text)
+        with pytest.raises(SystemExit) as exit:
+            command(line.split(), prog_name="tosa-fold")
+        return exit.value.code, *capfd.readouterr()
+
+    return call
+
+
+def on_terminal(*arguments, command=COMMAND, **variables):
+    """What a run with a terminal for standard input and error shows there."""
+    ours, theirs = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
+    subprocess.run([*command, *arguments], stdin=theirs, stderr=theirs, stdout=subprocess.DEVNULL, env=environment)
+    os.write(theirs, b"$")
+    shown = b""
+    while not shown.endswith(b"$"):
+        shown += os.read(ours, 1 << 16)
+    os.close(ours), os.close(theirs)
+    return shown[:-1].decode()
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-o out",
+        "-o=out",
+        "--o out",
+        "--output=out -verify-each=0 -allow-unregistered-dialect",
+        "-mlir-disable-threading -o out",
+    ],
+)
+def test_flags_take_one_dash_or_two(call, flags, tmp_path):
+    assert call(f"{flags} in.mlir") == (0, "", "")
+    assert (tmp_path / "out").read_text() == tosa_fold.fold(MODEL)
+
+
+def test_passes_run_in_the_order_given(call):
+    _, _, dumps = call("-cse --canonicalize=top-down=false in.mlir -cse --tosa-infer-shapes --mlir-print-ir-after-all")
+    titles = [line.split()[5] for line in dumps.splitlines() if "IR Dump After" in line]
+    assert titles == ["CSE", "Canonicalizer", "CSE", "TosaInferShapesPass"]
+
+
+@pytest.mark.parametrize(
+    "flags, complaint",
+    [
+        ("--tosa-to-linalg", "No such option or pass: '--tosa-to-linalg'"),
+        ("--canonicalise", "Did you mean '--canonicalize'"),
+        ("--pass-pipeline=builtin.module(inline)", "unknown pass 'inline'"),
+        ("--pass-pipeline=builtin.module(cse) --cse", "cannot go with"),
+        ("--disable-patterns=fold_constant", "did you mean 'fold_constants'"),
+        ("--no-fold --cse", "cannot go with"),
+        ("--fast-math --cse", "cannot go with"),
+        ("--max-growth=lots", "not a size"),
+        ("--emit=llvm18", "llvm24-attrdict"),
+        ("--input-shape=1x2", "arg0:1x3x224x224"),
+        ("--stats=maybe", "true or false"),
+        ("--stats-json=in.mlir", "a file of its own"),
+        ("--stats-json=-", "a file of its own"),
+        ("-o", "requires an argument"),
+    ],
+)
+def test_a_wrong_call_has_status_2(call, flags, complaint):
+    status, output, errors = call(f"in.mlir {flags}")
+    assert (status, output) == (2, "") and complaint in errors
+
+
+def test_a_missing_input(call):
+    assert call("nothing.mlir") == (1, "", "error: cannot read 'nothing.mlir': No such file or directory\n")
+
+
+def test_a_disabled_rule_does_not_fire(call):
+    assert "tosa.transpose" in call("in.mlir --disable-patterns=fold_constants")[1]
+
+
+@pytest.mark.parametrize(
+    "comment, complaint",
+    [
+        ("expected-error@+1 {{undeclared SSA}}", ""),
+        ("expected-error-re @below {{use of {{u.*d}} SSA}}", ""),
+        ("expected-error@+1 {{something else}}", 'expected error "something else" was not produced'),
+        ("expected-error@+2 {{undeclared SSA}}", "unexpected error: use of undeclared SSA"),
+        ("expected-warning@+1 {{undeclared SSA}}", "unexpected error"),
+    ],
+)
+def test_expected_diagnostics(call, comment, complaint):
+    status, _, errors = call("in.mlir --verify-diagnostics", f'// {comment}\n"a.b"(%x) : (i1) -> ()\n')
+    assert status == bool(complaint) and complaint in errors and bool(errors) == bool(complaint)
+
+
+def test_statistics(call, tmp_path):
+    status, output, table = call("in.mlir --stats --stats-json=stats.json --mlir-timing")
+    assert (status, output) == (0, tosa_fold.fold(MODEL))
+    rows = [line.split() for line in table.splitlines()]
+    assert ["tosa.transpose", "1", "0", "-1"] in rows and ["fold_constants", "1"] in rows and "Execution time" in table
+    statistics = json.loads((tmp_path / "stats.json").read_text())
+    assert statistics["before"] == {
+        "ops": {"tosa.const": 1, "tosa.transpose": 1},
+        "weight_bytes": 2400,
+        "file_bytes": len(MODEL),
+    }
+    assert statistics["after"]["ops"] == {"tosa.const": 1} and statistics["rules"] == {"fold_constants": 1}
+
+
+def test_explanations(call):
+    program = Program()
+    quotient = program.op(
+        "intdiv", [program.const(weights(4, dtype="<i4")), program.literal("dense<0>", (1,), "i32")], (4,), "i32"
+    )
+    widened = program.op("cast", [program.const(weights(5000, dtype="i1"))], (5000,), "f32")
+    _, _, report = call("in.mlir --explain", program.text(program.op("abs", [quotient], (4,), "i32"), widened))
+    assert "in.mlir:4:7: remark: 'tosa.intdiv' stays" in report and "zero" in report
+    assert "stored narrow; --max-growth=inf would fold it" in report and "3 ops on constants stay" in report
+
+
+@pytest.mark.parametrize("flags", ["--help", "--list-rules", "in.mlir -o out --stats --explain --mlir-timing"])
+def test_reports_fit_80_columns(call, flags, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    status, output, errors = call(flags)
+    assert status == 0 and 30 < max(map(len, (output + errors).splitlines())) <= 80
+
+
+def test_every_rule_is_listed_with_a_meaning(call):
+    listed = call("--list-rules")[1]
+    assert all(rule.meaning and f"\n{rule.name}" in f"\n{listed}" for rule in RULES)
+
+
+def test_names_stay_text_in_every_report(call, tmp_path):
+    text = 'func.func @"a\\22];\\1B&lt;\\FF"() { "x.\\1B[2J\\22\\FF"() : () -> () return }'
+    status, _, reports = call("in.mlir --view-op-graph --stats --stats-json=stats.json", text)
+    assert status == 0 and "\x1b" not in reports and 'label="func.func @a\\"];\\\\1B&amp;lt;\\\\FF";' in reports
+    assert list(json.loads((tmp_path / "stats.json").read_text())["after"]["ops"]) == ['x.\x1b[2J"\udcff']
+
+
+def test_the_graph_has_shapes_and_no_weights(call):
+    graph = call("in.mlir --no-fold --view-op-graph")[2]
+    assert (
+        graph.startswith("digraph")
+        and '[label="20x30xf32"]' in graph
+        and "perms: [1, 0]" in graph
+        and len(graph) < 1000
+    )
+
+
+def test_a_terminal_gets_a_summary_and_colour(call):
+    assert on_terminal("in.mlir", "-o", "out").startswith("1 -> 0 ops, 2.4 kB -> 2.4 kB of weights")
+    assert on_terminal("in.mlir", "-o", "out", "--quiet") == ""
+    assert "\x1b[31m" in on_terminal("missing") and "\x1b" not in on_terminal("missing", NO_COLOR="1")
+    assert "tosa-fold model.mlir -o" in on_terminal()
+
+
+def test_slow_work_gets_a_progress_bar(call):
+    script = "import os, time, tosa_fold.__main__ as m; os.link = lambda *a, **k: time.sleep(1.3); m.main()"
+    assert "Writing   [####" in on_terminal("in.mlir", "-o", "out", command=[sys.executable, "-c", script])
+
+
+def test_completion():
+    variables = {"_TOSA_FOLD_COMPLETE": "bash_complete", "COMP_WORDS": "tosa-fold -cse --canon", "COMP_CWORD": "2"}
+    assert run(env={**os.environ, **variables}).stdout == "plain,--canonicalize\n"
+
+
+def test_version():
+    assert run("-version").stdout == f"tosa-fold {tosa_fold.__version__}\n"
+
+
+def test_text_without_data_needs_no_numpy():
+    script = (
+        "import sys, tosa_fold; tosa_fold.fold('func.func @f(%x: i1) -> i1 { return %x : i1 }'); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
+    assert "lark" in loaded and "numpy" not in loaded
+
+
+def test_the_api_is_safe_from_threads():
+    texts = [transposed_weight(60 + index, 90, resource=index % 2) for index in range(16)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(tosa_fold.fold, texts)) == list(map(tosa_fold.fold, texts))
+
+
+def test_the_api_names_a_misspelt_option():
+    with pytest.raises(tosa_fold.FoldError, match="did you mean 'fast_math'"):
+        tosa_fold.fold("", fastmath=True)

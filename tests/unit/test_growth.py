@@ -1,0 +1,176 @@
+"""A model does not swell, and a fold that would cost too much is declined from its types."""
+
+import numpy as np
+import pytest
+from programs import Program, fold_to_fixpoint, returned_constants, weights
+
+import tosa_fold
+from tosa_fold.options import parse_size
+
+HUGE = (10**6, 10**6)
+
+
+def tiled(program, rows):
+    return program.op("tile", [program.const(weights(1, 256)), program.shape(rows, 1)], (rows, 256), "f32")
+
+
+def reasons(text, tmp_path, **options):
+    (tmp_path / "in.mlir").write_text(text)
+    return tosa_fold.fold_file(tmp_path / "in.mlir", tmp_path / "out.mlir", explain=True, **options).stayed
+
+
+@pytest.mark.parametrize(
+    "rows, limit, folds",
+    [
+        (1025, None, True),
+        (1026, None, False),
+        (1026, "2MiB", True),
+        (2, 0, False),
+        (2, 1024, True),
+        (4000, "inf", True),
+    ],
+)
+def test_growth_is_what_a_value_takes_less_what_it_frees(rows, limit, folds):
+    program = Program()
+    assert ("tosa.tile" not in fold_to_fixpoint(program.text(tiled(program, rows)), max_growth=limit)) == folds
+
+
+def test_the_flag_in_the_explanation_folds_the_op(tmp_path):
+    program = Program()
+    text = program.text(tiled(program, 3000))
+    (stayed,) = reasons(text, tmp_path)
+    assert (stayed.op, stayed.line) == ("tosa.tile", 4) and "3,070,976 bytes" in stayed.reason
+    assert "tosa.tile" not in tosa_fold.fold(text, max_growth=stayed.flag.partition("=")[2])
+
+
+def test_a_large_temporary_that_shrinks_again_is_fine():
+    program = Program()
+    result = program.op("reduce_max", [tiled(program, 4000)], (1, 256), "f32", "axis = 0 : i32")
+    assert (returned_constants(fold_to_fixpoint(program.text(result), max_growth=0))[0] == weights(1, 256)).all()
+
+
+def test_below_a_result_over_the_limit_only_steps_that_do_not_grow_fold():
+    program = Program()
+    value = program.op("exp", [program.const(weights(1, 256))], (1, 256), "f32")
+    value = program.op("tile", [value, program.shape(2, 1)], (2, 256), "f32")
+    value = program.op("tanh", [value], (2, 256), "f32")
+    result = program.op("tile", [value, program.shape(4000, 1)], (8000, 256), "f32")
+    folded = fold_to_fixpoint(program.text(result))
+    assert "tosa.exp" not in folded and "tensor<1x256xf32>}>" in folded and folded.count('"tosa.const"') == 1
+
+
+def test_a_temporary_is_not_left_behind_when_its_user_fails():
+    program = Program()
+    large = program.op(
+        "tile", [program.const(np.array([[2**30, 1]], "<i4")), program.shape(500_000, 1)], (500_000, 2), "i32"
+    )
+    folded = fold_to_fixpoint(program.text(program.op("reduce_sum", [large], (1, 2), "i32", "axis = 0 : i32")))
+    assert "tosa.reduce_sum" in folded and len(folded) < 2000
+
+
+@pytest.mark.parametrize("through_a_reshape", [False, True])
+def test_a_weight_that_is_needed_as_it_is_is_not_copied(through_a_reshape):
+    program = Program()
+    weight = program.const(weights(600, 500), resource=True)
+    kept = (
+        program.op("reshape", [weight, program.shape(1, 600, 500)], (1, 600, 500), "f32")
+        if through_a_reshape
+        else weight
+    )
+    folded = fold_to_fixpoint(program.text(kept, program.transpose(weight, (1, 0), (500, 600), "f32")))
+    assert "tosa.transpose" in folded and "tosa.reshape" not in folded and folded.count('"0x') == 1
+
+
+def test_a_blob_that_another_function_names_is_not_copied():
+    program = Program()
+    text = program.text(program.transpose(program.const(weights(600, 500), resource=True), (1, 0), (500, 600), "f32"))
+    other = f"func.func @other() -> tensor<600x500xf32> {{\n{program.lines[0]}\nreturn %v0 : tensor<600x500xf32>\n}}\n"
+    assert fold_to_fixpoint(other + text).count('"0x') == 1
+
+
+def test_slices_that_share_out_a_weight_fold():
+    array, program = weights(3, 300_000), Program()
+    weight, size = program.const(array, resource=True), program.shape(1, 300_000)
+    parts = [program.op("slice", [weight, program.shape(row, 0), size], (1, 300_000), "f32") for row in range(3)]
+    assert (np.concatenate(returned_constants(fold_to_fixpoint(program.text(*parts), max_growth=0))) == array).all()
+
+
+@pytest.mark.parametrize("dtype", ["i1", "<f2"])
+@pytest.mark.parametrize(
+    "rows, limit, stays", [(64, None, False), (65, None, True), (65, "1GiB", True), (65, "inf", False)]
+)
+def test_narrow_weights_stay_narrow_and_their_transposes_fold(dtype, rows, limit, stays):
+    array, program = weights(rows, 64, dtype=dtype), Program()
+    value = program.transpose(program.op("cast", [program.const(array)], (rows, 64), "f32"), (1, 0), (64, rows), "f32")
+    result = program.op("reshape", [value, program.shape(1, 64, rows)], (1, 64, rows), "f32")
+    folded = fold_to_fixpoint(program.text(result), max_growth=limit)
+    assert ("tosa.cast" in folded) == stays and "tosa.transpose" not in folded and "tosa.reshape" not in folded
+    assert array.T.astype(dtype if stays else "<f4").tobytes().hex().upper() in folded
+
+
+def test_a_weight_that_is_narrowed_again_folds():
+    array, program = weights(100, 100, dtype="<f2"), Program()
+    value = program.op("abs", [program.op("cast", [program.const(array)], (100, 100), "f32")], (100, 100), "f32")
+    assert (
+        returned_constants(fold_to_fixpoint(program.text(program.op("cast", [value], (100, 100), "f16"))))[0]
+        == abs(array)
+    ).all()
+
+
+def test_a_splat_of_a_million_million_elements_costs_nothing():
+    program, (rows, columns) = Program(), HUGE
+    value, filler = program.literal("dense<-2.5>", HUGE, "f32"), program.literal("dense<5.0>", (1,), "f32")
+    value = program.op("abs", [program.op("add", [value, value], HUGE, "f32")], HUGE, "f32")
+    value = program.op("reverse", [program.transpose(value, (1, 0), HUGE, "f32")], HUGE, "f32", "axis = 0 : i32")
+    value = program.op("concat", [value, value], (2 * rows, columns), "f32", "axis = 0 : i32")
+    value = program.op("pad", [value, program.shape(0, rows, 0, 0), filler], (3 * rows, columns), "f32")
+    value = program.op("tile", [value, program.shape(1, 2)], (3 * rows, 2 * columns), "f32")
+    value = program.op("slice", [value, program.shape(1, 1), program.shape(*HUGE)], HUGE, "f32")
+    largest = program.op("reduce_max", [value], (1, columns), "f32", "axis = 0 : i32")
+    total = program.op("reduce_sum", [value], (1, columns), "f32", "axis = 0 : i32")
+    value = program.op("cast", [program.op("reshape", [value, program.shape(-1)], (10**12,), "f32")], (10**12,), "i8")
+    folded = fold_to_fixpoint(program.text(value, largest, total), max_growth=0)
+    assert [each.flat[0] for each in returned_constants(folded)] == [5, 5.0, 5e6]
+
+
+def test_too_much_work_is_declined_from_types(tmp_path):
+    program = Program()
+    outer = program.op(
+        "add", [program.const(weights(100_000, 1)), program.const(weights(1, 100_000))], (100_000, 100_000), "f32"
+    )
+    text = program.text(program.op("reduce_max", [outer], (1, 100_000), "f32", "axis = 0 : i32"))
+    assert "GiB of working memory" in reasons(text, tmp_path, max_growth="inf")[0].reason
+
+
+def counting_loop(limit):
+    return f"""func.func @main() -> tensor<i32> {{
+      %one = "tosa.const"() <{{values = dense<1> : tensor<i32>}}> : () -> tensor<i32>
+      %n = tosa.while_loop (%i = %one) : (tensor<i32>) -> tensor<i32> {{
+        %limit = "tosa.const"() <{{values = dense<{limit}> : tensor<i32>}}> : () -> tensor<i32>
+        %more = tosa.greater %limit, %i : (tensor<i32>, tensor<i32>) -> tensor<i1>
+        tosa.yield %more : tensor<i1>
+      }} do {{
+      ^bb0(%i: tensor<i32>):
+        %next = tosa.add %i, %one : (tensor<i32>, tensor<i32>) -> tensor<i32>
+        tosa.yield %next : tensor<i32>
+      }}
+      return %n : tensor<i32>
+    }}"""
+
+
+def test_a_loop_on_constants_folds_within_the_limit(tmp_path):
+    assert returned_constants(fold_to_fixpoint(counting_loop(300))) == [300]
+    assert "10,000 iterations" in reasons(counting_loop(10_002), tmp_path)[0].reason
+
+
+@pytest.mark.parametrize(
+    "text, size", [("0", 0), (4096, 4096), ("64MiB", 64 << 20), ("1.5 kB", 1500), ("2g", 2 << 30), (np.inf, np.inf)]
+)
+def test_sizes(text, size):
+    assert parse_size(text) == size
+
+
+@pytest.mark.parametrize("text", ["", "-1", "nan", "1 elephant"])
+def test_what_is_no_size(text):
+    with pytest.raises(tosa_fold.FoldError, match="not a size"):
+        parse_size(text)
