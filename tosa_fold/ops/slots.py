@@ -9,6 +9,7 @@ from tosa_fold.errors import FoldError
 from tosa_fold.ir.types import Dim, QuantType, Shape, Type, tensor
 
 Dims = tuple[Dim, ...]
+_TOO_LARGE = 1 << 63
 OPEN = tensor(None, Type("?"))  # stands for a result whose type is yet to be chosen
 
 
@@ -64,11 +65,13 @@ def agree(first: Dim, second: Dim) -> bool:
 
 
 def compatible(first: Shape, second: Shape) -> bool:
-    return first is None or second is None or (len(first) == len(second) and all(map(agree, first, second)))
+    if first == second or first is None or second is None:
+        return True
+    return len(first) == len(second) and all(map(agree, first, second))
 
 
 def is_possible(shape: Shape) -> bool:
-    return all(size is None or 0 < size < 2**63 for size in shape or ())
+    return all(size is None or 0 < size < _TOO_LARGE for size in shape or ())
 
 
 def known(*sizes: Dim) -> Dim:
@@ -117,10 +120,12 @@ def same_size(expected: Dim, size: Dim, what: str) -> Dim:
     return known(expected, size)
 
 
+def holds_the_same(first: Slot, second: Slot) -> bool:
+    """Quantization parameters mean nothing to TOSA, and up to LLVM 20 many ops could change them."""
+    quantized = isinstance(first.element, QuantType) and isinstance(second.element, QuantType)
+    return second.open or first.element is second.element or (quantized and first.storage is second.storage)
+
+
 def same_element(first: Slot, second: Slot, names: str = "input and output") -> None:
-    """Parameters that are tied to an axis may move with it."""
-    per_axis = any(isinstance(each.element, QuantType) and each.element.per_axis for each in (first, second))
-    check(
-        second.open or (first.storage is second.storage if per_axis else first.element is second.element),
-        f"expect {names} to have same element type, got '{first.element}' and '{second.element}'",
-    )
+    if not holds_the_same(first, second):
+        raise Invalid(f"expect {names} to have same element type, got '{first.element}' and '{second.element}'")

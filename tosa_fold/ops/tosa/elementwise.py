@@ -5,7 +5,7 @@ from tosa_fold.ir.types import I1, IntegerType, Shape
 from tosa_fold.ops.attribute_kinds import Bool, Bound, NanMode
 from tosa_fold.ops.constraints import BoolTensor, FloatTensor, ScalarInt8, Tensor, Tensor1D, WideTensor, ZeroPoint
 from tosa_fold.ops.definition import family, op
-from tosa_fold.ops.slots import Slot, broadcast, check, same_element
+from tosa_fold.ops.slots import Slot, agree, broadcast, check, compatible, holds_the_same, same_element
 from tosa_fold.ops.tosa.checks import INFERRED_SHAPE, SAME_SHAPE, one_element_type, zero_point
 
 _NO_BROADCAST = "operands don't have broadcast-compatible shapes"
@@ -27,6 +27,8 @@ def _broadcast(*inputs: Slot, output: Slot, unfit: str = _NO_BROADCAST, wrong: s
     for each in inputs:
         shape = broadcast(shape, each.dims(rank), unfit)
     check(output.has_rank(rank), "result type has different rank than operands")
+    if compatible(shape, output.shape):
+        return shape
     declared, inferred = ("x".join([str(size or "?") for size in each]) for each in (output.dims(rank), shape))
     usual = f"result type '{declared}' not broadcast compatible with broadcasted operands's shapes '{inferred}'"
     return output.matching(shape, wrong or usual)
@@ -118,7 +120,9 @@ def arithmetic_right_shift(input1: Tensor, input2: Tensor, *, round: Bool, outpu
 
 @op("tosa.clamp", elementwise=1)
 def clamp(input: Tensor, *, min_val: Bound, max_val: Bound, nan_mode: NanMode = "PROPAGATE", output: Tensor) -> Shape:
-    shape = _kept(input, output)
+    shape = output.matching(input.shape, SAME_SHAPE)
+    if not holds_the_same(input, output):
+        one_element_type(input, output)
     types = {I1 if isinstance(bound, BoolAttr) else bound.type for bound in (min_val, max_val)}
     check(types == {input.storage}, "min/max attributes types are incompatible with input/output element types.")
     low, high = min_val.value, max_val.value
@@ -139,11 +143,11 @@ def negate(input1: Tensor, input1_zp: ZeroPoint, output_zp: ZeroPoint, *, output
 
 @op("tosa.mul", elementwise=2)
 def mul(input1: Tensor, input2: Tensor, shift: ScalarInt8, *, output: Tensor) -> Shape:
-    if isinstance(output.element, IntegerType):
-        narrow = input1.element
-        bits = narrow.bits if isinstance(narrow, IntegerType) and narrow is input2.element else None
+    if isinstance(output.storage, IntegerType):
+        narrow = input1.storage
+        bits = narrow.bits if isinstance(narrow, IntegerType) and narrow is input2.storage else None
         check(bits is not None, "requires the same element type for all operands")
-        check((bits or 0) <= output.element.bits, "invalid data type size for operands or result")
+        check((bits or 0) <= output.storage.bits, "invalid data type size for operands or result")
     else:
         one_element_type(input1, input2, output)
         check(output.open or not shift.value, "require shift to be 0 for float type")
@@ -166,12 +170,9 @@ def select(input1: BoolTensor, input2: Tensor, input3: Tensor, *, output: Tensor
 @op("tosa.table", elementwise=1)
 def table(input1: Tensor, table: Tensor1D, *, output: Tensor) -> Shape:
     check(output.has_rank(input1.rank), "expected input tensor rank to equal result tensor rank")
-    entries, result = {"i8": (256, "i8"), "i16": (513, "i32")}.get(input1.storage.text, (0, ""))
-    table.doubt(
-        table.storage is input1.storage and table.shape in (None, (None,), (entries,)),
-        f"{table} is no table for {input1}",
-    )
-    output.doubt(output.open or output.storage.text == result, f"a table does not turn {input1} into {output}")
+    widths = [each.storage.bits if isinstance(each.storage, IntegerType) else 0 for each in (input1, table, output)]
+    entries = 256 if widths == [8, 8, 8] else 513 if widths == [16, 16, 32] else 0
+    table.doubt(entries and agree(entries, table.dims(1)[0]), f"no table of type {table} turns {input1} into {output}")
     return output.matching(
         input1.shape, "dim(result, {axis}) = {declared_size} doesn't match dim(input, {axis}) = {size}"
     )

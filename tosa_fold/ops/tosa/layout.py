@@ -113,7 +113,9 @@ def reshaped(input: Slot, sizes: Slot, output: Slot) -> Dims:
 
 @op("tosa.reshape")
 def reshape(input1: Tensor, shape: Sizes, *, output: Tensor) -> Shape:
-    return reshaped(input1, shape, output)
+    inferred = reshaped(input1, shape, output)
+    as_inferred(input1, None, output)
+    return inferred
 
 
 @op("tosa.reverse")
