@@ -6,10 +6,10 @@ from tosa_fold.rewrite.rule import Rule
 
 _MODULES = (
     "constants",
-    "arithmetic", "selects", "clamps", "casts", "reshapes", "slices", "windows", "small_constants", "transpose_paths",
+    "arithmetic", "selects", "clamps", "casts", "slices", "windows", "small_constants", "reshapes", "transpose_paths",
     "shapes",
     "cleanup",
-    "algebra", "merging", "control_flow", "layout.chains", "layout.sweeps", "scaling",
+    "algebra", "merging", "control_flow", "layout.sweeps", "layout.chains", "scaling",
 )  # fmt: skip
 
 _DEFINED = [each for name in _MODULES for each in vars(import_module(f"{__name__}.{name}")).values()]

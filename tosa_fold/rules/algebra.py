@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import I8, FloatType, IntegerType, Type, tensor
+from tosa_fold.ir.types import I8, Type, tensor
 from tosa_fold.numerics.formats import BOOL, FloatFormat, IntFormat
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
+from tosa_fold.rules.matching import is_float, is_plain
 
 _NEUTRAL: dict[Kind, int] = {
     tosa.logical_and: 1, tosa.logical_or: 0, tosa.logical_xor: 0,
@@ -50,6 +52,22 @@ def square_by_mul(op: Op, build: Builder) -> Value | None:
     return product(build, x, x, op.type) if _is_everywhere(exponent, 2, x) else None
 
 
+@rule(tosa.minimum, tosa.maximum)
+def bounds_to_clamp(op: Op, build: Builder) -> Value | None:
+    """A maximum and a minimum of floats with single numbers are one clamp."""
+    inner = op.operands[0].made_by(tosa.maximum if op.kind is tosa.minimum else tosa.minimum)
+    if inner is None or len(inner.result.uses) > 1 or not is_float(op.type) or inner["nan_mode"] != op["nan_mode"]:
+        return None
+    if op.kind is tosa.maximum and op["nan_mode"] == "IGNORE":
+        return None  # this order turns NaN into the upper bound, and a clamp into the lower
+    x, bounds = inner.operands[0], {each.kind: each.operands[1] for each in (inner, op)}
+    low, high = bounds[tosa.maximum].scalar, bounds[tosa.minimum].scalar
+    if low is None or high is None or not low < high or not all(broadcasts_to(b.type, x.type) for b in bounds.values()):
+        return None
+    min_val, max_val = (NumberAttr.of(bound, x.type.element) for bound in (low, high))
+    return build(tosa.clamp, x, type=op.type, min_val=min_val, max_val=max_val, nan_mode=op["nan_mode"])
+
+
 @rule(tosa.cast)
 def cancel_cast_round_trip(op: Op, build: Builder) -> Value | None:
     """A cast to a type that holds every value, and back, is x."""
@@ -85,14 +103,14 @@ def broadcasts_to(small: Type, large: Type) -> bool:
 
 def _is_everywhere(constant: Value, number: int, beside: Value) -> bool:
     element, scalar = constant.type.element, constant.scalar
-    if scalar is None or element.format is None or not isinstance(element, IntegerType | FloatType):
+    if scalar is None or element.format is None or not is_plain(element):
         return False
     return scalar == element.format.decode(element.format.encode(number)) and broadcasts_to(constant.type, beside.type)
 
 
 def _comes_back(first: Type, via: Type) -> bool:
     narrow, wide = first.format, via.format
-    if not isinstance(first, IntegerType | FloatType) or not isinstance(via, IntegerType | FloatType):
+    if not is_plain(first) or not is_plain(via):
         return False
     if isinstance(wide, IntFormat):
         return isinstance(narrow, IntFormat) and narrow.bits <= wide.bits

@@ -3,24 +3,34 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import FloatType, IntegerType
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
 from tosa_fold.rules.algebra import broadcasts_to, product
+from tosa_fold.rules.copies import may_rewrite
+from tosa_fold.rules.layout.shapes import only_rearranges, rearranged
+from tosa_fold.rules.matching import is_float, is_integer
 
-# The axes of the weights, which are the second operand, that hold the output's channels and the input's.
-_CHANNEL_AXES: dict[Kind, tuple[tuple[int, ...], tuple[int, ...]]] = {
-    tosa.conv2d: ((0,), (3,)),
-    tosa.conv3d: ((0,), (4,)),
-    tosa.transpose_conv2d: ((0,), (3,)),
-    tosa.depthwise_conv2d: ((2, 3), (2,)),
-    tosa.matmul: ((-1,), (-2,)),
-    tosa.matmul_t: ((-2,), (-1,)),
+
+class _Linear(NamedTuple):
+    """Which axes of the weights, the second operand, hold the channels. A bias is the third operand."""
+
+    output_axes: tuple[int, ...]
+    input_axis: int
+    has_bias: bool
+
+
+_LINEAR: dict[Kind, _Linear] = {
+    tosa.conv2d: _Linear((0,), 3, True),
+    tosa.conv3d: _Linear((0,), 4, True),
+    tosa.transpose_conv2d: _Linear((0,), 3, True),
+    tosa.depthwise_conv2d: _Linear((2, 3), 2, True),
+    tosa.matmul: _Linear((-1,), -2, False),
+    tosa.matmul_t: _Linear((-2,), -1, False),
 }
 
 
@@ -35,42 +45,52 @@ class _Step(NamedTuple):
 @rule(tosa.mul, tosa.add, tosa.sub, exact=False)
 def fold_into_weights(op: Op, build: Builder) -> Value | None:
     """Per-channel scales and shifts after a convolution or matmul go into its weights and bias."""
-    steps = _chain(op, lambda first, second: _is_per_channel(first) and _is_per_channel(second))
-    linear = steps[0].x.op if steps and _is_per_channel(steps[0]) and len(steps[0].x.uses) == 1 else None
-    if linear is None or linear.kind not in _CHANNEL_AXES:
+    following = _following(op)
+    steps, source = ([], None) if following and _is_per_channel(following) else _per_channel_steps(op.result)
+    linear = source.op if steps and source and len(source.uses) == 1 else None
+    if linear is None or linear.kind not in _LINEAR:
         return None
-    x, weights, *rest = linear.operands
-    has_bias = len(rest) > 2
+    (x, weights, *rest), (axes, _, has_bias) = linear.operands, _LINEAR[linear.kind]
     if has_bias and not _is_data_like(rest[0], op.result):
         return None
-    leading = [1] * (len(op.type.shape or ()) - 1)
-    bias = _reshaped(build, rest[0], [*leading, rest[0].type.count or 1]) if has_bias else None
-    scale, shift = _composed(build, steps, bias) or (None, None)
-    scaled = scale and _scaled(build, weights, scale, _CHANNEL_AXES[linear.kind][0])
+    scale, shift = _composed(build, _as_vectors(build, steps), rest[0] if has_bias else None)
+    scaled = scale and _scaled(build, weights, scale, axes)
     if has_bias and shift and (scaled or not scale):
-        return build.like(linear, x, scaled or weights, _reshaped(build, shift, [shift.type.count or 1]), *rest[1:])
-    return scaled and _applied(build, build.like(linear, x, scaled, *rest), None, shift)
+        return rearranged(build, build.like(linear, x, scaled or weights, shift, *rest[1:]), op.type)
+    return scaled and rearranged(build, _shifted(build, build.like(linear, x, scaled, *rest), shift), op.type)
 
 
-@rule(*_CHANNEL_AXES, exact=False)
-def fold_input_scale(op: Op, build: Builder) -> Value | None:
-    """A per-channel scale before a convolution or matmul goes into its weights."""
-    scaled_x, weights, *rest = op.operands
-    step = _step(scaled_x.op) if len(scaled_x.uses) == 1 else None
-    if step is None or step.kind is not tosa.mul or not _is_per_channel(step) or not _is_finite(build, step.constant):
+@rule(*_LINEAR, exact=False)
+def fold_input_into_weights(op: Op, build: Builder) -> Value | None:
+    """Per-channel scales before a convolution or matmul go into its weights, and shifts too if it pads nothing."""
+    (operand, weights, *rest), (_, axis, has_bias) = op.operands, _LINEAR[op.kind]
+    if len(operand.uses) > 1 or not _is_data_like(weights, operand) or weights.type.element is not op.type.element:
         return None
-    scaled = _scaled(build, weights, step.constant, _CHANNEL_AXES[op.kind][1])
-    return scaled and build.like(op, step.x, scaled, *rest)
+    steps, x = _per_channel_steps(operand)
+    scale, shift = _composed(build, _as_vectors(build, steps), None)
+    scaled = _scaled(build, weights, scale, (axis,)) if scale else weights
+    if scaled is None or not (scale or (shift and has_bias)):
+        return None
+    offset = shift and _response(build, op, shift)
+    if shift and not (offset and _is_finite(build, offset)):
+        return None
+    x = rearranged(build, x, operand.type)
+    if has_bias:
+        return build.like(op, x, scaled, offset or rest[0], *rest[1:])
+    return _shifted(build, build.like(op, x, scaled, *rest), offset)
 
 
 @rule(tosa.mul, tosa.add, tosa.sub, exact=False)
 def merge_scales_and_shifts(op: Op, build: Builder) -> Value | None:
     """A chain of adds, subs and muls by constants is at most one mul and one add."""
-    steps = _chain(op, _nest)
+    last, following = _step(op), _following(op)
+    if last is None or (following and _nest(last, following)):
+        return None
+    steps, x = _steps_to(op.result, lambda step, later: not later or _nest(step, later[-1]), lambda value: value)
     if len(steps) <= len({step.kind is tosa.mul for step in steps}):
         return None
-    composed = _composed(build, steps, None)
-    return composed and _applied(build, steps[0].x, *composed)
+    scale, shift = _composed(build, steps, None)
+    return (scale or shift) and _shifted(build, product(build, x, scale, x.type) if scale else x, shift)
 
 
 def _step(op: Op | None) -> _Step | None:
@@ -79,33 +99,50 @@ def _step(op: Op | None) -> _Step | None:
     x, constant = op.operands[:2]
     if x.constant and op.kind is not tosa.sub:
         x, constant = constant, x
-    if (
-        x.constant
-        or x.type is not op.type
-        or not _is_data_like(constant, x)
-        or not broadcasts_to(constant.type, x.type)
-    ):
+    if x.constant or x.type is not op.type or not _is_data_like(constant, x):
         return None
     # Integer sums that do not overflow are the same in any order. Products are not, with their shifts and wrapping.
-    fits = isinstance(x.type.element, FloatType if op.kind is tosa.mul else FloatType | IntegerType)
-    return _Step(op.kind, x, constant) if fits else None
+    fits = is_float(x.type) or (is_integer(x.type) and op.kind is not tosa.mul)
+    return _Step(op.kind, x, constant) if fits and broadcasts_to(constant.type, x.type) else None
 
 
-def _chain(op: Op, go_together: Callable[[_Step, _Step], bool]) -> list[_Step]:
-    """The steps that end at `op`, first to last. None while the chain goes on, so that it is rewritten only once."""
-    last = _step(op)
-    following = _step(op.result.users[0]) if last and len(op.result.uses) == 1 else None
-    if last is None or (following and go_together(last, following)):
-        return []
-    steps = [last]
-    while len(steps[-1].x.uses) == 1 and (step := _step(steps[-1].x.op)) and go_together(step, steps[-1]):
+def _following(op: Op) -> _Step | None:
+    """A chain is rewritten from its last step, and so only once."""
+    return _step(op.result.users[0]) if len(op.result.uses) == 1 else None
+
+
+def _steps_to(
+    end: Value, belongs: Callable[[_Step, list[_Step]], bool], before: Callable[[Value], Value]
+) -> tuple[list[_Step], Value]:
+    """The steps that serve only to give `end`, first to last, and what they start from."""
+    steps: list[_Step] = []
+    value = before(end)
+    while (value is end or len(value.uses) == 1) and (step := _step(value.op)) and belongs(step, steps):
         steps.append(step)
-    return steps[::-1]
+        value = before(step.x)
+    return steps[::-1], value
 
 
-def _composed(build: Builder, steps: list[_Step], shift: Value | None) -> tuple[Value | None, Value | None] | None:
-    """The scale and shift that do the steps to x + `shift`. None unless both come out finite and do not swell."""
-    room = _room(build, [step.constant for step in steps])
+def _per_channel_steps(end: Value) -> tuple[list[_Step], Value]:
+    return _steps_to(end, lambda step, later: _is_per_channel(step), _before_reshape)
+
+
+def _before_reshape(value: Value) -> Value:
+    """Looks through a reshape that leaves the channels alone."""
+    op = value.made_by(tosa.reshape)
+    if op is None or len(value.uses) > 1 or not only_rearranges(op):
+        return value
+    before, after = op.operands[0].type.shape, op.type.shape
+    return op.operands[0] if before and after and before[-1] and before[-1] == after[-1] else value
+
+
+def _as_vectors(build: Builder, steps: list[_Step]) -> list[_Step]:
+    return [step._replace(constant=_reshaped(build, step.constant, [step.constant.type.count or 1])) for step in steps]
+
+
+def _composed(build: Builder, steps: list[_Step], shift: Value | None) -> tuple[Value | None, Value | None]:
+    """The scale and shift that do the steps to x + `shift`. Neither, unless both are finite and do not swell."""
+    room = build.context.evaluator.max_growth + sum([_size(each) for _, _, each in steps if len(each.uses) <= 1])
     scale = None
     for kind, _, constant in steps:
         if kind is tosa.mul:
@@ -116,42 +153,61 @@ def _composed(build: Builder, steps: list[_Step], shift: Value | None) -> tuple[
         else:
             shift = _folded(build, build(tosa.add, shift, constant)) if shift else constant
     made = [each for each in (scale, shift) if each]
-    return (scale, shift) if sum(map(_size, made)) <= room and all(_is_finite(build, each) for each in made) else None
+    fit = sum(map(_size, made)) <= room and all(_is_finite(build, each) for each in made)
+    return (scale, shift) if fit else (None, None)
 
 
-def _applied(build: Builder, x: Value, scale: Value | None, shift: Value | None) -> Value:
-    x = product(build, x, scale, x.type) if scale else x
-    return build(tosa.add, x, shift, type=x.type) if shift else x
+def _shifted(build: Builder, x: Value, shift: Value | None) -> Value:
+    if shift is None:
+        return x
+    shape = shift.type.static or ()
+    return build(tosa.add, x, _reshaped(build, shift, [1] * ((x.type.rank or 0) - len(shape)) + [*shape]), type=x.type)
 
 
-def _scaled(build: Builder, weights: Value, scale: Value, axes: tuple[int, ...]) -> Value | None:
+def _scaled(build: Builder, weights: Value, scale: Value, axes: Sequence[int]) -> Value | None:
     """Weights that are widened at run time are no constant, so they stay narrow."""
-    if not _is_data_like(weights, scale) or weights.type.static is None:
+    evaluator = build.context.evaluator
+    scaled = may_rewrite(weights, 1, evaluator) and _times_vector(build, weights, scale, axes)
+    return scaled if scaled and (_size(weights) or _size(scaled) <= evaluator.max_growth) else None
+
+
+def _response(build: Builder, linear: Op, shift: Value) -> Value | None:
+    """What `linear` gives for an input that is `shift` everywhere, if that is the same everywhere."""
+    (_, weights, bias, *_), (axes, axis, has_bias) = linear.operands, _LINEAR[linear.kind]
+    if linear.kind is tosa.transpose_conv2d or any(linear["pad"] or ()):
         return None
-    room, shape = _room(build, [weights]), [1] * len(weights.type.static)
-    for axis in axes if scale.type.count != 1 else ():
+    total, rank = _times_vector(build, weights, shift, (axis,)), weights.type.rank or 0
+    for summed in [each for each in range(rank) if each not in axes] if has_bias else [axis % rank]:
+        total = total and _folded(build, build(tosa.reduce_sum, total, axis=summed))
+    if total is None or total.constant is None or total.type.static is None:
+        return None
+    if has_bias:
+        return _folded(build, build(tosa.add, bias, _reshaped(build, total, [total.constant.count])))
+    return _reshaped(build, total, [*total.type.static[:-2], 1, total.type.static[axes[0]]])
+
+
+def _times_vector(build: Builder, weights: Value, vector: Value, axes: Sequence[int]) -> Value | None:
+    if not _is_data_like(weights, vector) or weights.type.static is None:
+        return None
+    shape = [1] * len(weights.type.static)
+    for axis in axes if vector.type.count != 1 else ():
         shape[axis] = weights.type.static[axis]
-    if math.prod(shape) != scale.type.count:
+    if math.prod(shape) != vector.type.count:
         return None
-    scaled = _folded(build, product(build, weights, _reshaped(build, scale, shape)))
-    return scaled if scaled.constant and _size(scaled) <= room else None
+    result = _folded(build, product(build, weights, _reshaped(build, vector, shape)))
+    return result if result.constant else None
 
 
 def _folded(build: Builder, value: Value) -> Value:
     """The value as a constant, if the evaluator can make it one."""
-    op = value.op
-    folded = op and all(each.constant for each in op.operands) and build.folded(op)
+    folded = value.op and build.folded(value.op)
     return folded[0] if folded else value
 
 
 def _reshaped(build: Builder, constant: Value, shape: list[int]) -> Value:
     assert constant.constant is not None
-    return build.constant(constant.constant.reshaped(constant.type.with_shape(shape)))
-
-
-def _room(build: Builder, constants: list[Value]) -> float:
-    """How many bytes the constants that replace these may take."""
-    return build.context.evaluator.max_growth + sum([_size(each) for each in constants if len(each.uses) == 1])
+    type = constant.type.with_shape(shape)
+    return constant if type is constant.type else build.constant(constant.constant.reshaped(type))
 
 
 def _size(value: Value) -> int:
@@ -168,7 +224,7 @@ def _is_finite(build: Builder, value: Value) -> bool:
 
 
 def _is_per_channel(step: _Step) -> bool:
-    return isinstance(step.x.type.element, FloatType) and set((step.constant.type.shape or ())[:-1]) <= {1}
+    return is_float(step.x.type) and set((step.constant.type.shape or ())[:-1]) <= {1}
 
 
 def _nest(first: _Step, second: _Step) -> bool:

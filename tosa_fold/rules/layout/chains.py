@@ -8,7 +8,9 @@ from functools import lru_cache
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
-from tosa_fold.rewrite.rule import rule
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import sweep
+from tosa_fold.rewrite.scope import ops_of
 from tosa_fold.rules.layout.shapes import (
     MAX_RANK,
     Dims,
@@ -28,9 +30,27 @@ Step = tuple[Dims, Perms | None]  # the shape that a transpose, or without perms
 Run = tuple[int, int]  # (count, stride): a list of these is the nest of loops that reads the source in a new order
 
 
-@rule(tosa.transpose, tosa.reshape)
-def shorten_layout_chain(op: Op, build: Builder) -> Value | None:
-    """A chain of transposes and reshapes becomes one with fewer transposes, or as many and fewer reshapes."""
+@sweep()
+def shorten_layout_chains(function: Op, rewriter: Rewriter) -> None:
+    """A chain of transposes and reshapes becomes one with fewer transposes, or as many and fewer reshapes.
+
+    A sweep, so that it comes after the regions have moved and has whole chains to work on.
+    """
+    for op in [op for op in ops_of(function) if op.kind is tosa.transpose or op.kind is tosa.reshape]:
+        build = rewriter.builder(op)
+        shorter = _shortened(op, build)
+        if shorter is not None:
+            if build.built:
+                build.built[-1].attrs = op.attrs
+            link = op.operands[0].op
+            rewriter.insert(build, op)
+            rewriter.replace(op, [shorter])
+            while link and only_rearranges(link) and not link.result.uses:  # or they would count as users
+                dead, link = link, link.operands[0].op
+                rewriter.erase(dead)
+
+
+def _shortened(op: Op, build: Builder) -> Value | None:
     steps: tuple[Step, ...] = ()
     freed, link, shared = 0, op, False
     while len(steps) < MAX_CHAIN and only_rearranges(link):

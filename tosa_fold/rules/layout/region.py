@@ -10,6 +10,7 @@ from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import Type
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rules.copies import may_rewrite
 from tosa_fold.rules.layout.shapes import Perms, only_rearranges, rearranged, reorders
 from tosa_fold.rules.layout.views import ALONG_AN_AXIS, PER_AXIS_OPERANDS, View, data_operands
 
@@ -111,11 +112,9 @@ class Region:
         """Whether the move can be done on a constant now, without keeping two copies of a large one."""
         source, _, _, perms = move
         elements = source.constant
-        if elements is None or (perms and elements.data is None):
-            return False
-        if (elements.blob and not perms) or elements.size <= self.rewriter.context.evaluator.max_growth:
-            return True
-        return len(source.uses) == len(edges) and not any(bridge for *_, bridge in edges)
+        if elements is None or (elements.blob and not perms):  # a reshaped resource names the same blob
+            return elements is not None
+        return may_rewrite(source, sum([bridge is None for *_, bridge in edges]), self.rewriter.context.evaluator)
 
     def _convert(self, op: Op) -> None:
         view, rewriter = self.view, self.rewriter

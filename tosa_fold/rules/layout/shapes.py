@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import BlockScaledType, Dim, QuantType, TensorType, Type
+from tosa_fold.ir.types import Dim, TensorType, Type
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
+from tosa_fold.rules.matching import is_tied_to_axes
 
 Dims = tuple[Dim, ...]
 Sizes = tuple[int, ...]
@@ -32,9 +33,7 @@ def plain_dims(type: Type) -> Dims | None:
     """The shape of a tensor that may be laid out another way: ranked, not empty, and with nothing tied to an axis."""
     if not isinstance(type, TensorType) or type.shape is None or type.encoding or 0 in type.shape:
         return None
-    element = type.element
-    tied = isinstance(element, BlockScaledType) or (isinstance(element, QuantType) and element.per_axis)
-    return None if tied else type.shape
+    return None if is_tied_to_axes(type) else type.shape
 
 
 def only_rearranges(op: Op) -> bool:

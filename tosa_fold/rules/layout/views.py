@@ -10,11 +10,9 @@ from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ir.types import Dim, Type
 from tosa_fold.ops import tosa
 from tosa_fold.rules.layout.shapes import MAX_RANK, Dims, Perms, Sizes, dims_of, inverse, permuted, plain_dims
+from tosa_fold.rules.matching import REDUCTIONS
 
-ALONG_AN_AXIS: frozenset[Kind] = frozenset([
-    tosa.concat, tosa.reverse, tosa.reduce_all, tosa.reduce_any, tosa.reduce_max, tosa.reduce_min,
-    tosa.reduce_product, tosa.reduce_sum,
-])  # fmt: skip
+ALONG_AN_AXIS: frozenset[Kind] = frozenset([tosa.concat, tosa.reverse, *REDUCTIONS])
 # The operands of these that hold something for each axis.
 PER_AXIS_OPERANDS: dict[Kind, tuple[int, ...]] = {tosa.slice: (1, 2), tosa.pad: (1,), tosa.tile: (1,)}
 
