@@ -7,7 +7,7 @@ from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.data import Bytes
 from tosa_fold.ir.elements import Blob, Elements
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import F16, F32, I1, I4, I8, I16, I32, I48, FloatType, ShapeType, tensor
+from tosa_fold.ir.types import BF16, F16, F32, I1, I4, I8, I16, I32, I48, FloatType, ShapeType, tensor
 from tosa_fold.ops import tosa
 from tosa_fold.ops.verifier import objection
 
@@ -66,6 +66,12 @@ RESCALE = {"scale32": True, "rounding_mode": "SINGLE_ROUND", "input_unsigned": F
             [t(_, 10, 9, 3), t(8, 3, 2, 3), t(1), ZERO, ZERO],
             {**CONV, "pad": (1, 0, 2, 2), "stride": (2, 1), "dilation": (2, 3)},
             [(_, 4, 10, 8)],
+        ),
+        (
+            tosa.conv2d,
+            [t(1, 3, 3, 1, of=F16), t(2, 1, 1, 1, of=F16), t(2, of=F16), scalar(0, F16), scalar(0, F16)],
+            {**CONV, "acc_type": BF16},
+            [(1, 3, 3, 2)],
         ),
         (tosa.depthwise_conv2d, [t(1, 5, 6, 3), t(2, 4, 3, 2), t(6), ZERO, ZERO], CONV, [(1, 4, 3, 6)]),
         (

@@ -65,7 +65,7 @@ class OpDef(Kind):
 
     def infer(self, operands: Sequence[Value], props: Attributes) -> list[Shape]:
         """As much of each result's shape as the operands tell. Raises an unlocated `FoldError` if they are invalid."""
-        return self.examine(operands, props, None)[0]
+        return list(self.examine(operands, props, None)[0])
 
     def examine(self, operands: Sequence[Value], props: Attributes, results: Sequence[Value] | None) -> Verdict:
         """Raises `Invalid` unless these make a valid op."""

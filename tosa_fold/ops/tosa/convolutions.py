@@ -1,20 +1,15 @@
 """Convolutions. Tensors hold the batch first and the channels last."""
 
-from tosa_fold.ir.types import BlockScaledType, Dim, Shape, Type
+from tosa_fold.ir.types import BF16, F16, BlockScaledType, Dim, Shape, Type
 from tosa_fold.ops.attribute_kinds import Accumulator, Bool, Ints2, Ints3, Ints4, Ints6
 from tosa_fold.ops.constraints import Tensor1D, Tensor4D, Tensor5D, ZeroPoint, is_float
 from tosa_fold.ops.definition import op
 from tosa_fold.ops.slots import Dims, Slot, agree, check, known, listed, times, total
 from tosa_fold.ops.tosa.checks import AXES, all_at_least, window_count, zero_point
 
-# What each input may be summed in: by TOSA 1.0, and by newer versions of MLIR too.
-_ACCUMULATORS = {
-    "i8": ("i32", "i64"),
-    "i16": ("i48", "i64"),
-    "f16": ("f16/f32", ""),
-    "bf16": ("f32", "bf16"),
-    "f32": ("f32", ""),
-}
+# What TOSA 1.0 sums each type of input in. Its 1.1 draft adds bf16 for the floats of 16 bits.
+_ACCUMULATORS = {"i8": "i32", "i16": "i48", "f16": "f16/f32", "bf16": "f32", "f32": "f32"}
+_IN_BF16 = (F16, BF16)
 
 
 def _types(
@@ -30,8 +25,11 @@ def _types(
     )
     zero_point(input, input_zp)
     zero_point(weight, weight_zp)
-    usual, later = _ACCUMULATORS.get(input.storage.text, (acc_type.text, ""))
-    check(acc_type.text in f"{usual}/{later}".split("/"), f"accumulator type for {input.storage} tensor is not {usual}")
+    usual = _ACCUMULATORS.get(input.storage.text, acc_type.text)
+    check(
+        acc_type.text in usual.split("/") or (acc_type is BF16 and input.storage in _IN_BF16),
+        f"accumulator type for {input.storage} tensor is not {usual}",
+    )
     output.doubt(
         output.open or is_float(output.storage) == is_float(bias.storage) == is_float(acc_type),
         f"a sum in {acc_type} does not go with the bias {bias} and the result {output}",
