@@ -137,7 +137,8 @@ class FullJob(Pass):
         self._sweep_modules(root, rewriter)
         while True:
             for scope in scopes(root):
-                Driver(scope, self.rules, rewriter).run_to_fixpoint()
+                if not all(is_scope(op) for block in scope.blocks() for op in block):
+                    Driver(scope, self.rules, rewriter).run_to_fixpoint()
             if not self._sweep_modules(root, rewriter):
                 return
 

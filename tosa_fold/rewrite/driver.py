@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 
 from tosa_fold.errors import FoldError, InternalError
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ops import builtin
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.hoisting import Hoister
 from tosa_fold.rewrite.rewriter import Rewriter
@@ -57,9 +56,9 @@ class Driver:
 
     def run_to_fixpoint(self) -> None:
         """The sweeps and the local rules take turns, until each in a row has found nothing to do."""
-        is_module = self._scope.kind is builtin.module
-        steps = [step for step in self._rules.steps if step is None or not (step.of_module or is_module)]
+        steps = [step for step in self._rules.steps if step is None or not step.of_module]
         quiet = 0
+        self._share_constants()
         for step in (step for _ in range(self._patience) for step in steps):
             changes = self._rewriter.changes
             if step is None:
@@ -67,8 +66,11 @@ class Driver:
             else:
                 self.sweep(step)
             self._drain()
-            quiet = quiet + 1 if self._rewriter.changes == changes else 0
-            if quiet == len(steps):
+            quiet += 1
+            if self._rewriter.changes != changes:
+                quiet = 0
+                self._share_constants()  # now, since doing it in the next round would call for yet another
+            elif quiet == len(steps):
                 return
         raise self._cycle()
 
@@ -86,7 +88,15 @@ class Driver:
             self._count(sweep, max(rewriter.replacements - replacements, 1))
         return rewriter.changes != changes
 
+    def _share_constants(self) -> None:
+        hoister = Hoister(self._rewriter)
+        for op in ops_of(self._scope):
+            if op.kind.holds:
+                hoister.place(op)
+        self._drain()
+
     def _queue_all(self) -> None:
+        """Shares constants on the way, as MLIR does: the users of a duplicate get an earlier place in the queue."""
         rewriter, hoister = self._rewriter, Hoister(self._rewriter)
         worklist = rewriter.worklist = {}
         for op in ops_of(self._scope):

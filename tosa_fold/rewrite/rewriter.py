@@ -64,8 +64,8 @@ class Rewriter:
     def erase(self, op: Op) -> None:
         operands = [operand for each in (op, *op.nested()) for operand in each.operands] if op.regions else op.operands
         op.erase()
-        # With two uses or more left, a producer is neither dead nor newly open to a rule.
-        self._changed([operand.op for operand in operands if operand.op and len(operand.uses) < 2])
+        # With two users or more left, a producer is neither dead nor newly open to a rule.
+        self._changed([each.op for each in operands if each.op and len(each.uses) < 4 and len(each.users) < 2])
 
     def _changed(self, ops: Iterable[Op]) -> None:
         self.changes += 1

@@ -53,7 +53,7 @@ class LocalRule(Rule):
 
 
 class Sweep(Rule):
-    """Decides for a whole function, or a whole module, and makes its changes through the rewriter."""
+    """Decides for a whole scope, and makes its changes through the rewriter. One `of_module` sees only modules."""
 
     visit: Visit
     of_module: bool

@@ -6,7 +6,7 @@ from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import BF16, F16, F32, I1, I64, BlockScaledType, FloatType, IntegerType, Type
 from tosa_fold.ops import tensor, tosa
 from tosa_fold.rewrite.builder import Builder
-from tosa_fold.rewrite.rule import CANONICALIZE, FULL, GREEDY, rule
+from tosa_fold.rewrite.rule import CANONICALIZE, FULL, GREEDY, GREEDY_FLAGS, rule
 
 _F8 = (FloatType("f8E4M3FN"), FloatType("f8E5M2"))
 # TOSA's floats, each with those that hold all of its values.
@@ -55,13 +55,23 @@ def skip_widening_cast(op: Op, build: Builder) -> Value | None:
     return build(tosa.cast, inner.operands[0], type=op.type, **inner.props)
 
 
-@rule(tosa.cast, passes=GREEDY, upstream="CancellingBlockScaledCastsOptimization")
-def cancel_block_scaled_casts(op: Op, build: Builder) -> Value | None:
-    """A block-scaled tensor that is cast to f32 or bf16 and back is itself."""
+def _before_round_trip(op: Op) -> Value | None:
     inner = op.operands[0].made_by(tosa.cast)
     if inner is None or not isinstance(op.type.element, BlockScaledType) or inner.type.element not in (F32, BF16):
         return None
     return inner.operands[0]
+
+
+@rule(tosa.cast, passes=GREEDY_FLAGS, upstream="CancellingBlockScaledCastsOptimization")
+def cancel_block_scaled_casts(op: Op, build: Builder) -> Value | None:
+    """A block-scaled tensor that is cast to f32 or bf16 and back is itself."""
+    return _before_round_trip(op)
+
+
+@rule(tosa.cast, exact=False)
+def drop_block_scaled_round_trip(op: Op, build: Builder) -> Value | None:
+    """A block-scaled tensor comes back from f32 or bf16 as it was, although a block that overflows would be NaN."""
+    return _before_round_trip(op)
 
 
 @rule(tensor.cast, passes=(FULL, CANONICALIZE), upstream="ChainedTensorCast")

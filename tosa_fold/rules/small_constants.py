@@ -32,6 +32,8 @@ def _relabelled(op: Op, build: Builder) -> Value | None:
     source = op.operands[0]
     if source.constant is None or op.type.static is None or source.type.element is not op.type.element:
         return None
+    if op.kind is tosa.reshape and source.type is op.type:  # it goes without a new constant
+        return None
     return build.constant(source.constant.reshaped(op.type)) if is_plain(op.type) else None
 
 

@@ -36,6 +36,10 @@ def cancel_transpose_paths(function: Op, rewriter: Rewriter) -> None:
             rewriter.erase(op)
 
 
+def _is_vector(type: Type) -> bool:
+    return type.shape is not None and type.shape.count(1) >= len(type.shape) - 1 and 0 not in type.shape
+
+
 def _inputs(value: Value) -> list[Value]:
     return value.op.operands[: value.op.kind.elementwise] if value.op else []
 
@@ -100,7 +104,7 @@ class _Paths:
         if op.kind is tosa.transpose:
             return all(op["perms"][axis] == place for place, axis in enumerate(self._perms))
         if op.kind is tosa.reshape:
-            return shape.count(1) >= len(shape) - 1 and 0 not in shape
+            return _is_vector(op.operands[0].type) and _is_vector(op.type)
         if op.kind is tosa.const:
             return value.constant is not None and value.constant.blob is None
         return op.kind.elementwise > 0 and op.kind not in _BARRIERS and all(map(self._absorbs.get, _inputs(value)))

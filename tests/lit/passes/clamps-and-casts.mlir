@@ -1,5 +1,6 @@
-// RUN: tosa-fold %s --canonicalize | FileCheck %s
-// RUN: tosa-fold %s | FileCheck %s
+// RUN: tosa-fold %s --canonicalize | FileCheck %s --check-prefixes=CHECK,LOOSE
+// RUN: tosa-fold %s --fast-math | FileCheck %s --check-prefixes=CHECK,LOOSE
+// RUN: tosa-fold %s | FileCheck %s --check-prefixes=CHECK,EXACT
 
 !i8 = tensor<4xi8>
 !i16 = tensor<4xi16>
@@ -88,11 +89,12 @@ func.func @shape_casts(%x: !f32, %y: tensor<?xf32>) -> (!f32, tensor<?xf32>) {
 
 !blocks = tensor<32x!tosa.block_scaled<BLOCK_SHAPE_32:f8E8M0FNU:f8E4M3FN>>
 
-// f16 lacks the range of the scales.
+// f16 lacks the range of the scales, and even f32 overflows at its very top.
 // CHECK-LABEL: @block_scaled_round_trip
-// CHECK-NEXT: %[[HALF:.+]] = tosa.cast %arg0 {{.*}} -> tensor<32xf16>
-// CHECK-NEXT: %[[LOSSY:.+]] = tosa.cast %[[HALF]]
-// CHECK-NEXT: return %arg0, %[[LOSSY]]
+// EXACT-COUNT-4: tosa.cast
+// LOOSE-NEXT: %[[HALF:.+]] = tosa.cast %arg0 {{.*}} -> tensor<32xf16>
+// LOOSE-NEXT: %[[LOSSY:.+]] = tosa.cast %[[HALF]]
+// LOOSE-NEXT: return %arg0, %[[LOSSY]]
 func.func @block_scaled_round_trip(%x: !blocks) -> (!blocks, !blocks) {
   %0 = tosa.cast %x : (!blocks) -> tensor<32xf32>
   %1 = tosa.cast %0 : (tensor<32xf32>) -> !blocks
