@@ -52,7 +52,9 @@ class Builder:
     def folded(self, op: Op) -> list[Value] | None:
         """The results of `op`, whose operands are constants, as constants. None if the evaluator declines."""
         results = self.context.evaluator.fold(op)
-        return results and [self.constant(elements, old.type) for elements, old in zip(results, op.results)]
+        if results is None:
+            return None
+        return [self.constant(elements, old.type) for elements, old in zip(results, op.results)]
 
     def discard(self) -> None:
         """Forget what was built, so that it counts as a user of nothing."""
