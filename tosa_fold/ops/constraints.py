@@ -132,7 +132,7 @@ _WIDE = "32-bit signless integer or 64-bit signless integer", _one_of("i32", "i6
 _PLAIN = "unsigned integer or signless integer or floating-point"
 _BLOCK_DATA = (
     "micro-scaling format number",
-    _one_of("f8E4M3FN", "f8E5M2", "f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "!tosa.mxint8"),
+    _one_of("f8E4M3FN", "f8E5M2", "f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "!tosa.mxint8", "mxi8"),
 )
 _BLOCK_SCALE = "micro-scaling format scale number", _one_of("f8E8M0FNU")
 
