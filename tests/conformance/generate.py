@@ -5,9 +5,11 @@ kind of data (ordinary or special values) without taking thousands of convolutio
 """
 
 import argparse
+import json
 import logging
 import random
 import re
+import shutil
 from collections import Counter, defaultdict
 from math import prod
 from pathlib import Path
@@ -19,13 +21,13 @@ from tosa_tools.generator.tosa_test_gen import TosaTestGen
 PACKAGE = Path(next(iter(tosa_tools.__path__)))
 SETTINGS = [  # level-limit sizes and negative cases are off by default
     f"--generate-lib-path={PACKAGE / 'tosa_reference_model' / 'libtosa_reference_generate_lib.so'}",
-    *["--max-batch-size=2", "--max-resize-output-dim=64", "--num-rand-permutations=2", "--oversize"],
+    *["--max-batch-size=2", "--max-resize-output-dim=64", "--num-rand-permutations=2"],
     *["--conv-kernel", "1,1", "3,2", "2,1,3"],
 ]
 # Sizes of a dimension, and float values. The generator drops sums of products that have under 1,000 results.
 ROUNDS = [("1,12", "-max,max"), ("6,16", "-2,2"), ("10,24", "-max,max"), ("24,40", "-8,8"), ("32,48", "-max,max")]
 MANY_TYPES = 100  # an op with more combinations than this gets one case of each, not one in every round
-LARGEST = 100_000  # elements of an operand, unless a combination has no smaller case
+SMALL = 100_000  # elements of a tensor, unless a combination has no smaller case
 SAMPLE = 4  # cases of each op
 
 
@@ -34,33 +36,47 @@ def combination(case):
     return str(case.dtypeList), *types, tosa_utils.isSpecialTest(case.argsDict["td_type"])
 
 
-def size(case):
-    return max((prod(map(int, shape)) for shape in case.shapeList), default=1)
+def size(shapes):
+    return max((prod(map(int, shape)) for shape in shapes), default=1)
 
 
-def choose(name, generators, chance, sample):
-    """Yields cases of one op, each with the generator that listed it."""
-    taken, large = Counter(), defaultdict(list)
+def write(generator, case, limit):
+    """Whether the case was written. It is not if its results would be larger than the limit."""
+    if not generator.serializeTest(case):
+        raise SystemExit(f"could not generate {case.name()}")
+    folder = Path(generator.basePath, generator.testPath)
+    if size(json.loads((folder / "desc.json").read_text())["test_details"]["output_shapes"]) <= limit:
+        return True
+    shutil.rmtree(folder)
+    return False
+
+
+def cases_of(name, generator, chance, sample):
+    generator.args.oversize = name != "pad"  # wide strides, dilations and pads; for pad it would list millions
+    for variant, op in generator.TOSA_OP_LIST.items():
+        if generator.getOperatorNameStr(variant) == name:
+            if sample:  # listing every type takes longer than running a few
+                op["types"] = chance.sample(list(op["types"]), min(len(op["types"]), SAMPLE))
+            yield from generator.genOpTestList(variant)
+
+
+def write_op(name, generators, chance, sample):
+    taken, every = Counter(), defaultdict(list)
     for generator in generators:
-        groups = defaultdict(list)
-        for variant, op in generator.TOSA_OP_LIST.items():
-            if generator.getOperatorNameStr(variant) == name:
-                if sample:  # listing every type takes longer than running a few
-                    op["types"] = chance.sample(list(op["types"]), min(len(op["types"]), SAMPLE))
-                for case in generator.genOpTestList(variant):
-                    if size(case) <= LARGEST:
-                        groups[combination(case)].append(case)
-                    else:
-                        large[combination(case)].append((generator, case))
-        wanted = [key for key in groups if len(groups) <= MANY_TYPES or not taken[key]]
+        small = defaultdict(list)
+        for case in cases_of(name, generator, chance, sample):
+            every[combination(case)].append((generator, case))
+            if size(case.shapeList) <= SMALL:
+                small[combination(case)].append(case)
+        wanted = [key for key in small if len(every) <= MANY_TYPES or not taken[key]]
         for key in chance.sample(wanted, len(wanted)):
-            taken[key] += 1
-            yield generator, chance.choice(groups[key])
+            taken[key] += write(generator, chance.choice(small[key]), SMALL)
             if sample and taken.total() == SAMPLE:
                 return
-    for key in () if sample else large:
-        if not taken[key]:
-            yield min(large[key], key=lambda pair: size(pair[1]))
+    for key in () if sample else every:
+        by_size = sorted(every[key], key=lambda pair: size(pair[1].shapeList))
+        if not taken[key] and not any(write(*pair, 100 * SMALL) for pair in by_size[:20]):
+            raise SystemExit(f"every case of {name} {key} is too large")
 
 
 def main():
@@ -81,9 +97,7 @@ def main():
         generators.append(TosaTestGen(given, tosa_verif_build_tests._get_tosa_version(given.tosa_version_str)))
     names = sorted({generators[0].getOperatorNameStr(variant) for variant in generators[0].TOSA_OP_LIST})
     for name in filter(re.compile(options.filter).fullmatch, names):
-        for generator, case in choose(name, generators, random.Random(f"{options.seed} {name}"), options.sample):
-            if not generator.serializeTest(case):
-                raise SystemExit(f"could not generate {case.name()}")
+        write_op(name, generators, random.Random(f"{options.seed} {name}"), options.sample)
     print(PACKAGE / "bin")
 
 

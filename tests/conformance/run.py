@@ -60,7 +60,7 @@ def judge(folder, tools):
     inputs = {name: folder / file for name, file in zip(description["ifm_name"], description["ifm_file"])}
     references = {name: folder / file for name, file in zip(description["ofm_name"], description["ofm_file"])}
     described = ["--test_desc", folder / "desc.json"]
-    call(tools / "tosa_reference_model", *described, "--precise_mode=1", "--tosa_level=NONE", error=Unjudged)
+    call(tools / "tosa_reference_model", *described, "--precise_mode=1", error=Unjudged)
     text = call(tools / "tosa-translate", "--deserialize", folder / "test.tosa", error=Unjudged)
 
     (folder / "in.mlir").write_text(source := with_constant_inputs(text, inputs))

@@ -28,7 +28,7 @@ from tosa_fold.numerics.arrays import Array, decode, encode, values_dtype
 from tosa_fold.numerics.formats import BOOL, MXINT8, FloatFormat, Format, IntFormat, int_format
 
 
-def _lacks_nan(operands: Sequence[Format], results: Sequence[Format]) -> bool:
+def _may_not_fit(operands: Sequence[Format], results: Sequence[Format]) -> bool:
     """Whether the result has no place for something that the operand can hold."""
     source, target = operands[0], results[0]
     if isinstance(target, FloatFormat):
@@ -36,7 +36,7 @@ def _lacks_nan(operands: Sequence[Format], results: Sequence[Format]) -> bool:
     return isinstance(source, FloatFormat) and target is not BOOL
 
 
-@Kernel("tosa.cast", ELEMENTWISE, BOOLS + NUMBERS + BLOCK_SCALED, may_decline=_lacks_nan)
+@Kernel("tosa.cast", ELEMENTWISE, BOOLS + NUMBERS + BLOCK_SCALED, may_decline=_may_not_fit)
 def cast(values: Array, *, input_unsigned: bool, call: Call) -> Array:
     target, is_float = call.result.format, values.dtype.kind == "f"
     if input_unsigned:
@@ -144,4 +144,5 @@ def table(values: Array, entries: Array, *, call: Call) -> Array:
     index = widen((values >> 7) + 256)
     slope = np.diff(entries).take(index)
     call.expect(within(slope, -(2**15), 2**15 - 1), "neighbouring entries of the table differ by more than i16 holds")
-    return np.add((entries << 7).take(index), slope * (values & 127))
+    interpolated: Array = (entries << 7).take(index) + slope * (values & 127)
+    return interpolated

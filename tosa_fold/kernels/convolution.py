@@ -117,7 +117,7 @@ def depthwise_conv2d(
     images, weight = centred(images, input_zp, call.formats[0]), centred(weight, weight_zp, call.formats[1])
     is_float = images.dtype.kind == "f"
     weight = weight.astype(np.float64) if is_float else widen(weight)
-    result = np.empty(call.result.shape, weight.dtype)
+    result = np.empty(call.result.shape, np.float64 if is_float else values_dtype(call.integer))
     for where, taps, patches in windows(images, axes, BLOCK // max(weight.shape[3], 1)):
         filters = weight[taps].reshape(*patches.shape[1:], weight.shape[3])
         terms = (patches if is_float else widen(patches))[..., None] * filters

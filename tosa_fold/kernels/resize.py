@@ -64,6 +64,7 @@ def resize(images: Array, scale: Array, offset: Array, border: Array, *, mode: s
         is_float or (images.itemsize <= 2 and call.result.format.bits >= 32),
         "only i8 and i16 interpolate, into i32 or i48",
     )
+    images = np.ascontiguousarray(images)  # or each `take` would copy a splat anew
     result = np.empty(call.result.shape, np.float64 if is_float else np.int64)
     for batch, rows in blocks(result.shape[:2], max(images.shape[2], result.shape[2]) * result.shape[3]):
         result[batch, rows] = x.interpolate(y.interpolate(images[batch], 1, rows), 2)

@@ -13,7 +13,7 @@ from tosa_fold.kernels import scaling
 from tosa_fold.kernels.blocks import BLOCK, blocks
 from tosa_fold.kernels.kernel import BLOCK_SCALED, KERNELS, Attributes, Call, Kernel, Result, Tensor, family, require
 from tosa_fold.numerics.arrays import Array, bits_dtype, decode, encode
-from tosa_fold.numerics.formats import BOOL, MXINT8, FloatFormat, Format
+from tosa_fold.numerics.formats import MXINT8, FloatFormat, Format
 
 
 def run(
@@ -41,10 +41,8 @@ def _copy(
     kernel: Kernel, operands: Sequence[Tensor], results: Sequence[Result], keywords: dict[str, Any]
 ) -> list[Tensor]:
     data, positions = operands[kernel.data], range(len(operands))[kernel.data]
-    formats = {(each.format, each.scales and each.scales.format) for each in data}
-    formats -= {(BOOL, None)} if kernel.name == "tosa.select" else set()
-    require(formats <= {result[1:] for result in results}, "it would change the element type")
-    require(all(result.scale_format is None or data[-1].scales for result in results), "it would add scales")
+    element = data[-1].format, data[-1].scales.format if data[-1].scales else None
+    require(element == (results[-1].format, results[-1].scale_format), "it would change the element type")
 
     def moved(arrays: Sequence[Array]) -> list[Array]:
         given = dict(zip(positions, arrays))

@@ -79,7 +79,7 @@ def windows(
     images: Array, axes: Sequence[Sequence[Group]], limit: int = 4 * BLOCK
 ) -> Iterator[tuple[tuple[Array, ...], tuple[slice, ...], Array]]:
     """Yields an index of some outputs, one of the taps that they use, and their input: [outputs, taps, channels]."""
-    pixels = images.reshape(prod(images.shape[:-1]), images.shape[-1])
+    pixels = np.ascontiguousarray(images).reshape(prod(images.shape[:-1]), images.shape[-1])
     for groups in product(*axes):
         taps = prod(group.inputs.shape[1] for group in groups)
         shape = (len(images), *[len(group.outputs) for group in groups])
