@@ -23,6 +23,7 @@ import ml_dtypes
 import numpy as np
 
 from tosa_fold import kernels
+from tosa_fold.ir.data import BLOCK
 from tosa_fold.kernels.blocks import blocks
 from tosa_fold.numerics.arrays import bits_dtype
 from tosa_fold.numerics.formats import FLOATS, Format, int_format
@@ -175,7 +176,7 @@ def fold(op, arrays, attributes, name, shape):
     if kernel.nature is not kernels.ELEMENTWISE:
         return np.ascontiguousarray(kernels.run(kernel.name, operands, results, attributes)[0].bits)
     bits = np.empty(shape, bits_dtype(format))
-    for block in blocks(shape):
+    for block in blocks(shape, format.size, BLOCK):
         part = list(operands)
         part[kernel.data] = [kernels.Tensor(each.bits[block], each.format) for each in operands[kernel.data]]
         bits[block] = kernels.run(kernel.name, part, results, attributes)[0].bits

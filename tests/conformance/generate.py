@@ -11,6 +11,7 @@ import random
 import re
 import shutil
 from collections import Counter, defaultdict
+from itertools import groupby
 from math import prod
 from pathlib import Path
 
@@ -33,7 +34,8 @@ SAMPLE = 4  # cases of each op
 
 def combination(case):
     types = [str(case.argsDict.get(key)) for key in ("out_type", "output_dtype", "acc_type", "idx_type")]
-    return str(case.dtypeList), *types, tosa_utils.isSpecialTest(case.argsDict["td_type"])
+    operands = [each for each, _ in groupby(case.dtypeList)]  # however many a concat has
+    return str(operands), *types, tosa_utils.isSpecialTest(case.argsDict["td_type"])
 
 
 def size(shapes):

@@ -27,7 +27,7 @@ def reduce_sum(values: Array, *, axis: int, call: Call) -> Array:
     return np.expand_dims(checked_sum(np.moveaxis(values, axis, -1), call.integer, call), axis)
 
 
-@Kernel("tosa.reduce_product", REDUCES, NUMBERS)
+@Kernel("tosa.reduce_product", REDUCES, BOOLS + NUMBERS)
 def reduce_product(values: Array, *, axis: int) -> Array:
     """Integers wrap, as in a mul."""
     return np.asarray(values.prod(axis, np.float64 if values.dtype.kind == "f" else values.dtype, keepdims=True))

@@ -131,6 +131,9 @@ def _shorten(singles: Array, format: FloatFormat) -> Array:
 
 
 def _to_one_byte(singles: Array, format: FloatFormat) -> Array:
+    if not format.fraction_bits:  # a bare exponent, whose lowest values each release of ml_dtypes rounds differently
+        words = np.abs(singles).view(np.uint32)
+        return np.where(words < 3 << 21, 0, words + (1 << 22) >> 23).astype(np.uint8)
     import ml_dtypes  # slow to load, and few models need it
 
     name = f"float{format.bits}_{format.name[2:].lower()}"
