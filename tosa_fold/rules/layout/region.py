@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import Type
@@ -22,36 +22,50 @@ Edge = tuple[Op, int, Value, Op | None]
 Move = tuple[Value, Type, Type, Perms | None]
 
 
-class Region:
-    """`ops` are in the order of their block, and each fits `view`."""
+def count_demand(bridges: Iterable[Op]) -> Counter[Move]:
+    """How many uses each move has."""
+    demand = Counter[Move]()
+    for bridge in filter(only_rearranges, bridges):
+        source = bridge.operands[0]
+        demand[_move(source, source.type, bridge.type, bridge["perms"])] += len(bridge.result.uses)
+    return demand
 
-    def __init__(self, ops: Sequence[Op], view: View, rewriter: Rewriter) -> None:
-        self.ops, self.inside, self.view, self.rewriter = ops, set(ops), view, rewriter
+
+class Region:
+    """`ops` are in the order of their block, and each fits `view`. `demand` is from `count_demand`."""
+
+    def __init__(self, ops: Sequence[Op], view: View, demand: Counter[Move], rewriter: Rewriter) -> None:
+        self.ops, self.inside, self.view, self.demand, self.rewriter = ops, set(ops), view, demand, rewriter
         self.block = ops[0].block
         self.edges = [*self._entering(), *self._leaving()]
-        self.moves = self._moves(self.edges, self.inside)
+        self.old_moves, self.new_moves = self._moves(()), self._moves(self.inside)
 
     def gains(self, can_rearrange: Callable[[Type], bool]) -> bool:
         """Whether the view moves fewer bytes at run time, or as many with fewer ops."""
         if self.view.splits_unknown and not self._has_one_unknown():
             return False
-        lasting = self._moves(self._lasting(), ())
-        before = self._at_run_time({**self._moves(self.edges, ()), **lasting})
-        after = self._at_run_time({**self.moves, **lasting})
+        before, after = self._paid_for(self.old_moves), self._paid_for(self.new_moves)
         if _cost(after) >= _cost(before):
             return False
         return all(map(can_rearrange, {move[1].element for move in after} - {move[1].element for move in before}))
 
-    def take_view(self) -> None:
+    def take_view(self) -> list[Op]:
+        """Returns the ops that now lead out of the region."""
         for op in self.ops:
             self._convert(op)
-        for move, edges in self.moves.items():
+        exits = []
+        for move, edges in self.old_moves.items():
+            self.demand[move] -= len(edges)
+        for move, edges in self.new_moves.items():
+            self.demand[move] += len(edges)
             value = self._make(move, edges)
             for user, index, _, _ in edges:
                 self.rewriter.set_operand(user, index, value)
+            exits += [value.op] if value.op and move[0].op in self.inside else []
         for bridge in {edge[3]: None for edge in self.edges}:
             if bridge is not None and not bridge.result.uses:
                 self.rewriter.erase(bridge)
+        return exits
 
     def _is_bridge(self, op: Op) -> bool:
         return op.kind is self.view.bridge and op.block is self.block and only_rearranges(op)
@@ -81,32 +95,27 @@ class Region:
     def _reads_inside(self, user: Op, index: int) -> bool:
         return user in self.inside and index < len(data_operands(user))
 
-    def _lasting(self) -> list[Edge]:
-        """An edge for each bridge into the region that other ops need too."""
-        uses = Counter([edge[3] for edge in self.edges])
-        return [edge for edge in self.edges if edge[3] and uses[edge[3]] < len(edge[3].result.uses)]
-
     def _has_one_unknown(self) -> bool:
         """Of two `?`, one may be a 1 that broadcasts, which no longer works once they are regrouped."""
         entering = {user.operands[index] for user, index, _, _ in self.edges if self._reads_inside(user, index)}
         return sum([value.type.count is None for value in entering]) <= 1
 
-    def _moves(self, edges: list[Edge], viewed: Container[Op | None]) -> dict[Move, list[Edge]]:
+    def _moves(self, viewed: Container[Op | None]) -> dict[Move, list[Edge]]:
         """What the edges have to do if the ops in `viewed` take the view. Edges that do the same share an op."""
         view, moves = self.view, dict[Move, list[Edge]]()
-        for edge in edges:
+        for edge in self.edges:
             user, index, source, bridge = edge
             from_inside, to_inside = source.op in viewed, user in viewed and self._reads_inside(user, index)
             given = view.type(source.type) if from_inside else source.type
             wanted = view.type(user.operands[index].type) if to_inside else user.operands[index].type
-            assert given is not None and given.shape is not None and wanted is not None
-            perms = view.perms(bridge, from_inside, to_inside)
-            move = source, given, wanted, perms if perms and reorders(given.shape, perms) else None
-            moves.setdefault(move, []).append(edge)
+            assert given is not None and wanted is not None
+            moves.setdefault(_move(source, given, wanted, view.perms(bridge, from_inside, to_inside)), []).append(edge)
         return moves
 
-    def _at_run_time(self, moves: dict[Move, list[Edge]]) -> list[Move]:
-        return [move for move, edges in moves.items() if not _is_idle(move) and not self._folds(move, edges)]
+    def _paid_for(self, moves: dict[Move, list[Edge]]) -> list[Move]:
+        """The moves that are done at run time, and for this region alone."""
+        costly = [move for move, edges in moves.items() if not _is_idle(move) and not self._folds(move, edges)]
+        return [move for move in costly if self.demand[move] <= len(self.old_moves.get(move, ()))]
 
     def _folds(self, move: Move, edges: list[Edge]) -> bool:
         """Whether the move can be done on a constant now, without keeping two copies of a large one."""
@@ -148,6 +157,10 @@ def _folded(build: Builder, move: Move) -> Value:
         return build.constant(source.constant.reshaped(wanted), wanted)
     value = rearranged(build, source, wanted, perms)
     return (build.folded(build.built[-1]) or [value])[0]
+
+
+def _move(source: Value, given: Type, wanted: Type, perms: Perms | None) -> Move:
+    return source, given, wanted, perms if perms and reorders(given.shape or (), perms) else None
 
 
 def _is_idle(move: Move) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from tosa_fold.ir.graph import Block, Kind, Op
 from tosa_fold.ir.types import BF16, F16, F32, F64, I1, I8, I16, I32, I64, FloatType, Type
@@ -12,7 +12,7 @@ from tosa_fold.ops import tosa
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
 from tosa_fold.rewrite.scope import ops_of
-from tosa_fold.rules.layout.region import Region
+from tosa_fold.rules.layout.region import Move, Region, count_demand
 from tosa_fold.rules.layout.shapes import inverse, only_rearranges, sizes_of
 from tosa_fold.rules.layout.views import Permutation, Regrouping, View, can_move, data_operands
 
@@ -56,42 +56,54 @@ def _sweep(
     arguments: Callable[[Op, bool], tuple[Hashable, ...]],
 ) -> None:
     """Each bridge suggests two views that would make it needless: one for its users, and one for its producer."""
-    views: dict[tuple[Hashable, ...], View] = {}
-    searches: dict[Block | None, _Search] = {}
-    for bridge in [op for op in ops_of(function) if op.kind is kind]:
-        for undo in (True, False):
-            if bridge.block is None:
-                break
-            neighbours = bridge.result.users if undo else [bridge.operands[0].op]
-            seeds = [op for op in neighbours if op and op.block is bridge.block and can_move(op)]
-            if seeds and only_rearranges(bridge) and (key := arguments(bridge, undo)):
-                view = views.get(key) or views.setdefault(key, make_view(*key))
-                search = searches.get(bridge.block) or searches.setdefault(
-                    bridge.block, _Search(bridge.block, rewriter)
-                )
-                # Where the whole region does not gain, the part of it that feeds the bridge still may.
-                if not search.attempt(seeds, view, upstream_only=False) and not undo:
-                    search.attempt(seeds, view, upstream_only=True)
+    view_for = cache(make_view)
+    blocks: dict[Block | None, list[Op]] = {}
+    for op in ops_of(function):
+        if op.kind is kind:
+            blocks.setdefault(op.block, []).append(op)
+    for block, bridges in blocks.items():
+        assert block is not None
+        search, pending = _Search(block, bridges, rewriter), bridges[::-1]
+        while pending:
+            bridge = pending.pop()
+            for undo in (True, False) if bridge.kind is kind else ():
+                if bridge.block is None:
+                    break
+                neighbours = bridge.result.users if undo else [bridge.operands[0].op]
+                seeds = [op for op in neighbours if op and can_move(op)]
+                if seeds and only_rearranges(bridge) and (key := arguments(bridge, undo)):
+                    # Where the whole region does not gain, the part of it that feeds the bridge still may.
+                    for upstream_only in (False,) if undo else (False, True):
+                        pending += search.attempt(seeds, view_for(*key), upstream_only)
 
 
 class _Search:
     """One sweep over one block. An op that has moved stays where it is until the next sweep."""
 
-    def __init__(self, block: Block, rewriter: Rewriter) -> None:
-        self.block, self.rewriter = block, rewriter
-        self.open = {op: place for place, op in enumerate(block) if can_move(op)}
+    def __init__(self, block: Block, bridges: list[Op], rewriter: Rewriter) -> None:
+        self.block, self.bridges, self.rewriter = block, bridges, rewriter
         self.tries = Counter[Op]()
         self.tried: dict[tuple[View, bool], set[Op]] = {}
 
-    def attempt(self, seeds: Iterable[Op], view: View, upstream_only: bool) -> bool:
+    @cached_property
+    def open(self) -> dict[Op, int]:
+        """The place in the block of each op that may yet move."""
+        return {op: place for place, op in enumerate(self.block) if can_move(op)}
+
+    @cached_property
+    def demand(self) -> Counter[Move]:
+        return count_demand(self.bridges)
+
+    def attempt(self, seeds: Iterable[Op], view: View, upstream_only: bool) -> list[Op]:
+        """Moves the region around the seeds if it gains, and returns the ops that then lead out of it."""
         ops = self._connected(seeds, view, upstream_only)
-        region = Region(ops, view, self.rewriter) if ops else None
+        region = Region(ops, view, self.demand, self.rewriter) if ops else None
         if region is None or not region.gains(self._can_rearrange):
-            return False
-        region.take_view()
+            return []
         for op in ops:
             del self.open[op]
-        return True
+        self.rewriter.replacements += 1
+        return region.take_view()
 
     def _connected(self, seeds: Iterable[Op], view: View, upstream_only: bool) -> list[Op]:
         tried = self.tried.setdefault((view, upstream_only), set())

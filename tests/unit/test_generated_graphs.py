@@ -1,0 +1,153 @@
+"""Random valid programs come out valid, compute the same and are a fixpoint, and every rule fires on the way.
+
+`TOSA_FOLD_GRAPHS=20000 pytest tests/unit/test_generated_graphs.py` runs that many. `TOSA_FOLD_REFERENCE_GRAPHS`
+sets how many also run on Arm's reference model.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from collections import Counter
+
+import numpy as np
+import pytest
+from random_motifs import generate
+from random_program import DTYPES, numbers_of
+
+import tosa_fold
+from tosa_fold import eras, syntax
+from tosa_fold.errors import Declined
+from tosa_fold.evaluate.interpreter import run_function
+from tosa_fold.files.input import TextInput
+from tosa_fold.files.source import Source
+from tosa_fold.ops.verifier import verify
+from tosa_fold.rewrite.rule import FULL
+from tosa_fold.rules import RULES
+
+GRAPHS = int(os.environ.get("TOSA_FOLD_GRAPHS", "400"))
+REFERENCE_GRAPHS = int(os.environ.get("TOSA_FOLD_REFERENCE_GRAPHS", "3"))
+PIPELINES = [
+    "canonicalize",
+    "canonicalize{top-down=false},cse,symbol-dce",
+    "tosa-layerwise-constant-fold{aggressive-reduce-constant=true}",
+    "tosa-reduce-transposes",
+    "tosa-infer-shapes,canonicalize,tosa-layerwise-constant-fold,tosa-reduce-transposes,canonicalize,cse",
+]
+# The specification lets the ops that these remove give either zero.
+MAY_CHANGE_A_ZERO = {"drop_zero_term", "drop_unit_reduction", "drop_unit_average_pool", "pad_into_convolution"}
+EITHER_ZERO = re.compile(r"tosa.(maximum|minimum).*f\d\d>")  # these too, whichever operand comes first
+
+
+class Trial:
+    """Folds programs in a folder, and counts the rules that fire."""
+
+    def __init__(self, folder):
+        self.folder, self.fired = folder, Counter()
+
+    def fold(self, text, **options):
+        path = self.folder / "graph.mlir"
+        path.write_text(text)
+        rules = tosa_fold.fold_file(path, path, **options).rules
+        self.fired += rules
+        return path.read_text(), rules
+
+    def check(self, seed, **options):
+        """Whether the program has defined results to compare, which an overflow or the like may deny it."""
+        fast_math = options.get("fast_math", False)
+        program, text = generate(seed, tame=fast_math)
+        folded, rules = self.fold(text, **options)
+        before, after = main_function(text), main_function(folded)
+        assert before["function_type"] is after["function_type"]
+        if "passes" not in options:
+            assert tosa_fold.fold(folded, **options) == folded
+        compared = False
+        for inputs in (program.inputs(wild=True), program.inputs(wild=False)):
+            try:
+                expected = run_function(before, inputs)
+            except Declined:
+                continue
+            either_zero = fast_math or not MAY_CHANGE_A_ZERO.isdisjoint(rules) or bool(EITHER_ZERO.search(text))
+            assert_same(program, expected, run_function(after, inputs), either_zero)
+            compared = True
+        return compared
+
+    def check_all(self, count, options_for):
+        compared = 0
+        for seed in range(count):
+            try:
+                compared += self.check(seed, **options_for(seed))
+            except Exception as error:
+                raise AssertionError(f"seed {seed} with {options_for(seed)}") from error
+        assert compared > 0.9 * count
+
+
+def main_function(text):
+    document = syntax.read(Source.of(TextInput(text, "<graph>")))
+    eras.upgrade(document.module, document.evidence, None)
+    verify(document.module)
+    return next(op for op in document.module.nested() if op["sym_name"] == "main")
+
+
+def assert_same(program, expected, actual, either_zero):
+    """To the bit, except that any NaN is as good as another."""
+    for result, *both in zip(program.results, expected, actual, strict=True):
+        wanted, got = (numbers_of(bits, result.element) for bits in both)
+        assert wanted.shape == got.shape == result.shape
+        np.testing.assert_array_equal(got, wanted)
+        if result.is_float and not either_zero:
+            np.testing.assert_array_equal(np.signbit(got[got == 0]), np.signbit(wanted[got == 0]))
+
+
+def test_the_full_job(tmp_path):
+    trial = Trial(tmp_path)
+    trial.check_all(GRAPHS, lambda seed: {"max_growth": 0} if seed % 5 == 4 else {})
+    assert [rule.name for rule in RULES if FULL in rule.passes and rule.exact and not trial.fired[rule.name]] == []
+
+
+def test_fast_math_where_arithmetic_is_exact(tmp_path):
+    trial = Trial(tmp_path)
+    trial.check_all(GRAPHS // 2, lambda seed: {"fast_math": True})
+    assert [rule.name for rule in RULES if not rule.exact and not trial.fired[rule.name]] == []
+
+
+def test_pass_flags(tmp_path):
+    # Like mlir-opt, the flags assume that a block-scaled tensor does not overflow f32.
+    options = [{"passes": each, "disable_patterns": ["cancel_block_scaled_casts"]} for each in PIPELINES]
+    Trial(tmp_path).check_all(GRAPHS // 4, lambda seed: options[seed % len(options)])
+
+
+@pytest.mark.skipif(not shutil.which("tosa_reference_model"), reason="needs Arm's tosa-tools")
+def test_on_the_reference_model(tmp_path):
+    seed = compared = 0
+    while compared < REFERENCE_GRAPHS:
+        program, text = generate(seed, portable=True)
+        inputs = program.inputs(wild=True)
+        if expected := run_reference_model(program, text, inputs, tmp_path):
+            actual = run_reference_model(program, tosa_fold.fold(text, emit="llvm24"), inputs, tmp_path)
+            assert actual, f"seed {seed}"
+            assert_same(program, expected, actual, either_zero=True)
+            compared += 1
+        seed += 1
+        assert seed < 2 * compared + 20, "the model refuses too many programs"
+
+
+def run_reference_model(program, text, inputs, folder):
+    """The bits of each result, or None if the model refuses the program or calls it unpredictable."""
+    (folder / "model.mlir").write_text(text)
+    names = {
+        "ifm": [f"TosaInput_{index}" for index in range(len(inputs))],
+        "ofm": [f"TosaOutput_{index}" for index in range(len(program.results))],
+    }
+    for name, argument, bits in zip(names["ifm"], program.arguments, inputs):
+        np.save(folder / name, numbers_of(bits, argument.element))
+    model = ["tosa_reference_model", "--tosa_file=model.tosa", "--flatbuffer_dir=.", "--output_dir=."]
+    for flag, listed in names.items():
+        model += [f"--{flag}_name={','.join(listed)}", f"--{flag}_file={','.join(each + '.npy' for each in listed)}"]
+    for command in (["tosa-translate", "--serialize", "model.mlir", "-o", "model.tosa"], model):
+        if subprocess.run(command, cwd=folder, capture_output=True, timeout=60).returncode:
+            return None
+    arrays = [
+        np.load(folder / f"{name}.npy").astype(DTYPES[x.element]) for name, x in zip(names["ofm"], program.results)
+    ]
+    return [each.view(f"u{each.itemsize}") for each in arrays]
