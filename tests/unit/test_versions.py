@@ -79,7 +79,8 @@ OLD = {
         "2xu8_scaled",
         "%0 = tosa.negate %arg0 {quantization_info = #tosa.unary_quant<input_zp = 200, output_zp = 3>}"
         " : ({2xu8_scaled}) -> {2xu8_scaled}",
-        f"%1 = tosa.rescale %0 {{double_round = false, input_zp = 130 : i32, {SCALING}}} : ({{2xu8_scaled}}) -> {{2xi8}}",
+        f"%1 = tosa.rescale %0 {{double_round = false, input_zp = 130 : i32, {SCALING}}}"
+        " : ({2xu8_scaled}) -> {2xi8}",
     ),
     "a variable in a function": function(
         "2xf32",
@@ -183,6 +184,7 @@ def test_a_refusal_names_the_op_and_the_oldest_version_that_has_it(types, op, ol
             f"rescale %arg0 {{double_round = false, input_zp = 5 : i32, {SCALING}}} : ({{2xi32}}) -> {{2xi8}}",
             "llvm20",
         ),
+        ("2xu8_scaled", "reverse %arg0 {axis = 0 : i32} : ({2xu8_scaled}) -> {2xui8}", "llvm20"),
         ("?x?xf32 1x2x2xf32", "add %arg0, %arg1 : ({?x?xf32}, {1x2x2xf32}) -> {1x2x2xf32}", "llvm19"),
         (
             "1x2xi16 1x2xi8 1xi48",
@@ -225,3 +227,31 @@ def test_what_only_old_versions_allow_is_refused_in_new_text():
     pool = f"%0 = tosa.max_pool2d %arg0 {{{WINDOW}, nan_mode = IGNORE}} : ({{1x5x4x1xf32}}) -> {{1x2x2x1xf32}}"
     with pytest.raises(FoldError, match="divisible"):
         fold(function("1x5x4x1xf32", pool))
+
+
+def test_the_data_of_unsigned_storage_was_signless():
+    old = function("", '%0 = "tosa.const"() <{value = dense<[-1, 2]> : {2xi8}}> : () -> {2xu8_scaled}')
+    new = fold(old, passes="", emit="llvm22")
+    assert "dense<[255, 2]> : tensor<2xui8>" in new
+    assert fold(old, passes="") == fold(new, passes="", emit="llvm20") == old
+
+
+def test_variables_of_one_name_stay_in_their_functions():
+    body = "tosa.variable @v : tensor<2xf32>\n%0 = tosa.variable.read @v : tensor<2xf32>\nreturn"
+    text = f"func.func @f() {{ {body} }} func.func @g() {{ {body} }}"
+    assert re.findall(r"func.func|tosa.variable ", fold(text)) == ["func.func", "tosa.variable "] * 2
+    with pytest.raises(FoldError, match="a name that its module has already"):
+        fold(text, emit="llvm22")
+
+
+def test_a_leftover_attribute_does_not_come_to_mean_something():
+    line = "%0 = tosa.pad %arg0, %p, %arg0 {input_zp = 4 : i32} : ({1xi8}, !tosa.shape<2>, {1xi8}) -> {2xi8}"
+    text = function("1xi8", "%p = tosa.const_shape {values = dense<[0, 1]> : {2xindex}} : () -> !tosa.shape<2>", line)
+    assert "input_zp = 4" in fold(text, passes="")
+    assert "input_zp" not in fold(text, passes="", emit="llvm19")
+
+
+def test_an_op_with_no_new_form_is_not_folded():
+    rescale = f"%1 = tosa.rescale %0 {{double_round = false, input_zp = 5 : i32, {SCALING}}} : ({{2xi32}}) -> {{2xi8}}"
+    text = used(function("", const("%0", "[1, 2]", "2xi32"), rescale))
+    assert fold(text, check=True) == text

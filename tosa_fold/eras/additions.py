@@ -24,12 +24,12 @@ _FLOATS = {
 
 
 class Ability:
-    """From `era` on, ops of these kinds may have `what`. `shows` tells by an op that may be invalid.
+    """From `era` on, ops of these kinds may have `what`.
 
-    It is no sign of a text's age if older tools fail to refuse it.
+    If it `is_sign` of the text's age, because every older tool refuses it, `shows` also sees unverified ops.
     """
 
-    def __init__(self, era: Era, what: str, shows: Callable[[Op], object], *kinds: Kind, is_sign: bool = True) -> None:
+    def __init__(self, era: Era, what: str, shows: Callable[[Op], object], *kinds: Kind, is_sign: bool = False) -> None:
         self.era, self.what, self.shows, self.kinds, self.is_sign = era, what, shows, kinds, is_sign
 
 

@@ -10,7 +10,7 @@ from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, BoolAttr, DenseArrayAttr, NumberAttr
 from tosa_fold.ir.graph import NO_ATTRIBUTES, Attributes, Kind, Op, Value
 from tosa_fold.ir.types import Type
-from tosa_fold.numerics.formats import Format, Number
+from tosa_fold.numerics.formats import Format, IntFormat, Number
 
 if TYPE_CHECKING:
     from tosa_fold.eras.editor import Editor
@@ -122,3 +122,11 @@ def known_integers(value: Value, what: str, otherwise: type[Exception]) -> tuple
     if not all(isinstance(each, int) or each == 0 for each in numbers):
         raise otherwise(f"a '{what}' that is not an integer")
     return tuple(map(int, numbers))
+
+
+def old_integers(op: Op, index: int, what: str) -> tuple[int, ...]:
+    """The same for a tensor that an old form took. If it is not a constant, the verifier will never see the op."""
+    type = op.operands[index].type
+    if not isinstance(format_of(op, type), IntFormat):
+        raise op_error(op, f"expects '{what}' to be a tensor of integers, but got '{type}'")
+    return known_integers(op.operands[index], what, NoNewForm)

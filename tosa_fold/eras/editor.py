@@ -26,6 +26,8 @@ class Memory:
     def __init__(self) -> None:
         self.source = self.target = Era.LLVM22
         self.facts: dict[tuple[Change, Op], Any] = {}
+        self.translates = False  # the text was not written for the target, so it may hold what that lacks
+        self.leniencies: set[Change] = set()  # those that the text needs
         self.made: list[Op] = []
         self.stuck: dict[Op, tuple[Kind, Change, str]] = {}  # an op with no new form: its kind, the change, and why
         self.keepers: dict[Op, dict[Change, Op]] = {}

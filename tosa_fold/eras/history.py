@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeVar
 
-from tosa_fold.eras import leniencies, particulars, quantization
+from tosa_fold.eras import leniencies, particulars, quantization, unsigned_storage
 from tosa_fold.eras.additions import Ability
 from tosa_fold.eras.change import Change
 from tosa_fold.eras.era import Era
-from tosa_fold.eras.quantization import RESULT, QuantizationInfo, UnsignedZeroPoints, ZeroPoints
+from tosa_fold.eras.quantization import RESULT, QuantizationInfo, ZeroPoints
 from tosa_fold.eras.respellings import (
     AttributeRenamed,
     BecameShapes,
@@ -24,8 +24,8 @@ from tosa_fold.eras.respellings import (
     having,
 )
 from tosa_fold.ir.graph import Kind, Op
-from tosa_fold.ir.types import BF16, I8, I32, I64
-from tosa_fold.ops import DEFINITIONS, tosa
+from tosa_fold.ir.types import BF16, I4, I8, I32, I64, IntegerType
+from tosa_fold.ops import DEFINITIONS, builtin, tosa
 
 _, V19, V20, V21, V22, V24_ATTRDICT, V24 = Era
 
@@ -81,16 +81,19 @@ CHANGES: list[Change] = [
     UnsignedCast(V24, tosa.cast),
 ]
 
+_MOVING = (tosa.concat, tosa.gather, tosa.max_pool2d, tosa.pad, tosa.reverse, tosa.scatter, tosa.slice, tosa.tile)
+_TYPED_POINTS = [each for each in CHANGES if isinstance(each, ZeroPoints) and tosa.rescale not in each.kinds]
+
 # Looked for in ops that have their newest form, and only in text that may be old enough.
 LENIENCIES: list[Change] = [
     leniencies.EqualRanks(V20, *_BROADCASTING),
     leniencies.ExactStrides(V21, *_WINDOWED),
     leniencies.GlobalVariables(V22, tosa.variable),
-    *(
-        UnsignedZeroPoints(V22, each)
-        for each in CHANGES
-        if isinstance(each, ZeroPoints) and tosa.rescale not in each.kinds
-    ),
+    unsigned_storage.Data(V22, tosa.const),
+    unsigned_storage.Bounds(V22, tosa.clamp),
+    *(unsigned_storage.Points(V22, each) for each in _TYPED_POINTS),
+    leniencies.SameQuantization(V20, tosa.clamp, tosa.transpose),
+    leniencies.SameQuantization(V21, *_MOVING, tosa.select),
 ]
 
 _NEW_OPS = {
@@ -105,23 +108,44 @@ _NEW_OPS = {
 FIRST_ERA: dict[Kind, Era] = {DEFINITIONS[f"tosa.{name}"]: era for era in _NEW_OPS for name in _NEW_OPS[era].split()}
 
 
-def _other_ranks(op: Op) -> bool:
+def _has_other_ranks(op: Op) -> bool:
     return any(each.type.rank not in (None, 3) for each in op.operands[:2])
 
 
-def _unequal_batches(op: Op) -> bool:
+def _has_unequal_batches(op: Op) -> bool:
     return len({each.type.shape[0] for each in op.operands[:2] if each.type.shape} - {None}) > 1
 
 
+def _has_no_rank(op: Op) -> bool:
+    return any(each.type.rank is None for each in op.operands[:2])
+
+
+def _has_wide_weights(op: Op) -> bool:
+    element = op.operands[1].type.element
+    return isinstance(element, IntegerType) and element not in (I4, I8)
+
+
+def _has_rare_elements(op: Op) -> bool:
+    return op.operands[0].type.element.storage.text not in ("f32", "f16", "bf16", "i8", "ui8", "i16")
+
+
+def _has_i64(op: Op) -> bool:
+    return any(each.type.element is I64 for each in op.operands[1:2])
+
+
 ABILITIES = [
-    Ability(
-        V22, "i64 indices", lambda op: op.operands[1:] and op.operands[1].type.element is I64, tosa.gather, tosa.scatter
-    ),
-    Ability(V24_ATTRDICT, "acc_type bf16", lambda op: op["acc_type"] is BF16, *having("acc_type")),
-    Ability(V24, "acc_type i64", lambda op: op["acc_type"] is I64, *having("acc_type")),
-    Ability(V24, "operands of a rank other than 3", _other_ranks, tosa.matmul),
-    Ability(V24, "a batch that is broadcast", _unequal_batches, tosa.matmul, is_sign=False),
-    Ability(V24, "a visibility", lambda op: "sym_visibility" in op.props, tosa.variable),
+    Ability(V21, "an unranked operand", _has_no_rank, *_CONVOLUTIONS, tosa.pad),
+    Ability(V21, "an unranked result", lambda op: op.type.rank is None, tosa.pad, tosa.reshape),
+    Ability(V21, "integer weights other than i4 and i8", _has_wide_weights, *_CONVOLUTIONS),
+    Ability(V21, "elements other than i8, i16, f16, bf16 and f32", _has_rare_elements, tosa.avg_pool2d),
+    Ability(V22, "i64 operands", _has_i64, tosa.intdiv, is_sign=True),
+    Ability(V22, "i64 indices", _has_i64, tosa.gather, tosa.scatter, is_sign=True),
+    Ability(V22, "a tosa.target_env", lambda op: "tosa.target_env" in op.attrs, builtin.module, is_sign=True),
+    Ability(V24_ATTRDICT, "acc_type bf16", lambda op: op["acc_type"] is BF16, *having("acc_type"), is_sign=True),
+    Ability(V24, "acc_type i64", lambda op: op["acc_type"] is I64, *having("acc_type"), is_sign=True),
+    Ability(V24, "operands of a rank other than 3", _has_other_ranks, tosa.matmul, is_sign=True),
+    Ability(V24, "a batch that is broadcast", _has_unequal_batches, tosa.matmul),
+    Ability(V24, "a visibility", lambda op: "sym_visibility" in op.props, tosa.variable, is_sign=True),
 ]
 
 Entry = TypeVar("Entry", Change, Ability)

@@ -101,21 +101,36 @@ def _cut(op: Op, props: Attributes, input: Type) -> tuple[Type, DenseArrayAttr]:
     return input.with_shape(shape), DenseArrayAttr.of(pad, I64)
 
 
+class SameQuantization(Change):
+    """An op that only moves or picks numbers could give them another scale or zero point. No newer op does that."""
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        data = op.operands[1:] if op.kind is tosa.select else op.operands if op.kind is tosa.concat else op.operands[:1]
+        elements = {op.type.element, *(each.type.element for each in data)}
+        return (len(elements) > 1 and len({each.storage for each in elements}) == 1) or None
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        raise NoNewForm("a result that is quantized otherwise than its input")
+
+
 class GlobalVariables(Change):
     """A variable could be declared inside a function."""
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
-        parent = op.parent
-        return (
-            True
-            if parent and parent.kind is func.func and parent.parent and parent.parent.kind is builtin.module
-            else None
-        )
+        function = op.parent
+        owner = function.parent if function and function.kind is func.func else None
+        return (owner is not None and owner.kind is builtin.module) or None
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        block, function = op.block, op.parent
-        assert block is not None and function is not None and function.block is not None
-        edit.memory.facts[self, op] = block, op.next
+        block, function, facts = op.block, op.parent, edit.memory.facts
+        assert block is not None and function is not None and function.block is not None and function.parent is not None
+        if (self, function.parent) not in facts:
+            facts[self, function.parent] = {each.props.get("sym_name") for each in function.block}
+        symbols = facts[self, function.parent]
+        if props.get("sym_name") in symbols:
+            raise NoNewForm("a name that its module has already")
+        symbols.add(props.get("sym_name"))
+        facts[self, op] = block, op.next
         block.remove(op)
         function.block.insert(op, function)
 

@@ -12,6 +12,7 @@ from tosa_fold.eras.change import (
     format_of,
     integers,
     known_integers,
+    old_integers,
     op_error,
     take,
     take_integers,
@@ -220,7 +221,7 @@ class PaddingShape(Change):
         return len(op.operands) > 1 and isinstance(op.operands[1].type, TensorType)
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        padding = known_integers(op.operands[1], "padding", NoNewForm)
+        padding = old_integers(op, 1, "padding")
         edit.keep(self, op.operands[1])
         edit.replace_operand(op, 1, edit.shape(padding))
 
@@ -241,24 +242,32 @@ class PadValue(Change):
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         format_of(op, op.operands[0].type)
+        type, value = tensor([1], op.operands[0].type.element), op.operands[2] if op.operands[2:] else None
+        if value and not _can_become(value, type.element):
+            raise NoNewForm(f"a value of '{value.type}' to pad '{op.operands[0].type}' with")
         point = take_number(op, props, "input_zp") if "input_zp" in props else 0
-        edit.memory.facts[self, op] = point, len(op.operands) == 3
-        if op.operands[2:]:
-            value = op.operands[2]
+        edit.memory.facts[self, op] = point, value and value.type
+        if value:
             edit.keep(self, value)
-            edit.replace_operand(op, 2, _reshaped(value, value.type.with_shape([1]), edit))
-        else:
-            op.set_operands([*op.operands, edit.numbers([point], tensor([1], op.operands[0].type.element))])
+        edit.set_operands(
+            op, [*op.operands[:2], _reshaped(value, type, edit) if value else edit.numbers([point], type)]
+        )
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         value = op.operands[2]
-        point, had_value = edit.memory.facts.get((self, op), (None, True))
+        point, type = edit.memory.facts.get((self, op), (None, value.type.with_shape([])))
         if point is not None and any(name in written(op).props for name in ("input_zp", "quantization_info")):
             props["input_zp"] = NumberAttr.of(point, I32)
-        if not had_value and value.constant and value.constant.patterns == (format_of(op, value.type).encode(point),):
+        if type is None and value.constant and value.constant.patterns == (format_of(op, value.type).encode(point),):
             edit.set_operands(op, op.operands[:2])
         else:
-            edit.replace_operand(op, 2, _reshaped(value, value.type.with_shape([]), edit))
+            edit.replace_operand(op, 2, _reshaped(value, type or value.type.with_shape([]), edit))
+
+
+def _can_become(value: Value, element: Type) -> bool:
+    """A constant of plain i8 may stand for a quantized one."""
+    given = value.type.element
+    return given is element or (value.constant is not None and given.storage is element.storage)
 
 
 class VariableShape(Change):
@@ -272,7 +281,7 @@ class VariableShape(Change):
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         type = take(op, dict(props), "type", TypeAttr, what="type").value
         if not isinstance(type, TensorType) or type.shape is None:
-            raise NoNewForm(f"the type '{type}'")
+            raise op_error(op, f"expects a ranked tensor type, but got '{type}'")
         props["var_shape"] = Elements.of([-1 if dim is None else dim for dim in type.shape], tensor([type.rank], INDEX))
         props["type"] = TypeAttr(type.element)
 

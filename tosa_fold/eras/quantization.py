@@ -21,7 +21,7 @@ from tosa_fold.eras.editor import Editor
 from tosa_fold.eras.era import Era
 from tosa_fold.ir.attributes import BoolAttr, DenseArrayAttr, DictAttr, NumberAttr, OpaqueAttr
 from tosa_fold.ir.graph import Attributes, Kind, Op, Value
-from tosa_fold.ir.types import I8, I16, I32, I64, IntegerType, QuantType, Type, tensor
+from tosa_fold.ir.types import I8, I16, I32, I64, IntegerType, Type, tensor
 from tosa_fold.numerics.formats import IntFormat, int_format
 from tosa_fold.ops import tosa
 
@@ -99,14 +99,14 @@ class ZeroPoints(Change):
             (point,), format = known_integers(value, name, NoOldForm), format_of(op, value.type)
             unsigned = self._flagged(props, name) if op.kind is tosa.rescale else is_unsigned(described(op, index))
             points[name] = NumberAttr.of(point & format.mask if unsigned else point, I32)
-        if any(each.value for each in points.values()) or self._says_zero(op):
+        if any(each.value for each in points.values()) or self._says_zero(op, edit):
             props.update(points)
         edit.set_operands(op, op.operands[: self._operands])
 
-    def _says_zero(self, op: Op) -> bool:
+    def _says_zero(self, op: Op, edit: Editor) -> bool:
         """Whether to write zero points that are all 0."""
         was = written(op)
-        if was.forms.get(self) and op.kind is not tosa.rescale:
+        if was.forms.get(self) and not edit.memory.translates:
             return any(name in was.props for name in (_INFO, *self.names))
         return op.kind is tosa.rescale or isinstance(op.operands[0].type.format, IntFormat)
 
@@ -121,39 +121,6 @@ class ZeroPoints(Change):
             return False
         format = int_format(format.bits, False) if flagged else format
         return format.decode(point) == point and (format.bits == 8 or (flagged and (format.bits, point) == (16, 32768)))
-
-
-class UnsignedZeroPoints(Change):
-    """The zero point of a quantized tensor with unsigned storage was signless."""
-
-    def __init__(self, era: Era, points: ZeroPoints) -> None:
-        super().__init__(era, *points.kinds)
-        self._tensors = list(points.tensors.values())
-
-    def is_old(self, op: Op, props: Attributes) -> bool | None:
-        return any(not is_unsigned(op.operands[at].type) for at in self._places(op)) or None
-
-    def up(self, op: Op, props: Props, edit: Editor) -> None:
-        self._retype(op, edit, "ui", NoNewForm)
-
-    def down(self, op: Op, props: Props, edit: Editor) -> None:
-        self._retype(op, edit, "i", NoOldForm)
-
-    def _places(self, op: Op) -> list[int]:
-        first = len(op.operands) - len(self._tensors)
-        if first <= max(self._tensors):
-            return []
-        types = [described(op, index).element for index in self._tensors]
-        return [first + at for at, each in enumerate(types) if isinstance(each, QuantType) and is_unsigned(each)]
-
-    def _retype(self, op: Op, edit: Editor, prefix: str, otherwise: type[Exception]) -> None:
-        points = {at: known_integers(op.operands[at], "zero point", otherwise) for at in self._places(op)}
-        for at, point in points.items():
-            old = op.operands[at]
-            if not edit.is_downgrade:
-                edit.keep(self, old)
-            element = IntegerType(prefix, format_of(op, old.type).bits)
-            edit.replace_operand(op, at, edit.numbers(point, tensor([len(point)], element)))
 
 
 class ShiftOperand(Change):

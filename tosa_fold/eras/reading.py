@@ -9,9 +9,9 @@ from tosa_fold.eras.change import Change, NoNewForm, Props, Written, op_error
 from tosa_fold.eras.editor import Editor, Memory
 from tosa_fold.eras.era import ANY, Era, Evidence, since, until
 from tosa_fold.eras.history import ABILITIES, CHANGES_OF, FIRST_ERA, FORMER_NAMES, LENIENCIES, by_kind
-from tosa_fold.eras.respellings import former
+from tosa_fold.eras.respellings import forget_idle_nan_modes, former
 from tosa_fold.eras.spelling import MixedSpelling, Spelling
-from tosa_fold.ir.attributes import BoolAttr, EnumAttr, StringAttr
+from tosa_fold.ir.attributes import BoolAttr, EnumAttr
 from tosa_fold.ir.graph import Op
 from tosa_fold.ops import tosa
 from tosa_fold.ops.definition import OpDef
@@ -35,6 +35,8 @@ def upgrade(module: Op, evidence: Evidence, emit: Era | None = None) -> Spelling
             if not spelling.may_precede(change):
                 edit.erase(keeper)
     edit.finish()
+    if emit is Era.LLVM19:
+        forget_idle_nan_modes(ops, edit)
     edit.memory.made = edit.made
     return spelling
 
@@ -69,6 +71,7 @@ def _tighten(ops: Sequence[Op], evidence: Evidence, edit: Editor) -> None:
         for change in possible.get(op.kind, ()):
             if isinstance(op.kind, OpDef) and (op.results or not op.kind.pure) and change.is_old(op, op.props):
                 evidence.until(Era(change.era - 1))
+                edit.memory.leniencies.add(change)
                 _apply(op, [change], edit)
 
 
@@ -128,14 +131,13 @@ class _Reading:
         self.attrs = edit.shared({name: each for name, each in said.items() if name not in own})
 
     def _normalize(self, kind: OpDef, edit: Editor) -> None:
-        """Enums get their names. A default `nan_mode` is always there, and a flag that is off by default never."""
+        """Bare enums get their names. A default `nan_mode` is always there, and a flag that is off by default never."""
         if kind.holds or not kind.attributes:
             return
         props: Props = {}
         for name, attribute in self.props.items():
             declared = kind.attributes.get(name)
-            is_case = isinstance(attribute, StringAttr) or (isinstance(attribute, EnumAttr) and not attribute.enum)
-            if declared and declared.enum and is_case:
+            if declared and declared.enum and isinstance(attribute, EnumAttr) and not attribute.enum:
                 props[name] = EnumAttr(declared.enum, attribute.value)
             elif attribute is BoolAttr(False) and declared and not declared.required:
                 self.written.said_defaults = {**self.written.said_defaults, name: attribute}

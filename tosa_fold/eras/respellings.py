@@ -7,11 +7,11 @@ from functools import cache
 
 from tosa_fold.eras.change import (
     Change,
-    NoNewForm,
     NoOldForm,
     Props,
     integers,
     known_integers,
+    old_integers,
     take,
     take_integers,
 )
@@ -20,7 +20,7 @@ from tosa_fold.eras.era import Era
 from tosa_fold.ir.attributes import ArrayAttr, BoolAttr, DenseArrayAttr, EnumAttr, NumberAttr, StringAttr
 from tosa_fold.ir.graph import Attributes, Kind, Op
 from tosa_fold.ir.types import I32, I64, Type, tensor
-from tosa_fold.numerics.formats import FloatFormat, Number
+from tosa_fold.numerics.formats import FloatFormat, IntFormat, Number
 from tosa_fold.ops import DEFINITIONS, tosa
 from tosa_fold.ops.definition import OpDef
 
@@ -144,7 +144,7 @@ class PermsAttribute(Change):
         return len(op.operands) == 2
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        perms = known_integers(op.operands[1], "perms", NoNewForm)
+        perms = old_integers(op, 1, "perms")
         props["perms"] = DenseArrayAttr.of([each if abs(each) < 1 << 31 else -1 for each in perms], I32)
         edit.keep(self, op.operands[1])
         edit.set_operands(op, op.operands[:1])
@@ -165,6 +165,14 @@ class NanMode(Change):
         mode = props.pop("nan_mode", None)
         if mode and mode.value == "IGNORE" and isinstance(op.operands[0].type.format, FloatFormat):
             raise NoOldForm("nan_mode IGNORE")
+
+
+def forget_idle_nan_modes(ops: Iterable[Op], edit: Editor) -> None:
+    """Integers have no NaN. A mode that the output will lose must not keep rewrites back until a second run."""
+    for op in ops:
+        mode = op.props.get("nan_mode") if "nan_mode" in op.kind.defaults else None
+        if mode and mode.value == "IGNORE" and op.operands and isinstance(op.operands[0].type.format, IntFormat):
+            op.props = edit.shared({**op.props, **tosa.clamp.props(nan_mode="PROPAGATE")})
 
 
 class UnsignedCast(Change):
@@ -198,7 +206,7 @@ class RoundingMode(Change):
 
 
 class Enums(Change):
-    """The cases of an enum were strings. Reading names every enum, so there is nothing to do on the way up."""
+    """The cases of an enum were strings."""
 
     _NAMES = ("nan_mode", "rounding_mode", "mode")
 
@@ -206,8 +214,14 @@ class Enums(Change):
         super().__init__(era, *(kind for name in self._NAMES for kind in having(name)))
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
-        found = [props[name] for name in self._NAMES if name in props]
+        found = [props[name] for name in self._NAMES if name in props and name in getattr(op.kind, "attributes", ())]
         return isinstance(found[0], StringAttr) if found and isinstance(found[0], (StringAttr, EnumAttr)) else None
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        assert isinstance(op.kind, OpDef)
+        for name in self._NAMES:
+            if isinstance(props.get(name), StringAttr):
+                props[name] = EnumAttr(op.kind.attributes[name].enum, props[name].value)
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         props.update({name: StringAttr(props[name].value) for name in self._NAMES if name in props})

@@ -15,8 +15,7 @@ class Spelling:
     """The spelling of one `era`.
 
     `packs_booleans` says that i1 hex holds eight elements to a byte. If `booleans_open`, the reader's packing is not
-    known: i1 data that did not come as hex should print as a list. `translates` says that the text was not written
-    for this reader, so it may hold what the reader lacks.
+    known: i1 data that did not come as hex should print as a list.
     """
 
     def __init__(self, evidence: Evidence, emit: Era | None, memory: Memory) -> None:
@@ -24,8 +23,8 @@ class Spelling:
         self.era = preferred(readers)
         self.packs_booleans = self.era <= Era.LLVM22
         self.booleans_open = bool(readers & until(Era.LLVM22) and readers & since(Era.LLVM24_ATTRDICT))
-        self.translates = emit is not None and not evidence.fitting & readers
         self.memory = memory
+        memory.translates = emit is not None and not evidence.fitting & readers
         memory.source, memory.target = preferred(evidence.likely), self.era
 
     def era_of(self, op: Op) -> Era:
@@ -52,9 +51,7 @@ class MixedSpelling(Spelling):
         super().__init__(evidence, None, memory)
         self._oldest = members(evidence.likely)[0]
         self._examples: dict[Kind, Written] = {}
-        self._old: set[Change] = {change for change, _ in memory.facts} | {
-            change for each in memory.keepers.values() for change in each
-        }
+        self._old = set(memory.leniencies)
         self._new: set[Change] = set()
         for kind, was in seen:
             self._examples.setdefault(kind, was)

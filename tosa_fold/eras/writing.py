@@ -24,13 +24,13 @@ def downgrade(module: Op, spelling: Spelling, fold: Fold | None = None) -> None:
 
     `fold` computes an op on constants. With it, arithmetic on constant shapes suits a reader that has none.
     """
-    writer = _Writer(module.nested(), spelling)
-    if spelling.translates:
+    writer = _Writer([module, *module.nested()], spelling)
+    if spelling.memory.translates:
         writer.remove_novelties(fold)
     writer.respell_ops()
     writer.drop_scaffolding()
     writer.respell_constants()
-    if spelling.translates:
+    if spelling.memory.translates:
         writer.check_types()
 
 
@@ -82,7 +82,7 @@ class _Writer:
         self._edit.release(op.result for op in self._memory.made if op in inside)
         if self._spelling.era < Era.LLVM20:
             shapes = (op for op in self._ops if op.kind is tosa.const_shape)
-            self._edit.release(op.result for op in shapes if self._spelling.translates or not op.spelling)
+            self._edit.release(op.result for op in shapes if self._memory.translates or not op.spelling)
         self._edit.finish()
 
     def respell_constants(self) -> None:
@@ -110,15 +110,16 @@ class _Writer:
             return
         edit, precedes = self._edit, self._spelling.precedes
         edit.op, props = op, dict(op.props)
+        changes = [change for change in changes if precedes(change, op)]
         for change in changes:
-            if precedes(change, op):
-                try:
-                    change.down(op, props, edit)
-                except NoOldForm as what:
-                    raise self._too_new(op, str(what), change.era) from None
+            try:
+                change.down(op, props, edit)
+            except NoOldForm as what:
+                raise self._too_new(op, str(what), change.era) from None
         op.props = edit.shared(props)
-        if op.attrs and not op.attrs.keys().isdisjoint(props):  # a leftover of an old form, which meant nothing
-            op.attrs = edit.shared({name: each for name, each in op.attrs.items() if name not in props})
+        if op.attrs:  # a leftover of an old form meant nothing, and must not mean something now
+            taken = {*props, *(name for change in changes for name in change.names)}
+            op.attrs = edit.shared({name: each for name, each in op.attrs.items() if name not in taken})
 
     def _undo_partly(self, op: Op) -> None:
         """An op that has no new form has only the changes to undo that it got through."""
@@ -126,10 +127,10 @@ class _Writer:
         if not self._spelling.may_precede(barrier):
             target, newest = self._spelling.era.flag, Era(barrier.era - 1).flag
             raise op_error(op, f"has {what}, which {target} cannot express; the newest version that has it is {newest}")
-        passed, was = _HISTORY[: _HISTORY.index(barrier)], written(op)
-        self._undo([each for each in self._changes[op.kind] if each in passed or was.forms.get(each) is False], op)
-        if barrier in CHANGES and was.name != op.kind.name:
-            op.kind = former(was.name, op.kind.pure)
+        passed = _HISTORY[: _HISTORY.index(barrier)]
+        self._undo([change for change in self._changes[op.kind] if change in passed], op)
+        if barrier in CHANGES:
+            op.kind = former(written(op).name, op.kind.pure)
 
     def _too_new(self, op: Op, what: str, first: Era) -> FoldError:
         target = self._spelling.era.flag

@@ -1,0 +1,91 @@
+"""The numbers that go with an unsigned quantized type were signless, and now are unsigned too."""
+
+from __future__ import annotations
+
+from tosa_fold.eras.change import Change, NoNewForm, NoOldForm, Props, known_integers, written
+from tosa_fold.eras.editor import Editor
+from tosa_fold.eras.era import Era
+from tosa_fold.eras.quantization import ZeroPoints, described, is_unsigned
+from tosa_fold.ir.attributes import NumberAttr
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Attributes, Op
+from tosa_fold.ir.types import IntegerType, QuantType, Type, tensor
+
+_BOUNDS = ("min_val", "max_val")
+
+
+def _signless(type: Type) -> Type | None:
+    """The old storage type of a tensor, if that is not its new one."""
+    element = type.element
+    if isinstance(element, QuantType) and element.format and is_unsigned(element):
+        return IntegerType("i", element.format.bits)
+    return None
+
+
+class Data(Change):
+    """The data of a constant. LLVM 19 took either type."""
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        data = props.get("values")
+        return (isinstance(data, Elements) and data.type.element is _signless(op.type)) or None
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        self._retype(props, op.type.element.storage)
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        as_written = edit.memory.target is Era.LLVM19 and props["values"] is written(op).props.get("value")
+        if (signless := _signless(op.type)) and not as_written:
+            self._retype(props, signless)
+
+    @staticmethod
+    def _retype(props: Props, element: Type) -> None:
+        data = props["values"]
+        if isinstance(data, Elements):
+            props["values"] = Elements(data.type.with_element(element), data.home)
+
+
+class Points(Change):
+    """The zero points that `points` made operands."""
+
+    def __init__(self, era: Era, points: ZeroPoints) -> None:
+        super().__init__(era, *points.kinds)
+        self._tensors = list(points.tensors.values())
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        return any(op.operands[at].type.element is _signless(type) for at, type in self._places(op)) or None
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        points = [(at, type, known_integers(op.operands[at], "zero point", NoNewForm)) for at, type in self._places(op)]
+        for at, type, point in points:
+            edit.keep(self, op.operands[at])
+            edit.replace_operand(op, at, edit.numbers(point, tensor([len(point)], type.element.storage)))
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        for at, type in self._places(op):
+            point = known_integers(op.operands[at], "zero point", NoOldForm)
+            edit.replace_operand(op, at, edit.numbers(point, tensor([1], _signless(type) or type)))
+
+    def _places(self, op: Op) -> list[tuple[int, Type]]:
+        """The index of each zero point concerned, and the type that it describes."""
+        first = len(op.operands) - len(self._tensors)
+        types = [described(op, index) for index in self._tensors] if first > max(self._tensors) else []
+        return [(first + at, type) for at, type in enumerate(types) if _signless(type)]
+
+
+class Bounds(Change):
+    """The bounds of a clamp, in the one version that has them in the element type. It compares them as signed."""
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        bounds = [props.get(name) for name in _BOUNDS]
+        return all(isinstance(each, NumberAttr) and each.type is _signless(op.type) for each in bounds) or None
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        if props["min_val"].value < 0 <= props["max_val"].value:
+            raise NoNewForm(f"a negative bound for '{op.type.element}'")
+        props.update({name: NumberAttr.of(props[name].value, op.type.element.storage) for name in _BOUNDS})
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        if (signless := _signless(op.type)) and edit.memory.target is Era.LLVM21:
+            props.update({name: NumberAttr.of(props[name].value, signless) for name in _BOUNDS})
+            if props["min_val"].value > props["max_val"].value:
+                raise NoOldForm(f"bounds in both halves of the range of '{op.type.element}'")
