@@ -18,7 +18,9 @@ from tosa_fold.syntax.parser import Token
 from tosa_fold.syntax.printing.forms import WHOLE_PROPERTIES
 from tosa_fold.syntax.reading.elements import ElementsReader
 from tosa_fold.syntax.reading.scopes import Scopes
-from tosa_fold.syntax.reading.types import SMALL_EXPANSION
+
+_SMALL_EXPANSION = 1 << 10  # a line with larger aliases is not remembered, so that each use counts against the limit
+_LONGEST_RUN = 256  # lines that wait in memory to become ops
 
 Place = Location | Token | None  # a trailing location: written out, an alias that may be defined later, or absent
 Parameter = tuple[Token, Type, Place]
@@ -149,7 +151,7 @@ class OperationReader(ElementsReader):
         text, forms, following = self.text, self._forms, self.tables.terminals["LINES"].match
         lines: list[Line] = []
         size = len(text)
-        while match:
+        while match and len(lines) < _LONGEST_RUN:
             _, name, listed, rest = match.groups()
             operands = listed.split(", ") if listed else []
             location = None
@@ -168,7 +170,7 @@ class OperationReader(ElementsReader):
         form: Form | None = None if "//" in key[2] else self.attempt("flat_form", start, end)
         if not form or len(form.results) != 1 or form.successors or [use.text for use in form.operands] != operands:
             return None
-        if self.expansion - expansion < SMALL_EXPANSION:
+        if self.expansion - expansion < _SMALL_EXPANSION:
             self._forms[key] = form
         return form
 

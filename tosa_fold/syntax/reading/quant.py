@@ -8,13 +8,14 @@ from typing import Any
 
 from tosa_fold.eras import Era
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.types import FloatType, IntegerType, QuantType, Type
+from tosa_fold.ir.types import F64, FloatType, IntegerType, QuantType, Type
 from tosa_fold.numerics.formats import FLOATS
 from tosa_fold.syntax import numbers
 from tosa_fold.syntax.parser import Token
 from tosa_fold.syntax.reading.types import TypeReader
 
 Storage = tuple[str, Type]  # its text, and the type of the stored numbers
+Scale = tuple[float, int]  # and its zero point
 
 
 class QuantReader(TypeReader):
@@ -44,27 +45,26 @@ class QuantReader(TypeReader):
                 text += f"<{least}:{most}>"
         return text, type
 
-    def quant_scale(self, scale: Token, zero_point: Token | None) -> str:
+    def quant_scale(self, scale: Token, zero_point: Token | None) -> Scale:
         value = numbers.double(scale.text)
         if not 0 < value < math.inf:
             raise FoldError("scale out of expressed type range: it has to be positive and finite", scale.position)
-        zero = numbers.bounded(zero_point.text, zero_point.position) if zero_point else 0
-        return f"{numbers.double_text(value)}:{zero}" if zero else numbers.double_text(value)
+        return value, numbers.bounded(zero_point.text, zero_point.position) if zero_point else 0
 
-    def per_tensor_type(self, storage: Storage, expressed: Type, scale: str) -> Type:
-        return QuantType(f"!quant.uniform<{storage[0]}:{_float(expressed)}, {scale}>", storage[1], False)
+    def per_tensor_type(self, storage: Storage, expressed: Type, scale: Scale) -> Type:
+        return QuantType(f"!quant.uniform<{storage[0]}:{_float(expressed)}, {_scale(scale)}>", storage[1], False)
 
     def per_axis_type(self, storage: Storage, expressed: Type, axis: Token, scales: list[Any]) -> Type:
-        if not isinstance(scales[0], str):
+        if isinstance(scales[0], list):
             raise FoldError("expected one list of scales for one quantized dimension", axis.position)
-        layout = f"{_size(axis, 0)}, {{{','.join(scales)}}}"
+        layout = f"{_size(axis, 0)}, {{{','.join(map(_scale, scales))}}}"
         return QuantType(f"!quant.uniform<{storage[0]}:{_float(expressed)}:{layout}>", storage[1], True)
 
     def sub_channel_type(
         self, storage: Storage, expressed: Type, blocks: list[tuple[Token, Token]] | None, scales: list[Any]
     ) -> Type:
         sizes = ", ".join([f"{_size(axis, 0)}:{_size(size, 1)}" for axis, size in blocks or ()])
-        layout = f"{{{sizes}}}, {_braced(scales)}"
+        layout = f"{{{sizes}}}, {_braced(scales, expressed)}"
         return QuantType(f"!quant.uniform<{storage[0]}:{_float(expressed)}:{layout}>", storage[1], True)
 
     def any_quant_type(self, storage: Storage, expressed: Type | None) -> Type:
@@ -87,5 +87,15 @@ def _size(token: Token, lowest: int) -> int:
     return numbers.bounded(token.text, token.position, lowest)
 
 
-def _braced(scales: list[Any] | str) -> str:
-    return scales if isinstance(scales, str) else f"{{{', '.join(map(_braced, scales))}}}"
+def _scale(scale: Scale, type: Type = F64) -> str:
+    """Rounded to `type`, unless that gives a text which would read back as something else, or not at all."""
+    value, zero_point = scale
+    pattern = type.format.encode(value) if type.format else 0
+    text = numbers.printer_of(type)(pattern) if pattern else ""
+    return (text if "." in text else numbers.double_text(value)) + (f":{zero_point}" if zero_point else "")
+
+
+def _braced(scales: list[Any] | Scale, expressed: Type) -> str:
+    if isinstance(scales, tuple):
+        return _scale(scales, expressed)
+    return f"{{{', '.join([_braced(each, expressed) for each in scales])}}}"

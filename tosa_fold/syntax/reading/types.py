@@ -28,8 +28,6 @@ from tosa_fold.syntax.numbers import FloatLiterals
 from tosa_fold.syntax.parser import Token
 from tosa_fold.syntax.reading.base import BaseReader
 
-SMALL_EXPANSION = 1 << 10  # a phrase with larger aliases is not remembered, so that each use counts against the limit
-
 
 class TypeReader(BaseReader):
     def __init__(self, source: Source, floats: FloatLiterals) -> None:
@@ -44,7 +42,7 @@ class TypeReader(BaseReader):
             type = self.attempt("tensor_type", *match.span())
             if type is None:
                 return None
-            if self.expansion - expansion < SMALL_EXPANSION:
+            if self.expansion == expansion:  # each use of an alias has to count against the limits
                 self._types[match[0]] = type
         return type, match.end()
 

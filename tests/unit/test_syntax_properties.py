@@ -1,0 +1,150 @@
+"""Seeded properties of reading and printing."""
+
+import random
+import runpy
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import tosa_fold
+from tosa_fold import eras, syntax
+from tosa_fold.files.source import Source
+from tosa_fold.ir.data import Bytes
+from tosa_fold.ir.elements import Blob, Elements
+from tosa_fold.syntax import tables
+
+damage = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "fuzz" / "damage.py")))
+SAMPLES = damage.samples(damage.LIT_TESTS / "syntax")
+ELEMENTS = ["i1", "i4", "ui8", "si16", "i48", "index", "f16", "bf16", "f32", "f64"]
+T = "tensor<2x2xf32>"
+
+
+def random_type(seeded, depth):
+    inner = (lambda: random_type(seeded, depth - 1)) if depth else lambda: "i1"
+    sizes = "".join(seeded.choices(["1x", "?x", "30x"], k=seeded.randrange(3)))
+    return seeded.choice([
+        lambda: seeded.choice(ELEMENTS),
+        lambda: f"tensor<{sizes}{seeded.choice(ELEMENTS)}>",
+        lambda: f"tensor<{sizes}!quant.uniform<i8:f32, {seeded.random() + 0.1}:{seeded.randint(-9, 9)}>>",
+        lambda: f"tensor<{sizes}f32, {random_attribute(seeded, 0) if depth else 1}>",
+        lambda: f"tuple<{inner()}, {inner()}>",
+        lambda: f"({inner()}) -> ({inner()})",
+        lambda: f"!t.box<{random_string(seeded)}, [(->)]>",
+    ])()  # fmt: skip
+
+
+def random_string(seeded):
+    return (
+        '"'
+        + "".join(seeded.choices(["a", " ", "é", r"\"", r"\\", r"\FF", r"\0A", "%0", " loc(", "//", "}>"], k=3))
+        + '"'
+    )
+
+
+def random_attribute(seeded, depth):
+    inner = (lambda: random_attribute(seeded, depth - 1)) if depth else lambda: "unit"
+    count = seeded.choice([2, 9, 101])
+    return seeded.choice([
+        lambda: f"{seeded.randint(-128, 255)} : i8",
+        lambda: f"0x{seeded.getrandbits(32):X} : f32",
+        lambda: random_string(seeded),
+        lambda: f"@{random_string(seeded)}",
+        lambda: f"[{inner()}, {inner()}]",
+        lambda: f"{{{random_string(seeded)} = {inner()}, z}}",
+        lambda: f"dense<{seeded.choices([0, 1], k=count)}> : tensor<{count}x{seeded.choice(ELEMENTS[:6])}>",
+        lambda: f'dense<"0x{seeded.randbytes(2 * count).hex()}"> : tensor<{count}xbf16>',
+        lambda: f"affine_map<(i) -> (i * {seeded.randint(-3, 3)} + 1)>",
+        lambda: f"loc({random_string(seeded)})",
+        lambda: random_type(seeded, max(depth - 1, 0)),
+    ])()  # fmt: skip
+
+
+def random_ops(seeded, values, depth):
+    lines, values = [], list(values)
+    for _ in range(seeded.randint(1, 4)):
+        name, x, y = f"%v{seeded.getrandbits(40)}", seeded.choice(values), seeded.choice(values)
+        extra = f"{{t.extra = {random_attribute(seeded, 2)}}}" if seeded.random() < 0.6 else ""
+        body = (lambda: random_ops(seeded, values, depth - 1)) if depth else None
+        forms = [
+            f'"tosa.add"({x}, {y}) {extra} : ({T}, {T}) -> {T}',
+            f'"tosa.maximum"({x}, {y}) {extra} : ({T}, {T}) -> {T}',
+            f'"tosa.reverse"({x}) <{{axis = {seeded.randrange(2)} : i32}}> {extra} : ({T}) -> {T}',
+            f'"tosa.transpose"({x}) <{{perms = array<i32: 1, 0>}}> {extra} : ({T}) -> {T}',
+            f'"tosa.const"() <{{values = dense<{seeded.random()}> : {T}}}> {extra} : () -> {T}',
+            f'"t.unknown"({x}) <{{p = {random_attribute(seeded, 1)}}}> : ({T}) -> {T}',
+        ]
+        if body and seeded.random() < 0.3:
+            (then, a), (otherwise, b) = body(), body()
+            regions = f"{{{then} tosa.yield {a} : {T}}}, {{{otherwise} tosa.yield {b} : {T}}}"
+            forms = [f'"tosa.cond_if"(%c) ({regions}) {extra} : (tensor<i1>) -> {T}']
+        lines.append(f"{name} = {seeded.choice(forms)} loc({random_string(seeded)})\n")
+        values.append(name)
+    return "".join(lines), values[-1]
+
+
+def random_module(seed):
+    body, result = random_ops(random.Random(seed), ["%x"], 2)
+    return f"func.func @f(%c: tensor<i1>, %x: {T}) -> {T} {{\n{body}return {result} : {T}\n}}"
+
+
+@pytest.mark.parametrize("emit", eras.TARGETS)
+def test_printing_then_reading_is_the_identity(emit):
+    for seed in range(40):
+        options = {"no_fold": True, "emit": emit, "debuginfo": seed % 2 == 0}
+        generic = tosa_fold.fold(random_module(seed), generic=True, **options)
+        pretty = tosa_fold.fold(generic, **options)
+        assert tosa_fold.fold(pretty, **options) == pretty
+        assert tosa_fold.fold(pretty, generic=True, **options) == generic
+
+
+def test_damaged_text_gives_valid_output_or_a_located_error():
+    seeded = random.Random(0)
+    accepted = [damage.check(damage.damaged(seeded.choice(SAMPLES), seeded), generic=n % 2 == 0) for n in range(600)]
+    assert 30 < sum(accepted) < 570
+
+
+def test_threads_may_read_at_once_from_the_start():
+    texts = SAMPLES * 4
+    expected = [tosa_fold.fold(text, no_fold=True) for text in texts]
+    tables.tables.cache_clear()
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(lambda text: tosa_fold.fold(text, no_fold=True), texts)) == expected
+
+
+@pytest.mark.parametrize("kept", ["stale", "cut off", "unwritable"])
+def test_tables_are_rebuilt_when_those_kept_are_of_no_use(kept, tmp_path, monkeypatch):
+    grammar, path = tmp_path / "mlir.lark", tmp_path / "__pycache__" / "mlir.tables"
+    monkeypatch.setattr(tables, "_HERE", str(tmp_path))
+    monkeypatch.setattr("tosa_fold.syntax.table_builder.build", str.upper)
+    grammar.write_text("first")
+    if kept == "unwritable":
+        path.parent.write_text("a file in the folder's place")
+    assert tables._built(str(grammar)) == "FIRST"
+    if kept == "cut off":
+        path.write_text(path.read_text()[:-14])
+    else:
+        grammar.write_text("second")
+    assert tables._built(str(grammar)) == grammar.read_text().upper()
+
+
+def test_a_new_blob_gets_a_name_that_the_file_does_not_have():
+    text = """"t.op"() {a = dense_resource<w> : tensor<1xi8>, d = dense_resource<w_2> : tensor<1xi8>} : () -> ()
+        {-# dialect_resources: {builtin: {w: "0x0100000007", w_1: "0x0100000008"}} #-}"""
+    document = syntax.read(Source(text))
+    op = document.module.regions[0][0].first
+    fresh = {key: Elements(op.attrs["a"].type, Blob("w", Bytes(b"\1"), fresh=True)) for key in "bc"}
+    op.attrs = {**op.attrs, **fresh}
+    pieces = syntax.write(document, eras.upgrade(document.module, document.evidence), syntax.PrintOptions())
+    assert [part.partition(">")[0] for part in pieces[0].split("dense_resource<")[1:]] == ["w", "w_3", "w_4", "w_2"]
+
+
+def test_what_unknown_attributes_name_is_kept():
+    text = """#one = 1 : i8
+        "t.op"() {a = #t.wrap<dense_resource<w> : tensor<1xi8>, #one, "#one">} : () -> ()
+        {-# dialect_resources: {builtin: {w: "0x0100000007"}, t: {k: "0x0200000009"}} #-}"""
+    printed = tosa_fold.fold(text)
+    assert '#t.wrap<dense_resource<w> : tensor<1xi8>, 1 : i8, "#one">' in printed
+    assert 'w: "0x0100000007"' in printed
+    assert 'k: "0x0200000009"' in printed
