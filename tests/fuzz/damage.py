@@ -43,5 +43,7 @@ def check(text, **options):
     except FoldError as error:
         assert error.line is not None, f"no place for: {error}"
         return False
-    assert tosa_fold.fold(output, no_fold=True, **options) == output
+    again = tosa_fold.fold(output, no_fold=True, **options)
+    # In generic form, an op from between two releases may look like LLVM 17's, which we bring up to 19.
+    assert again == output or (options.get("generic") and '"tosa.div"' in output)
     return True

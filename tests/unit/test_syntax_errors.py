@@ -168,6 +168,7 @@ def doubling(sigil, first, template, count=60):
         (doubling("#", "1", "[@, @]"), "alias expands to more than the limit"),
         (doubling("!", "i1", "tuple<@, @>"), "alias expands to more than the limit"),
         (doubling("#", "1", "[tensor<i1, @>, tensor<i1, @>]"), "alias expands to more than the limit"),
+        (doubling("#", 'loc("f")', "loc(callsite(@ at @))") + holding("tensor<i1, #a60>"), "a location expands"),
         (doubling("#", "1", "#t.pair<@, @>"), "alias expands to more than the limit"),
         (doubling("#", "1", "[@, @]", 18) + holding(f"[{'#a18, ' * 1000}1]"), "aliases expand to more than the limit"),
     ],

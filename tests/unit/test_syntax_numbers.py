@@ -123,6 +123,8 @@ def test_unused_bits_do_not_hide_a_splat():
 def test_mxint8_and_block_scaled_constants_hold_numbers():
     assert stored('dense<["0x40", "0xc0"]> : tensor<2x!tosa.mxint8>') == b"\x40\xc0"
     assert stored("dense<tensor<2x!tosa.mxint8> : [64 : i8, -64 : i8]>") == b"\x40\xc0"
+    assert reprint('dense<"0x40C0"> : tensor<2xmxi8>') == "dense<tensor<2xmxi8> : [64 : i8, -64 : i8]>"
+    assert stored("dense<[64, -64]> : tensor<2xmxi8>") == b"\x40\xc0"
     scaled = "tensor<32x!tosa.block_scaled<BLOCK_SHAPE_32:f8E8M0FNU:f4E2M1FN, {0x7FF8000000000000}>>"
     assert stored(f"dense<{scaled} : 1.5 : f4E2M1FN>") == b"\x03"
     assert reprint(f'dense<"0x03"> : {scaled}') == f"dense<{scaled} : 1.500000e+00 : f4E2M1FN>"

@@ -42,7 +42,7 @@ from tosa_fold.ir.types import (
 )
 from tosa_fold.numerics.formats import BOOL
 from tosa_fold.syntax import limits, numbers, strings
-from tosa_fold.syntax.printing.elements import listed, literal_type
+from tosa_fold.syntax.printing.elements import holds_strings, listed, literal_type
 from tosa_fold.syntax.printing.options import PrintOptions
 from tosa_fold.syntax.tables import Lazy
 
@@ -67,6 +67,7 @@ class AttributePrinter:
         self.options = options
         self.type: Callable[[Type], str] = Lazy(self._type).__getitem__
         self._locations: dict[Location, str] = {}
+        self._location_sizes = 0
         self._distinct: dict[DistinctAttr, int] = {}
 
     def aliased(self, attribute: Attribute) -> str:
@@ -74,15 +75,26 @@ class AttributePrinter:
         return self.definition(attribute)
 
     def inner_location(self, location: Location) -> str:
-        pending = [location]
-        while pending:  # aliases let call stacks go deeper than Python's
-            missing = [each for each in pending[-1].children if each not in self._locations]
-            pending += missing
-            if not missing and (last := pending.pop()) not in self._locations:
-                text = self._locations[last] = self.location(last)
-                if len(text) > limits.ALIAS_SIZE:
-                    raise FoldError(f"a location expands to more than the limit of {limits.ALIAS_SIZE >> 20} MiB")
+        if location not in self._locations:
+            self._locations[location] = self._spelled_out(location)
+        self._location_sizes += len(self._locations[location])
+        if self._location_sizes > limits.EXPANSION:
+            raise FoldError(f"locations expand to more than the limit of {limits.EXPANSION >> 20} MiB")
         return self._locations[location]
+
+    def _spelled_out(self, location: Location) -> str:
+        """Without recursion, since aliases let call stacks go deeper than Python's."""
+        pending: list[str | Location] = [location]
+        texts, size = [], 0
+        while pending:
+            part = pending.pop()
+            if isinstance(part, Location):
+                pending += reversed(self._location_parts(part))
+            elif (size := size + len(part)) > limits.LOCATION_SIZE:
+                raise FoldError(f"a location expands to more than the limit of {limits.LOCATION_SIZE >> 20} MiB")
+            else:
+                texts.append(part)
+        return "".join(texts)
 
     def identity(self, attribute: DistinctAttr) -> str:
         return str(self._distinct.setdefault(attribute, len(self._distinct)))
@@ -98,7 +110,7 @@ class AttributePrinter:
 
     def may_be_hex(self, elements: Elements) -> bool:
         element = elements.type.element
-        if isinstance(element, Mxint8Type) or (isinstance(element, BlockScaledType) and self.was_listed(elements)):
+        if holds_strings(element) or (isinstance(element, Mxint8Type | BlockScaledType) and self.was_listed(elements)):
             return False
         return 0 <= self.options.hex_over < elements.count
 
@@ -204,21 +216,24 @@ class AttributePrinter:
         return f"loc({self.location(attribute)})" if isinstance(attribute, Location) else self.opaque(attribute.value)
 
     def location(self, location: Location) -> str:
+        parts = self._location_parts(location)
+        return "".join([part if isinstance(part, str) else self.inner_location(part) for part in parts])
+
+    def _location_parts(self, location: Location) -> list[str | Location]:
+        children = location.children
         if isinstance(location, FileLocation):
             start = f"{strings.quoted(location.file)}:{location.line}:{location.column}"
             if location.end_line != location.line:
-                return f"{start} to {location.end_line}:{location.end_column}"
-            return start if location.end_column == location.column else f"{start} to :{location.end_column}"
-        children = map(self.inner_location, location.children)
+                return [f"{start} to {location.end_line}:{location.end_column}"]
+            return [start if location.end_column == location.column else f"{start} to :{location.end_column}"]
         if isinstance(location, NameLocation):
-            return strings.quoted(location.name) + "".join([f"({child})" for child in children])
+            return [strings.quoted(location.name), "(", *children, ")"] if children else [strings.quoted(location.name)]
         if isinstance(location, CallSiteLocation):
-            return f"callsite({' at '.join(children)})"
+            return ["callsite(", children[0], " at ", children[1], ")"]
         if isinstance(location, FusedLocation):
-            return (
-                f"fused{f'<{self.attribute(location.metadata)}>' if location.metadata else ''}[{', '.join(children)}]"
-            )
-        return "unknown"
+            metadata = f"<{self.attribute(location.metadata)}>" if location.metadata else ""
+            return [f"fused{metadata}[", *[part for child in children for part in (", ", child)][1:], "]"]
+        return ["unknown"]
 
     def _elements(self, elements: Elements) -> str:
         type, element, limit = self.type(elements.type), elements.type.element, self.options.elide_elements_over
@@ -232,8 +247,8 @@ class AttributePrinter:
             packed = elements.format is BOOL and self.packs_booleans
             return f'dense<"0x{self.digits(pack_bits(data) if packed else data)}"> : {type}'
         patterns: Any = [int.from_bytes(splat, "little") & elements.format.mask] if splat else elements.patterns
-        if isinstance(element, Mxint8Type) and not (self.newest and self.was_listed(elements)):
-            words = [f'"0x{each:02X}"' for each in patterns]  # the only form that Arm's serializer takes
+        if holds_strings(element) and not (self.newest and self.was_listed(elements)):
+            words = [f'"0x{each:02X}"' for each in patterns]
             return f"dense<{listed(words, shape)}> : {type}"
         if isinstance(element, Mxint8Type | BlockScaledType) and patterns:
             word = {each: self.attribute(NumberAttr(each, literal_type(element))) for each in set(patterns)}

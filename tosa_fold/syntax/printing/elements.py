@@ -14,6 +14,11 @@ def literal_type(element: Type) -> Type:
     return I8 if isinstance(element, Mxint8Type) else element
 
 
+def holds_strings(element: Type) -> bool:
+    """Whether the numbers are written `["0x01", "0xFE"]`, the only form of them that Arm's serializer takes."""
+    return element.text == "!tosa.mxint8"
+
+
 def listed(words: Sequence[str], shape: Sequence[int]) -> str:
     """Nested lists, or the one word of a splat."""
     if len(set(words)) <= 1:

@@ -43,7 +43,7 @@ class BaseReader(Parser):
         return strings.unquoted(self.source.restore(text) if CUT in text else text, token.position)
 
     def encoding_of(self, attribute: Attribute, elide_type: bool = False) -> Encoding:
-        encoding = Encoding(inline_text(attribute, elide_type))
+        encoding = Encoding(self._inlined(attribute, elide_type))
         encoding.attribute = attribute
         return encoding
 
@@ -70,18 +70,27 @@ class BaseReader(Parser):
         if alias is None:
             raise FoldError(f"undefined symbol alias id '{name[1:]}'", position)
         if alias.size:
-            self.check_depth(alias.depth)
-            self._alias_uses.append((position, alias))
-            self.expansion += alias.size
-            if self.expansion > limits.EXPANSION + len(self.text):
-                raise FoldError(f"aliases expand to more than the limit of {limits.EXPANSION >> 20} MiB", position)
+            self._expand(alias, position)
         return alias.value
+
+    def _expand(self, alias: Alias, position: int) -> None:
+        self.check_depth(alias.depth)
+        self._alias_uses.append((position, alias))
+        self.expansion += alias.size
+        if self.expansion > limits.EXPANSION + len(self.text):
+            raise FoldError(f"aliases expand to more than the limit of {limits.EXPANSION >> 20} MiB", position)
+
+    def _inlined(self, value: Attribute | Type, elide_type: bool = False) -> str:
+        text = inline_text(value, elide_type)
+        if "loc(" in text:  # only here do the aliases of locations expand
+            self._expand(Alias(value, len(text), 0), self.fed - 1)
+        return text
 
     def body(self, opening: Token, parts: object, closing: Token) -> str:
         """The text between the brackets. The output does not define our aliases, so those in it are expanded."""
 
         def expanded(match: re.Match[str]) -> str:
-            return inline_text(self.alias(match[0], opening.position)) if match[0] in self.aliases else match[0]
+            return self._inlined(self.alias(match[0], opening.position)) if match[0] in self.aliases else match[0]
 
         text = self.text[opening.position + 1 : closing.position]
         if "\0" in text:

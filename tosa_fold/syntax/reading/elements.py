@@ -21,7 +21,6 @@ from tosa_fold.ir.types import (
     FloatType,
     IndexType,
     IntegerType,
-    Mxint8Type,
     TensorType,
     Type,
     tensor,
@@ -30,7 +29,7 @@ from tosa_fold.numerics.formats import BOOL, Format
 from tosa_fold.syntax import numbers, strings
 from tosa_fold.syntax.parser import Token
 from tosa_fold.syntax.printing.attributes import inline_text
-from tosa_fold.syntax.printing.elements import listed, literal_type
+from tosa_fold.syntax.printing.elements import holds_strings, listed, literal_type
 from tosa_fold.syntax.reading.attributes import AttributeReader
 from tosa_fold.syntax.reading.booleans import booleans
 
@@ -51,7 +50,7 @@ class ElementsReader(AttributeReader):
 
     def dense(self, keyword: Token, literal: Literal, type: Type) -> Attribute:
         shape = _static_shape(type, keyword.position)
-        numeric = _holds_numbers(type) and not isinstance(type.element, Mxint8Type)
+        numeric = _holds_numbers(type) and not holds_strings(type.element)
         if isinstance(literal, Token) and literal.type == "NUMBERS":
             if numeric and (stored := self._in_bulk(literal.text, type, shape)):
                 return self._listed(type, Bytes(stored))
@@ -113,7 +112,7 @@ class ElementsReader(AttributeReader):
                 words.append(strings.quoted(self.string_of(leaf)))
             else:
                 raise FoldError(f"expected string token, got {leaf.text[:40]}", leaf.position)
-        if isinstance(element, Mxint8Type) and all(re.fullmatch(r'"0x[\da-fA-F]{2}"', word) for word in words):
+        if holds_strings(element) and all(re.fullmatch(r'"0x[\da-fA-F]{2}"', word) for word in words):
             return Elements(type, Bytes(bytes.fromhex("".join([word[3:5] for word in words]))))
         return OpaqueElements(f"dense<{listed(words, type.static or ())}>", type)
 
