@@ -137,7 +137,7 @@ def growth(bench):
 
 def kernels(bench):
     print(flush=True)
-    subprocess.run([sys.executable, Path(__file__).with_name("kernels.py")], check=True)
+    subprocess.run([sys.executable, Path(__file__).with_name("kernel_speed.py")], check=True)
 
 
 def main():

@@ -1,6 +1,7 @@
 """Large results are computed a block at a time when they are written. They have to equal NumPy's, bit for bit."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -125,3 +126,12 @@ def test_hex_of_every_byte(repeats):
     assert [code for code in range(256) if hexadecimal.is_canonical(b"0F" * repeats + bytes([code]))] == [
         *b"0123456789ABCDEF"
     ]
+
+
+def test_equal_blobs_are_one_whatever_their_shapes_and_functions():
+    array, program, other = weights(20, 30), Program(), Program()
+    changed = array + (np.arange(600) == 599).reshape(20, 30).astype("<f4")
+    text = program.text(*[program.const(each, resource=True) for each in (array, array.reshape(600), changed)])
+    other.blobs = dict(program.blobs)
+    folded = fold_to_fixpoint(other.text(other.const(array, resource=True)).replace("@main", "@other") + text)
+    assert re.findall(r"dense_resource<(\w+)>", folded) == ["w3", "w3", "w3", "w2"] and folded.count('"0x') == 2

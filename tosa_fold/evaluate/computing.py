@@ -12,7 +12,7 @@ from tosa_fold.evaluate.interpreter import Interpreter
 from tosa_fold.evaluate.limits import MAX_RANK, check_cost
 from tosa_fold.evaluate.recipes import Mapped, Recipe, Strided
 from tosa_fold.evaluate.splats import fold_splats
-from tosa_fold.evaluate.tensors import attributes_of, data_of, shape_of, to_elements, to_result, to_tensor
+from tosa_fold.evaluate.tensors import attributes_of, data_of, kernel_of, shape_of, to_elements, to_result, to_tensor
 from tosa_fold.files.store import Store
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Elements
@@ -32,8 +32,8 @@ def check_meaning(op: Op) -> None:
     for value in (*op.operands, *op.results):
         if len(to_result(value.type).shape) > MAX_RANK:
             raise Declined(f"its rank is above {MAX_RANK}")
-    if not op.regions and op.kind.name not in kernels.KERNELS:
-        raise Declined("it has no defined value")
+    if not op.regions:
+        kernel_of(op)
     if reason := objection(op):
         raise Declined(reason)
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from tosa_fold import kernels
 from tosa_fold.errors import Declined, FoldError
 from tosa_fold.evaluate.limits import MAX_ITERATIONS, check_cost
-from tosa_fold.evaluate.tensors import attributes_of, shape_of, to_elements, to_result, to_tensor
+from tosa_fold.evaluate.tensors import attributes_of, kernel_of, shape_of, to_elements, to_result, to_tensor
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Region, Value
 from tosa_fold.ir.types import ShapeType
@@ -57,11 +57,10 @@ class Interpreter:
             return []
         if kind is tosa.variable_read:
             return [self._variables.get(op["name"]) or _initial_value(_symbol(op, op["name"]))]
-        if kind.name not in kernels.KERNELS:
-            raise Declined(f"'{kind.name}' has no defined value")
+        kernel = kernel_of(op)
         results = [to_result(each.type, shape) for each, shape in zip(op.results, _result_shapes(op, operands))]
         attributes, shapes = attributes_of(op), [each.bits.shape for each in operands]
-        steps, memory = kernels.KERNELS[kind.name].cost(shapes, [each.shape for each in results], attributes)
+        steps, memory = kernel.cost(shapes, [each.shape for each in results], attributes)
         self._steps += 0 if self._checking else steps
         check_cost(self._steps, memory)
         return kernels.run(kind.name, operands, results, attributes, lenient=self._checking)

@@ -12,7 +12,7 @@ from tosa_fold.ir.data import Buffer, Bytes, Data, load
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import BlockScaledType, Type
-from tosa_fold.kernels import Result, Tensor
+from tosa_fold.kernels import KERNELS, Kernel, Result, Tensor
 from tosa_fold.numerics.arrays import Array, bits_dtype
 from tosa_fold.ops.definition import OpDef
 
@@ -68,6 +68,12 @@ def to_result(type: Type, shape: tuple[int, ...] | None = None) -> Result:
         raise Declined(f"it has no defined meaning for {type.element}")
     scale = type.element.scale.format if isinstance(type.element, BlockScaledType) else None
     return Result(shape_of(type) if shape is None else shape, type.format, scale)
+
+
+def kernel_of(op: Op) -> Kernel:
+    if op.kind.name not in KERNELS:
+        raise Declined(f"TOSA does not define the value of '{op.kind.name}'")
+    return KERNELS[op.kind.name]
 
 
 def attributes_of(op: Op) -> Mapping[str, Any]:
