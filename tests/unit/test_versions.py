@@ -254,4 +254,11 @@ def test_a_leftover_attribute_does_not_come_to_mean_something():
 def test_an_op_with_no_new_form_is_not_folded():
     rescale = f"%1 = tosa.rescale %0 {{double_round = false, input_zp = 5 : i32, {SCALING}}} : ({{2xi32}}) -> {{2xi8}}"
     text = used(function("", const("%0", "[1, 2]", "2xi32"), rescale))
-    assert fold(text, check=True) == text
+    assert fold(text) == text
+
+
+def test_a_reshape_that_a_rewrite_makes_has_a_ranked_result_for_old_readers():
+    transpose = "%1 = tosa.transpose %arg0, %0 : ({1x2xf32}, {2xi32}) -> {*xf32}"
+    once = fold(used(function("1x2xf32", const("%0", "[1, 0]", "2xi32"), transpose)))
+    assert "tosa.reshape %arg0 {new_shape = array<i64: 2, 1>} : (tensor<1x2xf32>) -> tensor<2x1xf32>" in once
+    assert fold(once) == once

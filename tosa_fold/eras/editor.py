@@ -88,6 +88,14 @@ class Editor:
         self.made.append(made)
         return made.result
 
+    def follow(self, kind: Kind, type: Type, *others: Value) -> None:
+        """Put an op between `op` and its users. `op` gives `type` from now on."""
+        result = self.op.result
+        made = self.add(kind, [], result.type, after=True)
+        result.replace_with(made)
+        result.type = type
+        self.made[-1].set_operands([result, *others])
+
     def constant(self, elements: Elements, type: Type) -> Value:
         op, key = self.op, _identity(elements, type)
         for keeper in self.memory.keepers.get(op, {}).values():
@@ -124,6 +132,11 @@ class Editor:
         assert type.shape is not None
         shape = self.shape([-1 if dim is None else dim for dim in type.shape])
         return self.add(tosa.reshape, [value, shape], type, after)
+
+    def reshaped(self, value: Value, type: Type) -> Value:
+        """A view if there is one. In a downgrade, a reshape of a reshape reads the first one's input."""
+        inner = value.made_by(tosa.reshape) if self.is_downgrade else None
+        return self.viewed(value, type) or self.reshape(inner.operands[0] if inner else value, type)
 
     def finish(self) -> None:
         """Erase the constants and views that lost their last use."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeVar
 
-from tosa_fold.eras import leniencies, particulars, quantization, unsigned_storage
+from tosa_fold.eras import convolutions, leniencies, particulars, quantization, unsigned_storage
 from tosa_fold.eras.additions import Ability
 from tosa_fold.eras.change import Change
 from tosa_fold.eras.era import Era
@@ -36,14 +36,14 @@ _BROADCASTING = [kind for kind in DEFINITIONS.values() if kind.elementwise > 1 a
 # In the order in which they were made, as far as it is known: a build between two releases has those up to some line.
 CHANGES: list[Change] = [
     BracketedLists(V19, *_WINDOWED, tosa.transpose_conv2d, tosa.reshape, tosa.slice, tosa.tile),
-    particulars.PoolAccumulator(V19, tosa.avg_pool2d),
+    convolutions.PoolAccumulator(V19, tosa.avg_pool2d),
     Narrowed(V19, "axis", *having("axis"), old=I64, new=I32),
     Narrowed(V19, "shift", tosa.mul, tosa.rescale, old=I32, new=I8),
     AttributeRenamed(V19, tosa.custom, old="identifier", new="operator_name"),
     AttributeRenamed(V19, tosa.custom, old="config", new="domain_name"),
     Renamed(V19, tosa.intdiv, "tosa.div", later="tosa.int_div"),
     quantization.UnsignedFlags(V20, tosa.rescale),
-    particulars.Accumulator(V20, *_CONVOLUTIONS),
+    convolutions.Accumulator(V20, *_CONVOLUTIONS),
     BecameShapes(V20, tosa.tile, "multiples"),
     particulars.PaddingShape(V20, tosa.pad),
     NanMode(V20, *having("nan_mode")),
@@ -57,13 +57,13 @@ CHANGES: list[Change] = [
     QuantizationInfo(V21, "pad_quant", tosa.pad, operands=3, input_zp="input_zp"),
     BecameShapes(V21, tosa.reshape, "new_shape"),
     particulars.ClampBounds(V21, tosa.clamp),
-    particulars.FullyConnected(V21, tosa.conv2d),
+    convolutions.FullyConnected(V21, tosa.conv2d),
     BecameShapes(V21, tosa.resize, "scale", "offset", "border"),
     quantization.ShiftRequired(V21, tosa.mul),
     PermsAttribute(V21, tosa.transpose),
     Renamed(V21, tosa.reduce_product, "tosa.reduce_prod"),
     particulars.PadValue(V21, tosa.pad),
-    particulars.OutShape(V21, tosa.transpose_conv2d),
+    convolutions.OutShape(V21, tosa.transpose_conv2d),
     ZeroPoints(V21, tosa.avg_pool2d, operands=1, input_zp=0, output_zp=RESULT),
     quantization.ScaleOperands(V21, tosa.rescale),
     AttributeRenamed(V21, tosa.const, tosa.const_shape, old="value", new="values"),
@@ -76,6 +76,7 @@ CHANGES: list[Change] = [
     Renamed(V21, tosa.variable_read, "tosa.variable.read"),
     Renamed(V21, tosa.variable_write, "tosa.variable.write"),
     particulars.VariableShape(V21, tosa.variable),
+    particulars.UnrankedResult(V21, tosa.reshape, tosa.pad),
     Enums(V22),
     AttributeRenamed(V22, tosa.variable, old="name", new="sym_name", generic_only=True),
     UnsignedCast(V24, tosa.cast),
@@ -135,7 +136,6 @@ def _has_i64(op: Op) -> bool:
 
 ABILITIES = [
     Ability(V21, "an unranked operand", _has_no_rank, *_CONVOLUTIONS, tosa.pad),
-    Ability(V21, "an unranked result", lambda op: op.type.rank is None, tosa.pad, tosa.reshape),
     Ability(V21, "integer weights other than i4 and i8", _has_wide_weights, *_CONVOLUTIONS),
     Ability(V21, "elements other than i8, i16, f16, bf16 and f32", _has_rare_elements, tosa.avg_pool2d),
     Ability(V22, "i64 operands", _has_i64, tosa.intdiv, is_sign=True),

@@ -210,10 +210,7 @@ class UnsignedFlags(Change):
             props[point] = NumberAttr.of(moved, I32)
             top_bit = edit.numbers([-half], type.with_shape([1] * type.rank))
             if index == RESULT:
-                flipped = edit.add(tosa.bitwise_xor, [], type, after=True)
-                op.result.replace_with(flipped)
-                assert flipped.op is not None
-                flipped.op.set_operands([op.result, top_bit])
+                edit.follow(tosa.bitwise_xor, type, top_bit)
             else:
                 op.set_operand(0, edit.add(tosa.bitwise_xor, [op.operands[0], top_bit], type))
 

@@ -85,7 +85,7 @@ def _apply(op: Op, changes: Sequence[Change], edit: Editor) -> None:
             change.up(op, props, edit)
         except NoNewForm as reason:
             edit.memory.stuck[op] = op.kind, change, str(reason)
-            op.kind = former(op.spelling.name, op.kind.pure)
+            op.kind = former(f"{op.spelling.name} (old form)", op.kind.pure)
             break
     op.props = edit.shared(props)
 
