@@ -15,6 +15,8 @@ import atheris
 with atheris.instrument_imports(include=["tosa_fold"]):
     import damage
 
+    import tosa_fold.api  # noqa: F401  (the package itself loads its modules only on first use, too late for atheris)
+
 
 def run(data):
     damage.check(data.decode("utf-8", "surrogateescape"), generic=len(data) % 2 == 0)
