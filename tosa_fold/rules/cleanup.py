@@ -111,7 +111,8 @@ def share_equal_blobs(module: Op, rewriter: Rewriter) -> None:
 
 def _has_settled(constant: Value) -> bool:
     """Whether it is used as it is. One that may yet be folded keeps its own blob, which folding can then free."""
-    return bool(constant.uses) and not any(all(each.constant for each in user.operands) for user in constant.users)
+    foldable = (user.results and all(each.constant for each in user.operands) for user in constant.users)
+    return bool(constant.uses) and not any(foldable)
 
 
 @sweep(passes=(FULL, SYMBOL_DCE), of_module=True)
