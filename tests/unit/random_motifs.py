@@ -199,6 +199,13 @@ def repeated_work(p, x):
 
 
 @motif()
+def equal_data_in_two_shapes(p, x):
+    numbers = [p.number(x.element, wild=False) for _ in range(6)]
+    for shape in ([2, 3], [6], [3, 2]):
+        ops.binary(p, p.argument(shape, x.element), other=p.constant(shape, x.element, numbers))
+
+
+@motif()
 def scales_and_shifts(p, x, per_channel=False):
     x = arithmetic_on(p, x)
     for _ in range(p.pick(range(1, 5))):
@@ -301,7 +308,8 @@ def resize_by_one(p, x):
 @motif()
 def gather(p, x):
     x = image(p, x, 3)
-    indices = p.constant([x.shape[0], 2], "i32", p.random.choices(range(x.shape[1]), k=2 * x.shape[0]))
+    numbers = p.random.choices(range(x.shape[1]), k=2 * x.shape[0])
+    indices = p.constant([x.shape[0], 2], "i32", [0, 1] * x.shape[0] if max(numbers) and p.chance(0.5) else numbers)
     rows = [] if p.portable or p.chance(0.5) else [p.scalar("i32", 1)]
     p.op("row_gather" if rows else "gather", [x, indices, *rows], [x.shape[0], 2, x.shape[2]])
 

@@ -124,7 +124,7 @@ def test_on_the_reference_model(tmp_path):
         program, text = generate(seed, portable=True)
         inputs = program.inputs(wild=True)
         if expected := run_reference_model(program, text, inputs, tmp_path):
-            actual = run_reference_model(program, tosa_fold.fold(text, emit="llvm24"), inputs, tmp_path)
+            actual = run_reference_model(program, tosa_fold.fold(text, emit="llvm24", generic=True), inputs, tmp_path)
             assert actual, f"seed {seed}"
             assert_same(program, expected, actual, either_zero=True)
             compared += 1
@@ -132,9 +132,20 @@ def test_on_the_reference_model(tmp_path):
         assert seed < 2 * compared + 20, "the model refuses too many programs"
 
 
+def with_own_results(program, text):
+    """Copies each result, since Arm's serializer loses count when an argument is returned."""
+    returned = re.search(r'"func.return"\((.*?)\)', text)
+    names = [f"%result{index}" for index in range(len(program.results))]
+    copies = [
+        f'{name} = "tosa.identity"({value}) : ({result.type}) -> {result.type}\n'
+        for name, value, result in zip(names, returned[1].split(", "), program.results)
+    ]
+    return text.replace(returned[0], f'{"".join(copies)}"func.return"({", ".join(names)})')
+
+
 def run_reference_model(program, text, inputs, folder):
     """The bits of each result, or None if the model refuses the program or calls it unpredictable."""
-    (folder / "model.mlir").write_text(text)
+    (folder / "model.mlir").write_text(with_own_results(program, text))
     names = {
         "ifm": [f"TosaInput_{index}" for index in range(len(inputs))],
         "ofm": [f"TosaOutput_{index}" for index in range(len(program.results))],
@@ -147,7 +158,6 @@ def run_reference_model(program, text, inputs, folder):
     for command in (["tosa-translate", "--serialize", "model.mlir", "-o", "model.tosa"], model):
         if subprocess.run(command, cwd=folder, capture_output=True, timeout=60).returncode:
             return None
-    arrays = [
-        np.load(folder / f"{name}.npy").astype(DTYPES[x.element]) for name, x in zip(names["ofm"], program.results)
-    ]
+    arrays = [np.load(folder / f"{name}.npy") for name in names["ofm"]]
+    arrays = [each.astype(DTYPES[result.element]) for each, result in zip(arrays, program.results)]
     return [each.view(f"u{each.itemsize}") for each in arrays]

@@ -1,4 +1,4 @@
-"""Slices, pads and tiles that one op can do together."""
+"""Slices, pads, tiles and gathers that one simpler op can do."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ from tosa_fold.ir.types import Type
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
+from tosa_fold.rules.matching import is_tied_to_axes
 
 TO_THE_END = -1  # as the size of a slice
+_MAX_INDICES = 4096  # that are read to see whether they count up
 
 
 class _Window(NamedTuple):
@@ -75,6 +77,20 @@ def join_adjacent_slices(op: Op, build: Builder) -> Value | None:
         frees_a_slice = len(values) > 1 and any(len(value.uses) == 1 for value in values)
         operands += [window.sliced(build)] if window and frees_a_slice else values
     return build.like(op, *operands) if len(operands) < len(op.operands) else None
+
+
+@rule(tosa.gather)
+def gather_to_slice(op: Op, build: Builder) -> Value | None:
+    """A gather of consecutive rows is a slice."""
+    values, indices = op.operands
+    if values.type.static is None or op.type.static is None or is_tied_to_axes(op.type):
+        return None
+    batches, rows, _ = op.type.static
+    numbers = indices.ints if batches * rows <= _MAX_INDICES else None
+    if not numbers or not 0 <= numbers[0] <= values.type.static[1] - rows:
+        return None
+    consecutive = numbers == tuple(range(numbers[0], numbers[0] + rows)) * batches
+    return _Window(values, (0, numbers[0], 0), op.type.static).sliced(build, op.type) if consecutive else None
 
 
 def _window(value: Value) -> _Window | None:

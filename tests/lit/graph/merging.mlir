@@ -96,3 +96,15 @@ func.func @not_slices_in_another_order(%x: tensor<5xf32>) -> tensor<5xf32> {
   %2 = tosa.concat %1, %0 {axis = 0 : i32} : (tensor<3xf32>, tensor<2xf32>) -> tensor<5xf32>
   return %2 : tensor<5xf32>
 }
+
+// CHECK-LABEL: func.func @consecutive_rows(
+// CHECK:         %[[START:[0-9]+]] = tosa.const_shape {{.*}}[0, 1, 0]
+// CHECK:         tosa.slice %arg0, %[[START]]
+// CHECK-NEXT:    tosa.gather
+func.func @consecutive_rows(%x: tensor<1x5x3xf32>) -> (tensor<1x2x3xf32>, tensor<1x2x3xf32>) {
+  %rising = "tosa.const"() <{values = dense<[[1, 2]]> : tensor<1x2xi32>}> : () -> tensor<1x2xi32>
+  %falling = "tosa.const"() <{values = dense<[[2, 1]]> : tensor<1x2xi32>}> : () -> tensor<1x2xi32>
+  %0 = tosa.gather %x, %rising : (tensor<1x5x3xf32>, tensor<1x2xi32>) -> tensor<1x2x3xf32>
+  %1 = tosa.gather %x, %falling : (tensor<1x5x3xf32>, tensor<1x2xi32>) -> tensor<1x2x3xf32>
+  return %0, %1 : tensor<1x2x3xf32>, tensor<1x2x3xf32>
+}

@@ -66,6 +66,18 @@ func.func @not_where_part_of_a_group_broadcasts(%x: tensor<6xf32>) -> tensor<6xf
   return %2 : tensor<6xf32>
 }
 
+// CHECK-LABEL: func.func @down_to_rank_zero(
+// CHECK-NEXT:    tosa.exp %arg0
+// CHECK-NEXT:    return
+func.func @down_to_rank_zero(%x: tensor<f32>) -> tensor<f32> {
+  %one = tosa.const_shape {values = dense<[1]> : tensor<1xindex>} : () -> !tosa.shape<1>
+  %none = tosa.const_shape {values = dense<> : tensor<0xindex>} : () -> !tosa.shape<0>
+  %0 = tosa.reshape %x, %one : (tensor<f32>, !tosa.shape<1>) -> tensor<1xf32>
+  %1 = tosa.exp %0 : (tensor<1xf32>) -> tensor<1xf32>
+  %2 = tosa.reshape %1, %none : (tensor<1xf32>, !tosa.shape<0>) -> tensor<f32>
+  return %2 : tensor<f32>
+}
+
 // CHECK-LABEL: func.func @not_above_rank_six(
 // CHECK:         tosa.exp {{.*}} -> tensor<6xf32>
 func.func @not_above_rank_six(%x: tensor<1x1x1x1x1x2x3xf32>) -> tensor<1x1x1x1x1x2x3xf32> {

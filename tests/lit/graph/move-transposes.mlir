@@ -83,6 +83,18 @@ func.func @elided_narrow_weights(%x: tensor<128x64xf32>) -> tensor<128x64xf32> {
   return %2 : tensor<128x64xf32>
 }
 
+// CHECK-LABEL: func.func @into_a_quantized_constant(
+// CHECK-NEXT:    dense<{{\[\[}}1, 3], [2, 4]]>
+// CHECK-NEXT:    tosa.concat %arg0
+// CHECK-NEXT:    return
+func.func @into_a_quantized_constant(%x: tensor<2x3x!quant.uniform<i8:f32,0.5>>) -> tensor<2x5x!quant.uniform<i8:f32,0.5>> {
+  %c = "tosa.const"() <{values = dense<[[1, 2], [3, 4]]> : tensor<2x2xi8>}> : () -> tensor<2x2x!quant.uniform<i8:f32,0.5>>
+  %0 = tosa.transpose %x {perms = array<i32: 1, 0>} : (tensor<2x3x!quant.uniform<i8:f32,0.5>>) -> tensor<3x2x!quant.uniform<i8:f32,0.5>>
+  %1 = tosa.concat %0, %c {axis = 0 : i32} : (tensor<3x2x!quant.uniform<i8:f32,0.5>>, tensor<2x2x!quant.uniform<i8:f32,0.5>>) -> tensor<5x2x!quant.uniform<i8:f32,0.5>>
+  %2 = tosa.transpose %1 {perms = array<i32: 1, 0>} : (tensor<5x2x!quant.uniform<i8:f32,0.5>>) -> tensor<2x5x!quant.uniform<i8:f32,0.5>>
+  return %2 : tensor<2x5x!quant.uniform<i8:f32,0.5>>
+}
+
 // CHECK-LABEL: func.func @dynamic(
 // CHECK-NEXT:    tosa.exp %arg0
 // CHECK-NEXT:    return

@@ -119,10 +119,12 @@ class Region:
 
     def _folds(self, move: Move, edges: list[Edge]) -> bool:
         """Whether the move can be done on a constant now, without keeping two copies of a large one."""
-        source, _, _, perms = move
+        source, _, wanted, perms = move
         elements = source.constant
-        if elements is None or (elements.blob and not perms):  # a reshaped resource names the same blob
-            return elements is not None
+        if elements is None or wanted.static is None:
+            return False
+        if elements.blob and not perms:  # a reshaped resource names the same blob
+            return True
         return may_rewrite(source, sum([bridge is None for *_, bridge in edges]), self.rewriter.context.evaluator)
 
     def _convert(self, op: Op) -> None:
