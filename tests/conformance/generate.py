@@ -5,13 +5,13 @@ kind of data (ordinary or special values) without taking thousands of convolutio
 """
 
 import argparse
+import gc
 import json
 import logging
 import random
 import re
 import shutil
 from collections import Counter, defaultdict
-from itertools import groupby
 from math import prod
 from pathlib import Path
 
@@ -34,8 +34,7 @@ SAMPLE = 4  # cases of each op
 
 def combination(case):
     types = [str(case.argsDict.get(key)) for key in ("out_type", "output_dtype", "acc_type", "idx_type")]
-    operands = [each for each, _ in groupby(case.dtypeList)]  # however many a concat has
-    return str(operands), *types, tosa_utils.isSpecialTest(case.argsDict["td_type"])
+    return str(case.dtypeList[:3]), *types, tosa_utils.isSpecialTest(case.argsDict["td_type"])
 
 
 def size(shapes):
@@ -54,7 +53,8 @@ def write(generator, case, limit):
 
 
 def cases_of(name, generator, chance, sample):
-    generator.args.oversize = name != "pad"  # wide strides, dilations and pads; for pad it would list millions
+    # Wide strides, dilations and pads multiply the cases to list, so only the small rounds have them, and pad never.
+    generator.args.oversize = name != "pad" and generator.args.tensor_shape_range[1] <= 16
     for variant, op in generator.TOSA_OP_LIST.items():
         if generator.getOperatorNameStr(variant) == name:
             if sample:  # listing every type takes longer than running a few
@@ -67,9 +67,11 @@ def write_op(name, generators, chance, sample):
     for generator in generators:
         small = defaultdict(list)
         for case in cases_of(name, generator, chance, sample):
-            every[combination(case)].append((generator, case))
+            key = combination(case)
+            if not taken[key]:
+                every[key].append((generator, case))
             if size(case.shapeList) <= SMALL:
-                small[combination(case)].append(case)
+                small[key].append(case)
         wanted = [key for key in small if len(every) <= MANY_TYPES or not taken[key]]
         for key in chance.sample(wanted, len(wanted)):
             taken[key] += write(generator, chance.choice(small[key]), SMALL)
@@ -89,6 +91,7 @@ def main():
     parser.add_argument("--sample", action="store_true")
     options = parser.parse_args()
 
+    gc.set_threshold(1_000_000)  # the generator lists that many cases
     tosa_verif_build_tests.logger.setLevel(logging.ERROR)
     generators = []
     for index, (sizes, values) in enumerate(ROUNDS):
