@@ -19,7 +19,7 @@ with atheris.instrument_imports(include=["tosa_fold"]):
 
 
 def run(data):
-    damage.check(data.decode("utf-8", "surrogateescape"), generic=len(data) % 2 == 0)
+    damage.check(data.decode("utf-8", "surrogateescape"), no_fold=True, generic=len(data) % 2 == 0)
 
 
 def mutate(data, max_size, seed):

@@ -101,6 +101,7 @@ def test_bad_attribute(attribute, words):
         ),
         ("%a = §tosa.addd %b : (i1) -> i1", "custom op 'tosa.addd' is unknown"),
         ("%a = tosa.abs %b §axis(1) : (i1) -> i1", "'tosa.abs' has no clause 'axis'"),
+        ("%a = §tosa.abs %b {nan_mode = IGNORE} : (i1) -> i1", "'tosa.abs' has no 'nan_mode'"),
         ("%a = tosa.abs %b§\n%c = tosa.abs %a : (i1) -> i1", "expected ':'"),
         ("§func.func @f() {}", "expected non-empty function body"),
         ("module {§\n", "but the file ends here"),
@@ -161,6 +162,7 @@ def doubling(sigil, first, template, count=60):
         ("module {" * 100_000, "nesting is deeper"),
         (doubling("#", "1", "[@]", 500), "nesting is deeper"),
         (holding(f"tensor<{'1x' * 65}i8>"), "rank is above the limit of 64"),
+        (holding(f"tensor<{'1x?x' * 100_000}i8>"), "rank is above the limit of 64"),
         (holding("9" * 100_000), "number is longer than the limit"),
         (holding("1." + "9" * 100_000), "number is longer than the limit"),
         (holding("i99999999"), "integer bitwidth is limited"),
@@ -202,3 +204,47 @@ def test_a_huge_type_allocates_nothing():
     attribute = "dense<1.000000e+00> : tensor<1000000000x1000000000xf32>"
     assert attribute in reprint(holding(attribute))
     assert "does not match type" in refusal(holding(f"dense<[{'1, ' * 2000}1]> : tensor<{10**18}xi8>")).message
+
+
+def test_locations_inside_the_attributes_of_locations_count_as_nesting():
+    text = doubling("#", 'loc("f")', 'loc("n"(fused<@>["g"]))', 5000) + '"t.op"() : () -> () loc(#a5000)'
+    assert "nesting is deeper" in refusal(text, debuginfo=True).message
+
+
+@pytest.mark.parametrize(
+    ("middle", "words"),
+    [("§300", "out of range"), ("§x", "expected element literal"), ("§1.5", "expected integer elements")],
+)
+def test_a_fault_deep_in_a_long_list_is_found(middle, words):
+    assert_refused_at_mark(holding(f"dense<[{'1, ' * 99_998}{middle}, 1]> : tensor<100000xi8>"), words)
+
+
+def test_a_long_list_that_is_too_short_or_cut_off():
+    assert_refused_at_mark(holding(f"dense<§[{'1, ' * 99_998}1]> : tensor<100000xi8>"), "(99999 elements) does not")
+    assert "the file ends here" in refusal('"t.op"() {v = dense<[' + "1, " * 100_000).message
+
+
+def test_long_comments_and_strings():
+    assert reprint("// a remark\n" * 5000 + VALUE + "//\n" * 5000 + FUNCTION) == reprint(VALUE + FUNCTION)
+    assert '"' + r"\\n\0A\22\09\FF\\" * 5000 + '"' in reprint(holding('"' + r"\\n\n\"\t\ff\\" * 5000 + '"'))
+
+
+@pytest.mark.parametrize("escape", [r"\x41", r"\4", r"\4g", r"\u0041", "\\ "])
+def test_only_mlirs_escapes_are_known(escape):
+    assert "unknown escape" in refusal(holding(f'"{escape}"')).message
+
+
+def test_a_shape_is_never_elided():
+    text = "%0 = tosa.const_shape {values = dense<[1, 2, 3]> : tensor<3xindex>} : () -> !tosa.shape<3>"
+    assert "dense<[1, 2, 3]>" in reprint(text, elide_elements_over=2)
+
+
+def test_a_unit_attribute_is_spelled_for_every_version_that_the_result_fits():
+    text = """func.func @f(%x: tensor<2xf32>, %y: tensor<2xf32>) -> tensor<2xf32> {
+      %dead = tosa.minimum %x, %y {nan_mode = "IGNORE"} : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
+      %0 = tosa.maximum %x, %y {t.flag} : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
+      return %0 : tensor<2xf32>
+    }"""
+    once = tosa_fold.fold(text)
+    assert "{t.flag = unit}" in once
+    assert tosa_fold.fold(once) == once

@@ -101,8 +101,14 @@ def test_printing_then_reading_is_the_identity(emit):
 
 def test_damaged_text_gives_valid_output_or_a_located_error():
     seeded = random.Random(0)
-    accepted = [damage.check(damage.damaged(seeded.choice(SAMPLES), seeded), generic=n % 2 == 0) for n in range(600)]
-    assert 30 < sum(accepted) < 570
+    texts = [damage.damaged(seeded.choice(SAMPLES), seeded) for _ in range(600)]
+    assert 30 < sum(damage.check(text, no_fold=True, generic=n % 2 == 0) for n, text in enumerate(texts)) < 570
+
+
+def test_changed_programs_survive_every_kind_of_job():
+    texts = [text for text in damage.samples() if len(text) < 1000]
+    trials = [damage.trial(texts, seed) for seed in range(400)]
+    assert 200 < sum(damage.check(text, **options) for text, options in trials) < 400
 
 
 def test_threads_may_read_at_once_from_the_start():

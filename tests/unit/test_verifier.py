@@ -28,6 +28,16 @@ WRONG_TERMINATOR = """func.func @f(%c: tensor<i1>) {
   "tosa.cond_if"(%c) ({ "t.end"() : () -> () }, { "tosa.yield"() : () -> () }) : (tensor<i1>) -> ()
   return
 }"""
+ENDS_IN_A_CALL = """func.func @f(%g: () -> ()) {
+  call_indirect %g() : () -> ()
+}"""
+ENDS_IN_AN_OLD_FORM = """func.func @f(%x: tensor<2x3xf32>, %p: tensor<2xi32>) {
+  %0 = tosa.transpose %x, %p : (tensor<2x3xf32>, tensor<2xi32>) -> tensor<?x?xf32>
+}"""
+LOCAL_GLOBAL = """func.func @f() {
+  ml_program.global private mutable @g : tensor<2xf32>
+  return
+}"""
 
 
 @pytest.mark.parametrize(
@@ -38,8 +48,11 @@ WRONG_TERMINATOR = """func.func @f(%c: tensor<i1>) {
         (CAPTURE, 3, "'func.return' op using value defined outside the region"),
         (SHORT_BLOB, 2, "'tosa.const' op resource 'w' holds 4 bytes, but 'tensor<2xf32>' needs 8"),
         (WRONG_TERMINATOR, 2, "'tosa.cond_if' op expects regions to end with 'tosa.yield', found 't.end'"),
+        (ENDS_IN_A_CALL, 2, "block with no terminator"),
+        (ENDS_IN_AN_OLD_FORM, 2, "block with no terminator"),
+        (LOCAL_GLOBAL, 2, "'ml_program.global' op symbol's parent must have the SymbolTable trait"),
     ],
-    ids=["cycle", "unreachable cycle", "capture", "short blob", "wrong terminator"],
+    ids=["cycle", "unreachable cycle", "capture", "short blob", "wrong terminator", "call", "old form", "global"],
 )
 def test_a_fault_is_named_and_located(text, line, message):
     with pytest.raises(FoldError) as raised:

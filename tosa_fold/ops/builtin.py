@@ -4,7 +4,7 @@ from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import Shape
 from tosa_fold.ops.attribute_kinds import String
 from tosa_fold.ops.constraints import Values
-from tosa_fold.ops.definition import op
+from tosa_fold.ops.definition import OpDef, op
 from tosa_fold.ops.slots import check
 from tosa_fold.ops.symbols import Symbols, check_visibility
 
@@ -29,3 +29,11 @@ def module(*, sym_name: String = "", sym_visibility: String = "public") -> None:
 def unrealized_conversion_cast(inputs: Values, *, outputs: Values) -> Shape:
     check(outputs, "expected at least one result for cast operation")
     return None
+
+
+def check_parent(symbol: Op) -> None:
+    parent = symbol.parent
+    check(
+        parent is None or parent.kind is module or not isinstance(parent.kind, OpDef),
+        "symbol's parent must have the SymbolTable trait",
+    )

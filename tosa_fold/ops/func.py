@@ -5,19 +5,16 @@ from tosa_fold.ir.attributes import ArrayAttr
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import Shape
 from tosa_fold.ops.attribute_kinds import Dictionaries, Flag, FlatSymbol, Signature, String
-from tosa_fold.ops.builtin import module
+from tosa_fold.ops.builtin import check_parent
 from tosa_fold.ops.constraints import Values
-from tosa_fold.ops.definition import OpDef, op
+from tosa_fold.ops.definition import op
 from tosa_fold.ops.slots import Invalid, check
 from tosa_fold.ops.symbols import Symbols, check_visibility
 
 
 def _takes_its_arguments(op: Op, _: Symbols) -> None:
-    (region,), parent = op.regions, op.parent
-    check(
-        parent is None or parent.kind is module or not isinstance(parent.kind, OpDef),
-        "symbol's parent must have the SymbolTable trait",
-    )
+    (region,) = op.regions
+    check_parent(op)
     if not region:
         check(op["sym_visibility"] != "public", "symbol declaration cannot have public visibility")
         return

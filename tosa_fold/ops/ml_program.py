@@ -4,13 +4,14 @@ from tosa_fold.ir.attributes import SymbolAttr
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import Shape
 from tosa_fold.ops.attribute_kinds import AnyAttr, Flag, OfType, String, Symbol
+from tosa_fold.ops.builtin import check_parent
 from tosa_fold.ops.constraints import Anything
 from tosa_fold.ops.definition import family, op
 from tosa_fold.ops.slots import Invalid, check
 from tosa_fold.ops.symbols import Symbols, check_visibility
 
 
-@op("ml_program.global", pure=False)
+@op("ml_program.global", pure=False, in_context=lambda op, _: check_parent(op))
 def global_(
     *,
     sym_name: String,

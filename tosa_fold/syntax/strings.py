@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from tosa_fold.errors import FoldError
 
-_NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
+_NAMED_ESCAPES = {rb"\\": rb"\5C", rb"\n": rb"\0A", rb"\t": rb"\09", rb"\"": rb"\22"}  # the backslash has to be first
 _PRINTED = [chr(byte) if 32 <= byte < 127 else f"\\{byte:02X}" for byte in range(256)]
 _PRINTED[ord('"')], _PRINTED[ord("\\")] = "\\22", "\\\\"
 
@@ -21,16 +19,14 @@ def unquoted(literal: str, position: int) -> str:
         return literal
     if "\\" not in literal:
         return literal[1:-1]
-
-    def unescaped(match: re.Match[bytes]) -> bytes:
-        escape = match[1]
-        if len(escape) == 2:
-            return bytes([int(escape, 16)])
-        if escape not in _NAMED_ESCAPES:
-            raise FoldError("unknown escape in string literal", position)
-        return _NAMED_ESCAPES[escape]
-
-    return re.sub(rb"\\([0-9a-fA-F]{2}|.)", unescaped, to_bytes(literal[1:-1])).decode("utf-8", "surrogateescape")
+    raw = to_bytes(literal[1:-1])
+    for named, in_hex in _NAMED_ESCAPES.items():
+        raw = raw.replace(named, in_hex)
+    try:
+        raw = raw.replace(b"\\", rb"\x").decode("unicode_escape").encode("latin-1")
+    except UnicodeDecodeError:
+        raise FoldError("unknown escape in string literal", position) from None
+    return raw.decode("utf-8", "surrogateescape")
 
 
 def quoted(text: str) -> str:

@@ -31,6 +31,7 @@ from tosa_fold.ir.locations import CallSiteLocation, FileLocation, FusedLocation
 from tosa_fold.ir.types import (
     F64,
     I64,
+    INDEX,
     BlockScaledType,
     CompositeType,
     Encoding,
@@ -241,7 +242,8 @@ class AttributePrinter:
             return f"dense_resource<{strings.key(self.blob_name(elements.blob))}> : {type}"
         splat, data, shape = elements.splat, elements.data, elements.type.static or ()
         assert data is not None
-        if limit is not None and elements.count > limit and not splat:
+        may_be_shape = element is INDEX and elements.count <= 2 * limits.RANK  # no reader takes an elided one
+        if limit is not None and elements.count > limit and not splat and not may_be_shape:
             return f"dense_resource<__elided__> : {type}"
         if not splat and self.may_be_hex(elements):
             packed = elements.format is BOOL and self.packs_booleans

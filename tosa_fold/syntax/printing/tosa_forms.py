@@ -43,7 +43,8 @@ def _dictionary(printer: OpPrinter, op: Op, era: Era) -> str | None:
     ]
     entries = others(op, *hidden)
     declared = getattr(op.kind, "attributes", {})
-    if era < Era.LLVM22 or op.kind.name in _ENUM_IN_FULL or not any(each.enum for each in declared.values()):
+    is_plain = era < Era.LLVM22 and not printer.options.fixpoint  # the output alone may look like LLVM 22's
+    if is_plain or op.kind.name in _ENUM_IN_FULL or not any(each.enum for each in declared.values()):
         return printer.dictionary(entries)
     # An op with a bare enum has its own parser for the dictionary, which wants a bare name and a value in each entry.
     if not all(map(strings.is_bare, entries)):

@@ -182,7 +182,7 @@ class AttributeReader(QuantReader):
     # Locations
 
     def location_alias(self, name: Token) -> Location:
-        location = self.alias(name.text, name.position)
+        location = self.alias(name.text, name.position, as_location=True)
         if not isinstance(location, Location):
             raise FoldError(f"expected location, but found '{self.encoding_of(location)[:80]}'", name.position)
         return location

@@ -22,10 +22,13 @@ _STEPS = {"(": 1, "[": 1, "{": 1, "<": 1, ")": -1, "]": -1, "}": -1, ">": -1}
 
 
 class Alias:
-    """`size` and `depth` are those of its text once the aliases within are expanded."""
+    """`size` and `depth` are those of its text once the aliases within are expanded.
 
-    def __init__(self, value: Attribute | Type, size: int, depth: int) -> None:
-        self.value, self.size, self.depth = value, size, depth
+    Locations inside locations count for neither. `hidden` is how deep they lie inside each other's attributes.
+    """
+
+    def __init__(self, value: Attribute | Type, size: int, depth: int, hidden: int = 0) -> None:
+        self.value, self.size, self.depth, self.hidden = value, size, depth, hidden
 
 
 class BaseReader(Parser):
@@ -37,6 +40,7 @@ class BaseReader(Parser):
         self.aliases: dict[str, Alias] = {}
         self.expansion = 0  # characters that aliases have added
         self._alias_uses: list[tuple[int, Alias]] = []
+        self._hidden_depths: list[tuple[int, int]] = []  # by position
 
     def string_of(self, token: Token, skip: int = 0) -> str:
         text = token.text[skip:]
@@ -55,20 +59,25 @@ class BaseReader(Parser):
             raise FoldError(f"{kind} names with a '.' are reserved for dialect-defined names", name.position)
         uses, self._alias_uses = self._alias_uses, []
         used = [alias for position, alias in uses if position > name.position]
+        depths, self._hidden_depths = self._hidden_depths, []
+        hidden = max([depth for position, depth in depths if position > name.position], default=0)
         if isinstance(value, Location) and not used:  # these print as aliases, so they do not expand
-            self.aliases[name.text] = Alias(value, 0, 0)
+            self.aliases[name.text] = Alias(value, 0, 0, hidden)
             return
         written, added = self.text[name.position : self.fed], sum(alias.size for alias in used)
         if added > limits.ALIAS_SIZE + len(self.text):
             raise FoldError(f"alias expands to more than the limit of {limits.ALIAS_SIZE >> 20} MiB", name.position)
         steps = (_STEPS.get(each, 0) for each in re.findall(rf"{_STRING}|//.*|->|>=|<=|[][(){{}}<>]", written))
         depth = max(accumulate(steps), default=0) + max((alias.depth for alias in used), default=0)
-        self.aliases[name.text] = Alias(value, len(written) + added, depth)
+        self.aliases[name.text] = Alias(value, len(written) + added, depth, hidden)
 
-    def alias(self, name: str, position: int) -> Any:
+    def alias(self, name: str, position: int, as_location: bool = False) -> Any:
         alias = self.aliases.get(name)
         if alias is None:
             raise FoldError(f"undefined symbol alias id '{name[1:]}'", position)
+        if alias.hidden or (isinstance(alias.value, Location) and not as_location):
+            self._hidden_depths.append((position, alias.hidden + (0 if as_location else self.depth)))
+            self.check_depth(0 if as_location else alias.hidden)
         if alias.size:
             self._expand(alias, position)
         return alias.value

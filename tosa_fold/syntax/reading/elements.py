@@ -52,7 +52,7 @@ class ElementsReader(AttributeReader):
         shape = _static_shape(type, keyword.position)
         numeric = _holds_numbers(type) and not holds_strings(type.element)
         if isinstance(literal, Token) and literal.type == "NUMBERS":
-            if numeric and (stored := self._in_bulk(literal.text, type, shape)):
+            if numeric and (stored := self._in_bulk(literal, type, shape)):
                 return self._listed(type, Bytes(stored))
             literal = self.parse("literal", literal.position, literal.position + len(literal.text))
         if isinstance(literal, Token) and literal.type == "STRING" and numeric:
@@ -69,14 +69,11 @@ class ElementsReader(AttributeReader):
         self.document.listed.add(data)
         return Elements(type, data)
 
-    def _in_bulk(self, text: str, type: Type, shape: tuple[int, ...]) -> Buffer | None:
+    def _in_bulk(self, literal: Token, type: Type, shape: tuple[int, ...]) -> Buffer | None:
         from tosa_fold.syntax.reading import number_lists  # it needs NumPy
 
         element = literal_type(type.element)
-        try:
-            return number_lists.stored(text, element, shape, cache(lambda word: self.pattern(word, element)))
-        except FoldError:
-            return None  # reading the numbers one by one finds the place
+        return number_lists.stored(literal, element, shape, cache(lambda word: self.pattern(word, element)))
 
     def hex_string(self, literal: Token) -> Data:
         if not literal.text.startswith('"0x'):

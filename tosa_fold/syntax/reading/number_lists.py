@@ -1,6 +1,7 @@
 """A long list of numbers, converted as a whole: a token for each of a million numbers would be too slow.
 
-Whatever is irregular gives None here. The reader then goes through the list token by token, and finds the fault.
+Whatever is irregular gives None here, and the reader then goes through the list token by token. That would take
+minutes for a large weight, so its likely faults are raised here.
 """
 
 from __future__ import annotations
@@ -8,36 +9,58 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tosa_fold.errors import FoldError
 from tosa_fold.ir.data import Buffer
 from tosa_fold.ir.types import IntegerType, Type
 from tosa_fold.numerics.formats import FloatFormat, IntFormat
+from tosa_fold.syntax.parser import Token
+from tosa_fold.syntax.tables import tables
 
 _BLOCK = 1 << 17  # characters converted at a time
 _NOT_PUNCTUATION = bytes(set(range(256)) - set(b"[],"))
 _BLANKED = bytes.maketrans(b"[]\r\n", b"    ")
 
 
-def stored(text: str, type: Type, shape: tuple[int, ...], pattern_of: Callable[[str], int]) -> Buffer | None:
+def stored(literal: Token, type: Type, shape: tuple[int, ...], pattern_of: Callable[[str], int]) -> Buffer | None:
     """The bytes of elements of `type`. `pattern_of` settles the few numbers that need a closer look."""
-    raw, format = text.encode(), type.format
+    raw, format = literal.text.encode(), type.format
     if not 0 < math.prod(shape) < len(raw) or not _has_shape(raw, shape):
+        if len(raw) > _BLOCK and all(shape):
+            found = f"shape of elements literal ({raw.count(b',') + 1} elements)"
+            raise FoldError(f"{found} does not match type ({list(shape)})", literal.position)
         return None
-    converted = bytearray()
+    converted, position = bytearray(), literal.position
     for block in _blocks(raw):
+        patterns = None
         if isinstance(format, FloatFormat):
-            patterns = _floats(block, format, pattern_of)
+            with suppress(FoldError):
+                patterns = _floats(block, format, pattern_of)
         else:
             assert isinstance(format, IntFormat)
             patterns = _integers(block, format, type.prefix if isinstance(type, IntegerType) else "si")
         if patterns is None:
+            _check_words(block.decode(), position, pattern_of)
             return None
+        position += len(block) + 1
         converted += patterns.view(np.uint8).reshape(-1, 8)[:, : format.size].tobytes()
     return memoryview(converted).toreadonly()
+
+
+def _check_words(block: str, position: int, pattern_of: Callable[[str], int]) -> None:
+    terminals = [tables().terminals[name] for name in ("NUMBER", "BOOLEAN")]
+    for word in re.finditer(r"[^,\s](?:[^,]*[^,\s])?", block):
+        try:
+            if not any((found := each.match(block, *word.span())) and found[0] == word[0] for each in terminals):
+                raise FoldError("expected element literal of primitive type")
+            pattern_of(word[0])
+        except FoldError as error:
+            raise FoldError(error.message, position + word.start()) from None
 
 
 def _has_shape(raw: bytes, shape: tuple[int, ...]) -> bool:

@@ -40,7 +40,7 @@ class TosaReader(OperationReader):
 
     def tosa_dictionary(self, entries: Entries | None) -> Attributes:
         for key, value in entries or ():
-            if isinstance(value, EnumAttr) and not value.enum and key.text not in _ENUM_NAMES:
+            if value and _is_bare(value) and key.text not in _ENUM_NAMES:
                 raise FoldError(f"expected attribute value: '{value.value}' needs quotes here", key.position)
         return self.dictionary(entries)
 
@@ -60,6 +60,9 @@ class TosaReader(OperationReader):
             if kind is None or key.text not in kind.attributes:
                 raise FoldError(f"expected ':', since '{name.text}' has no clause '{key.text}'", key.position)
             props[key.text] = _typed_clause(key, props[key.text])
+        for attribute, value in (attrs or {}).items():
+            if _is_bare(value) and (kind is None or attribute not in kind.attributes):
+                raise FoldError(f"expected attribute value, since '{name.text}' has no '{attribute}'", name.position)
         form = self.form(name, operands, type.inputs, type.results, props, attrs)
         return self._custom(form, Era.LLVM24 if clauses else Era.LLVM19)
 
@@ -134,6 +137,10 @@ class TosaReader(OperationReader):
     def while_loop(self, form: Form, condition: Region, body: Region, attrs: Attributes | None) -> Form:
         form.regions, form.attrs = [condition, body], attrs or form.attrs
         return form
+
+
+def _is_bare(value: Attribute) -> bool:
+    return isinstance(value, EnumAttr) and not value.enum
 
 
 def _typed_clause(key: Token, value: Attribute) -> Attribute:
