@@ -290,6 +290,16 @@ def test_block_scales(name, value, scale):
         kernels.run("tosa.slice", [scaled, *operands_of("i64", [[1], [32]])], [result._replace(shape=(32,))], {})
 
 
+def test_tile_takes_the_highest_rank():
+    def tile(rank):
+        operands = operands_of("i8 i64", [np.reshape([1, 2], [2] + [1] * (rank - 1)), [1] * (rank - 1) + [2]])
+        return run("tile", operands, "i8", (2, *[1] * (rank - 2), 2)).ravel().tolist()
+
+    assert tile(32) == [1, 1, 2, 2]
+    with pytest.raises(Declined, match="rank is above 32"):
+        tile(33)
+
+
 def test_cost_counts_the_multiplications():
     assert KERNELS["tosa.matmul"].cost([(2, 3, 5), (2, 5, 7), (1,), (1,)], [(2, 3, 7)], {})[0] == 2 * 3 * 5 * 7
     assert KERNELS["tosa.conv2d"].cost([(1, 8, 8, 3), (4, 3, 3, 3), (4,)], [(1, 6, 6, 4)], {})[0] == 6 * 6 * 4 * 27

@@ -15,12 +15,16 @@ from tosa_fold.kernels.kernel import BLOCK_SCALED, KERNELS, Attributes, Call, Ke
 from tosa_fold.numerics.arrays import Array, bits_dtype, decode, encode
 from tosa_fold.numerics.formats import MXINT8, FloatFormat, Format
 
+MAX_RANK = 32  # kernels split axes, and NumPy has at most 64
+
 
 def run(
     name: str, operands: Sequence[Tensor], results: Sequence[Result], attributes: Attributes, lenient: bool = False
 ) -> list[Tensor]:
     """Raises `Declined` where the specification gives no result; if `lenient`, only where none is natural either."""
     kernel = KERNELS[name]
+    if max([each.bits.ndim for each in operands] + [len(each.shape) for each in results]) > MAX_RANK:
+        raise Declined(f"its rank is above {MAX_RANK}")
     for operand in operands[kernel.data]:
         if (BLOCK_SCALED[0] if operand.scales else family(operand.format)) not in kernel.types:
             raise Declined(f"it has no defined meaning for {'block-scaled ' * bool(operand.scales)}{operand.format}")
