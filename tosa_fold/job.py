@@ -107,14 +107,16 @@ class Job:
             fix_input_shapes(module, {name: tuple(shape) for name, shape in shapes.items()})
         original = module.clone({}) if options.get("check") else None
         evaluator = Evaluator(module, self._store, self._max_growth, keeps_resources=self._is_full)
+        unverified = False
         for each in self._passes:
+            fired = statistics.rules.total()
             if options.get("print_ir_before_all"):
                 self._dump("Before", each, document, spelling)
             with self.stage(each.name):
                 each.run(module, Context(evaluator, spelling.knows, statistics.rules))
-            if options.get("verify_each"):
-                with self.stage("Verifier"):
-                    verify(module)
+            unverified |= statistics.rules.total() > fired
+            if unverified and (options.get("verify_each") or each is self._passes[-1]):
+                self._verify_again(module)
             if options.get("print_ir_after_all"):
                 self._dump("After", each, document, spelling)
         statistics.after.add(module)
@@ -122,6 +124,15 @@ class Job:
         with self.stage("Printer"):
             eras.downgrade(module, spelling, evaluator.fold)
             return syntax.write(document, spelling, self._print_options)
+
+    def _verify_again(self, module: Op) -> None:
+        """A program can contradict itself in a way that only shows after folding. That must not be printed."""
+        try:
+            with self.stage("Verifier"):
+                verify(module)
+        except FoldError as error:
+            error.message += "; this shows once constants and shapes are known"
+            raise
 
     def _report(self, source: Source, module: Op, original: Op | None, evaluator: Evaluator) -> None:
         if original:

@@ -71,3 +71,27 @@ def test_what_cannot_be_run_fails_with_the_reason():
         "<stdin>:3:7: error: --check cannot run 'tosa.add' of the input: the data of an operand is elided"
         in done.stderr
     )
+
+
+def test_a_contradiction_that_folding_exposes_is_not_printed():
+    text = """func.func @main(%x: tensor<2x3xf32>) -> tensor<7xf32> {
+      %half = tosa.const_shape {values = dense<2> : tensor<1xindex>} : () -> !tosa.shape<1>
+      %size = tosa.add_shape %half, %half : (!tosa.shape<1>, !tosa.shape<1>) -> !tosa.shape<1>
+      %y = tosa.reshape %x, %size : (tensor<2x3xf32>, !tosa.shape<1>) -> tensor<7xf32>
+      return %y : tensor<7xf32>
+    }""".replace("2x3", "?")
+    tosa_fold.fold(text, no_fold=True)
+    with pytest.raises(tosa_fold.FoldError, match=r":4:12: error: 'tosa.reshape'.*once constants and shapes are known"):
+        tosa_fold.fold(text)
+
+
+def test_calls_without_end_are_not_run():
+    body = "%0 = call @f{n}(%x) : (i1) -> i1\n%1 = call @f{n}(%0) : (i1) -> i1\nreturn %1 : i1".replace(
+        "i1", "tensor<i1>"
+    )
+    header = "func.func {kind} @f{n}(%x: tensor<i1>) -> tensor<i1>"
+    functions = [f"{header.format(kind='private' * bool(n), n=n)} {{ {body.format(n=n + 1)} }}" for n in range(60)]
+    with pytest.raises(tosa_fold.FoldError, match="does not end within"):
+        tosa_fold.fold(
+            "\n".join([*functions, header.format(kind="private", n=60) + "{ return %x : tensor<i1> }"]), check=True
+        )

@@ -174,3 +174,11 @@ def test_sizes(text, size):
 def test_what_is_no_size(text):
     with pytest.raises(tosa_fold.FoldError, match="not a size"):
         parse_size(text)
+
+
+def test_a_huge_elided_weight_allocates_nothing(tmp_path):
+    program, shape = Program(), (10**9, 10**9)
+    text = program.text(
+        program.transpose(program.literal("dense_resource<__elided__>", shape, "i16"), (1, 0), shape, "i16")
+    )
+    assert "elided" in reasons(text, tmp_path)[0].reason

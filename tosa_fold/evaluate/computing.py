@@ -9,7 +9,7 @@ import numpy as np
 from tosa_fold import kernels
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate.interpreter import Interpreter
-from tosa_fold.evaluate.limits import MAX_RANK, check_cost
+from tosa_fold.evaluate.limits import check_cost
 from tosa_fold.evaluate.recipes import Mapped, Recipe, Strided
 from tosa_fold.evaluate.splats import fold_splats
 from tosa_fold.evaluate.tensors import attributes_of, data_of, kernel_of, shape_of, to_elements, to_result, to_tensor
@@ -19,6 +19,7 @@ from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import BlockScaledType, Type
 from tosa_fold.kernels import Tensor
+from tosa_fold.kernels.running import MAX_RANK
 from tosa_fold.numerics.arrays import Array, bits_dtype, decode
 from tosa_fold.ops import tosa
 from tosa_fold.ops.verifier import objection

@@ -16,6 +16,7 @@ from tosa_fold.kernels import Tensor
 from tosa_fold.numerics.arrays import Array
 from tosa_fold.ops import func, quant, tensor, tosa
 from tosa_fold.ops.definition import OpDef
+from tosa_fold.ops.slots import compatible
 from tosa_fold.ops.verifier import objection
 
 _MAX_DEPTH = 100  # of calls and regions
@@ -49,8 +50,11 @@ class Interpreter:
         if kind is tosa.dim:
             return [to_tensor(Elements.of([operands[0].bits.shape[op["axis"]]], op.type))]
         if kind is tensor.cast or kind is quant.scast:
+            if not compatible(operands[0].bits.shape, op.type.shape):
+                raise Declined(f"its operand turns out not to be a {op.type}")
             return [operands[0]._replace(format=to_result(op.type, ()).format)]
         if kind is func.call:
+            self._count_iteration()
             return self.call(_symbol(op, op["callee"]), operands)
         if kind is tosa.variable_write:
             self._variables[op["name"]] = operands[0]
@@ -67,11 +71,14 @@ class Interpreter:
 
     def _loop(self, op: Op, carried: list[Tensor]) -> list[Tensor]:
         while _is_true(self._run_region(op.regions[0], carried)[0]):
-            self._iterations += 1
-            if self._iterations > MAX_ITERATIONS:
-                raise Declined(f"it does not end within {MAX_ITERATIONS:,} iterations")
+            self._count_iteration()
             carried = self._run_region(op.regions[1], carried)
         return carried
+
+    def _count_iteration(self) -> None:
+        self._iterations += 1
+        if self._iterations > MAX_ITERATIONS:
+            raise Declined(f"it does not end within {MAX_ITERATIONS:,} iterations or calls")
 
     def _run_region(self, region: Region, arguments: Sequence[Tensor]) -> list[Tensor]:
         if len(region) != 1 or self._depth > _MAX_DEPTH:
@@ -88,9 +95,9 @@ class Interpreter:
                 if op.kind.terminator:
                     break
                 values.update(zip(op.results, self.run(op, operands)))
-            except Declined:
+            except (Declined, MemoryError) as failure:
                 self.failed = self.failed or op
-                raise
+                raise failure if isinstance(failure, Declined) else Declined("there is not enough memory") from None
             reads.update(op.operands)
             for each in op.operands:
                 if each.op and each.op.block is block and reads[each] == len(each.uses):
@@ -141,9 +148,13 @@ def _result_shapes(op: Op, operands: Sequence[Tensor]) -> list[tuple[int, ...]]:
             raise Declined(reason)
         return [shape_of(each.type) for each in op.results]
     try:
-        shapes = op.kind.infer([_stand_in(*each) for each in zip(op.operands, operands)], op.props)
+        shapes, reason = op.kind.examine(
+            [_stand_in(*each) for each in zip(op.operands, operands)], op.props, op.results
+        )
     except FoldError as error:
         raise Declined(error.message) from None
+    if reason:
+        raise Declined(reason)
     return [shape_of(each.type.with_shape(shape)) for each, shape in zip(op.results, shapes)]
 
 

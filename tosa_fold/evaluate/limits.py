@@ -6,8 +6,8 @@ from tosa_fold.errors import Declined
 
 MAX_MEMORY = 4 << 30  # bytes
 MAX_STEPS = 1 << 35  # multiply-adds, or elements visited
-MAX_ITERATIONS = 10_000  # of all the loops in one folded op
-MAX_RANK = 32  # kernels split axes, and NumPy has at most 64
+MAX_ITERATIONS = 10_000  # of all the loops in one folded op; calls count too
+MAX_ELEMENTS = 1 << 60  # of a splat; NumPy counts its bytes in 63 bits
 
 
 def check_cost(steps: int, memory: int) -> None:

@@ -119,10 +119,11 @@ class Strided(Recipe):
     @staticmethod
     def following(view: Callable[[Array], Array], operand: Elements) -> Strided:
         """Learns offset and strides by applying `view` to an array whose memory is never touched."""
+        source = data_of(operand)
         blank = np.empty(shape_of(operand.type), np.uint8)
         seen = view(blank)
         offset = seen.__array_interface__["data"][0] - blank.__array_interface__["data"][0]
-        return Strided(seen.shape, operand.format.size, data_of(operand), offset, seen.strides)
+        return Strided(seen.shape, operand.format.size, source, offset, seen.strides)
 
     def compute(self, box: Box, as_digits: bool = False) -> Array:
         width = self.width * (2 if as_digits else 1)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from tosa_fold.errors import Declined
+from tosa_fold.evaluate.limits import MAX_ELEMENTS
 from tosa_fold.ir.data import Buffer, Bytes, Data, load
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
@@ -33,6 +35,8 @@ def shape_of(type: Type) -> tuple[int, ...]:
 def to_tensor(elements: Elements, shape: tuple[int, ...] | None = None) -> Tensor:
     """A splat takes no memory, and can be given another `shape`."""
     shape = shape_of(elements.type) if shape is None else shape
+    if prod(shape) >= MAX_ELEMENTS:
+        raise Declined("an operand has too many elements")
     bits = np.frombuffer(elements.splat or load(data_of(elements)), bits_dtype(elements.format))
     return Tensor(_shaped(bits, shape), elements.format, _scales(elements.type.element, shape))
 
@@ -45,7 +49,7 @@ def _scales(element: Type, shape: tuple[int, ...]) -> Tensor | None:
     if not isinstance(element, BlockScaledType):
         return None
     format, blocks = element.scale.format, (*shape[:-1], shape[-1] // element.block) if shape else ()
-    if format is None or element.scales is None or len(element.scales) not in (1, np.prod(blocks)):
+    if format is None or element.scales is None or len(element.scales) not in (1, prod(blocks)):
         raise Declined("a block-scaled operand does not have a scale for each block")
     return Tensor(_shaped(np.array(element.scales, bits_dtype(format)), blocks), format)
 

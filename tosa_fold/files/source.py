@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import binascii
 import re
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 from tosa_fold.errors import FoldError, printable
 from tosa_fold.files.input import Input
@@ -16,6 +16,7 @@ from tosa_fold.ir.data import Bytes, Data
 CUT = "\ud800"  # no input decodes to this
 SEPARATOR = "// -----"
 _MARK = re.compile(f"{CUT}([0-9]+){CUT}")
+_STRIDE = 1024  # characters
 _CONTEXT = 200  # an excerpt shows a line of this length whole; of a longer one, a part
 
 
@@ -83,8 +84,9 @@ class Source:
 
     def line_and_column(self, position: int) -> tuple[int, int]:
         """Where a position of `text` is in the real file. As in MLIR, columns count bytes."""
-        index = bisect_right(self._line_starts, position) - 1
-        before = self.text[self._line_starts[index] : position]
+        stride = position // _STRIDE
+        index = self._lines_before[stride] + self.text.count("\n", stride * _STRIDE, position)
+        before = self.text[self.text.rfind("\n", 0, position) + 1 : position]
         if before.isascii():
             return self.first_line + index, len(before) + 1
         spans = [self._spans[int(number)] for number in _MARK.findall(before)]
@@ -104,8 +106,9 @@ class Source:
         return error
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *[newline.end() for newline in re.finditer("\n", self.text)]]
+    def _lines_before(self) -> list[int]:
+        """For each multiple of the stride."""
+        return [0, *accumulate(self.text.count("\n", at, at + _STRIDE) for at in range(0, len(self.text), _STRIDE))]
 
     @staticmethod
     def _spelled(span: Span) -> str:
