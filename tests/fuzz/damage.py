@@ -159,8 +159,9 @@ def check(text, **options):
         assert error.line is not None, f"no place for: {error}"
         assert not re.match(r"--check (failed|cannot run \S+ of the output)", error.message), error.message
         return False
-    if options.keys() & {"passes", "emit", "elide_elements_over", "local_scope"}:
-        tosa_fold.fold(output, no_fold=True)  # these promise no fixpoint: they stop early, add ops or leave data out
+    adds_ops = options.get("emit") == "llvm19" and "tosa.identity" in output  # in place of an unranked reshape
+    if adds_ops or options.keys() & {"passes", "elide_elements_over", "local_scope"}:
+        tosa_fold.fold(output, no_fold=True)  # these promise no fixpoint: they may stop early, or leave data out
     elif (again := tosa_fold.fold(output, log=io.StringIO(), **{**options, "check": False})) != output:
         # The generic form may hide which version wrote the text. Then a second run may respell, but not rewrite.
         assert options.get("generic") or '"tosa.cond_if"' in output, "a second run changes the output"

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from tosa_fold.errors import FoldError
 
 _NAMED_ESCAPES = {rb"\\": rb"\5C", rb"\n": rb"\0A", rb"\t": rb"\09", rb"\"": rb"\22"}  # the backslash has to be first
-_PRINTED = [chr(byte) if 32 <= byte < 127 else f"\\{byte:02X}" for byte in range(256)]
-_PRINTED[ord('"')], _PRINTED[ord("\\")] = "\\22", "\\\\"
 
 
 def to_bytes(text: str) -> bytes:
@@ -32,7 +32,9 @@ def unquoted(literal: str, position: int) -> str:
 def quoted(text: str) -> str:
     if text.isascii() and text.isprintable() and '"' not in text and "\\" not in text:
         return f'"{text}"'
-    return f'"{to_bytes(text).decode("latin-1").translate(_PRINTED)}"'
+    raw = to_bytes(text).replace(b"\\", b"\\\\")
+    escaped = re.sub(rb"[^ !#-~]+", lambda run: b"\\" + run[0].hex("\\").upper().encode(), raw)
+    return f'"{escaped.decode()}"'
 
 
 def is_bare(name: str) -> bool:
