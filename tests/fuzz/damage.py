@@ -159,7 +159,7 @@ def check(text, **options):
         assert error.line is not None, f"no place for: {error}"
         assert not re.match(r"--check (failed|cannot run \S+ of the output)", error.message), error.message
         return False
-    adds_ops = options.get("emit") == "llvm19" and "tosa.identity" in output  # in place of an unranked reshape
+    adds_ops = options.get("emit") in ("llvm19", "llvm20") and "tosa.identity" in output  # for an unranked reshape
     if adds_ops or options.keys() & {"passes", "elide_elements_over", "local_scope"}:
         tosa_fold.fold(output, no_fold=True)  # these promise no fixpoint: they may stop early, or leave data out
     elif (again := tosa_fold.fold(output, log=io.StringIO(), **{**options, "check": False})) != output:

@@ -34,6 +34,10 @@ ENDS_IN_A_CALL = """func.func @f(%g: () -> ()) {
 ENDS_IN_AN_OLD_FORM = """func.func @f(%x: tensor<2x3xf32>, %p: tensor<2xi32>) {
   %0 = tosa.transpose %x, %p : (tensor<2x3xf32>, tensor<2xi32>) -> tensor<?x?xf32>
 }"""
+AXIS_OUTSIDE = """func.func @f(%x: tensor<*xf32>) {
+  %0 = tosa.concat %x, %x {axis = 1 : i32} : (tensor<*xf32>, tensor<*xf32>) -> tensor<4xf32>
+  return
+}"""
 LOCAL_GLOBAL = """func.func @f() {
   ml_program.global private mutable @g : tensor<2xf32>
   return
@@ -50,9 +54,20 @@ LOCAL_GLOBAL = """func.func @f() {
         (WRONG_TERMINATOR, 2, "'tosa.cond_if' op expects regions to end with 'tosa.yield', found 't.end'"),
         (ENDS_IN_A_CALL, 2, "block with no terminator"),
         (ENDS_IN_AN_OLD_FORM, 2, "block with no terminator"),
+        (AXIS_OUTSIDE, 2, "'tosa.concat' op expect axis to be within the output's rank, got 1"),
         (LOCAL_GLOBAL, 2, "'ml_program.global' op symbol's parent must have the SymbolTable trait"),
     ],
-    ids=["cycle", "unreachable cycle", "capture", "short blob", "wrong terminator", "call", "old form", "global"],
+    ids=[
+        "cycle",
+        "unreachable cycle",
+        "capture",
+        "short blob",
+        "wrong terminator",
+        "call",
+        "old form",
+        "axis",
+        "global",
+    ],
 )
 def test_a_fault_is_named_and_located(text, line, message):
     with pytest.raises(FoldError) as raised:

@@ -39,6 +39,7 @@ def concat(input1: AllAtLeast1D, *, axis: Int32, output: AtLeast1D) -> Shape:
         same_element(each, output)
     ranked = [(number, each.shape) for number, each in enumerate(input1) if each.shape is not None]
     if not ranked:
+        check(output.rank is None or 0 <= axis < output.rank, f"expect axis to be within the output's rank, got {axis}")
         return as_inferred(input1[0], None, output)
     first, shape = ranked[0]
     rank = len(shape)
