@@ -89,12 +89,15 @@ def main_function(text):
     return next(op for op in document.module.nested() if op["sym_name"] == "main")
 
 
-def assert_same(program, expected, actual, either_zero):
+def assert_same(program, expected, actual, either_zero, ulps=0):
     """To the bit, except that any NaN is as good as another."""
     for result, *both in zip(program.results, expected, actual, strict=True):
         wanted, got = (numbers_of(bits, result.element) for bits in both)
         assert wanted.shape == got.shape == result.shape
-        np.testing.assert_array_equal(got, wanted)
+        if ulps and result.is_float:
+            np.testing.assert_allclose(got, wanted, rtol=ulps * np.finfo(got.dtype).eps)
+        else:
+            np.testing.assert_array_equal(got, wanted)
         if result.is_float and not either_zero:
             np.testing.assert_array_equal(np.signbit(got[got == 0]), np.signbit(wanted[got == 0]))
 
@@ -126,7 +129,8 @@ def test_on_the_reference_model(tmp_path):
         if expected := run_reference_model(program, text, inputs, tmp_path):
             actual = run_reference_model(program, tosa_fold.fold(text, emit="llvm24", generic=True), inputs, tmp_path)
             assert actual, f"seed {seed}"
-            assert_same(program, expected, actual, either_zero=True)
+            # The model's pow is not correctly rounded, and the mul that replaces it is.
+            assert_same(program, expected, actual, either_zero=True, ulps=int("tosa.pow" in text))
             compared += 1
         seed += 1
         assert seed < 2 * compared + 20, "the model refuses too many programs"

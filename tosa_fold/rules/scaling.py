@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tosa_fold.ir.graph import Kind, Op, Value
+from tosa_fold.ir.types import BF16, F16
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
@@ -85,6 +86,8 @@ def merge_scales_and_shifts(op: Op, build: Builder) -> Value | None:
     """A chain of adds, subs and muls by constants is at most one mul and one add."""
     last, following = _step(op), _following(op)
     if last is None or (following and _nest(last, following)):
+        return None
+    if op.type.element in (F16, BF16):  # one op saved is not worth a change in the third digit
         return None
     steps, x = _steps_to(op.result, lambda step, later: not later or _nest(step, later[-1]), lambda value: value)
     if len(steps) <= len({step.kind is tosa.mul for step in steps}):

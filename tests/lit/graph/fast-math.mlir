@@ -133,12 +133,21 @@ func.func @chain(%x: tensor<3xf32>) -> tensor<3xf32> {
 
 // CHECK-LABEL: func.func @not_a_chain_whose_scale_overflows(
 // CHECK-COUNT-2: tosa.mul
-func.func @not_a_chain_whose_scale_overflows(%x: tensor<3xf16>) -> tensor<3xf16> {
-  %large = "tosa.const"() <{values = dense<1000.0> : tensor<1xf16>}> : () -> tensor<1xf16>
+func.func @not_a_chain_whose_scale_overflows(%x: tensor<3xf32>) -> tensor<3xf32> {
+  %large = "tosa.const"() <{values = dense<1.0e30> : tensor<1xf32>}> : () -> tensor<1xf32>
   %shift = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
-  %0 = tosa.mul %x, %large, %shift : (tensor<3xf16>, tensor<1xf16>, tensor<1xi8>) -> tensor<3xf16>
-  %1 = tosa.mul %0, %large, %shift : (tensor<3xf16>, tensor<1xf16>, tensor<1xi8>) -> tensor<3xf16>
-  return %1 : tensor<3xf16>
+  %0 = tosa.mul %x, %large, %shift : (tensor<3xf32>, tensor<1xf32>, tensor<1xi8>) -> tensor<3xf32>
+  %1 = tosa.mul %0, %large, %shift : (tensor<3xf32>, tensor<1xf32>, tensor<1xi8>) -> tensor<3xf32>
+  return %1 : tensor<3xf32>
+}
+
+// CHECK-LABEL: func.func @not_a_chain_in_half_precision(
+// CHECK-COUNT-2: tosa.add
+func.func @not_a_chain_in_half_precision(%x: tensor<3xbf16>) -> tensor<3xbf16> {
+  %three = "tosa.const"() <{values = dense<3.0> : tensor<1xbf16>}> : () -> tensor<1xbf16>
+  %0 = tosa.add %x, %three : (tensor<3xbf16>, tensor<1xbf16>) -> tensor<3xbf16>
+  %1 = tosa.add %0, %three : (tensor<3xbf16>, tensor<1xbf16>) -> tensor<3xbf16>
+  return %1 : tensor<3xbf16>
 }
 
 // CHECK-LABEL: func.func @not_a_row_and_a_column(
