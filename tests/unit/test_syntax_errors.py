@@ -248,3 +248,19 @@ def test_a_unit_attribute_is_spelled_for_every_version_that_the_result_fits():
     once = tosa_fold.fold(text)
     assert "{t.flag = unit}" in once
     assert tosa_fold.fold(once) == once
+
+
+def test_llvm24s_space_for_an_absent_clause_needs_another_sign_of_that_version():
+    text = """func.func @f(%x: tensor<2xf32>) -> tensor<2xf16> {
+      %dead = tosa.reverse %x axis(0) : (tensor<2xf32>) -> tensor<2xf32>
+      %0 = tosa.cast %x : (tensor<2xf32>) -> tensor<2xf16>
+      return %0 : tensor<2xf16>
+    }"""
+    once = tosa_fold.fold(text)
+    assert tosa_fold.fold(once) == once
+    assert "tosa.cast %0  :" in tosa_fold.fold(text.replace("cast %x", "cast %dead"))
+
+
+def test_equal_sparse_indices_stay_a_list():
+    attribute = "sparse<[[0, 0], [0, 0]], [5, 6]> : tensor<2x2xi8>"
+    assert attribute in reprint(holding(attribute))

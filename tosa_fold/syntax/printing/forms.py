@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 from tosa_fold.eras import Spelling
@@ -34,6 +35,7 @@ class OpPrinter(Context):
         self._forms = {} if options.generic else forms
         self._labels: dict[Block, str] = {}
         self._remembered: dict[tuple[Any, ...], str | None] = {}
+        self.holds_for_any = cache(lambda test: any(map(test, top.nested())))
 
     def op(self, op: Op) -> str:
         location = f" loc({self.inner_location(self._location_of(op))})" if self.options.debuginfo else ""

@@ -73,7 +73,13 @@ def _clauses(printer: OpPrinter, op: Op) -> str | None:
             text += f" axis({value.value})"
         else:
             text += f" {name}({printer.attribute(value)})"
+    if text.isspace() and printer.options.fixpoint and not printer.holds_for_any(_has_clause):
+        text = ""  # a second run could not tell the version, and would drop the space
     return text + printer.dictionary(op.attrs)
+
+
+def _has_clause(op: Op) -> bool:
+    return op.kind.name.startswith("tosa.") and not all(_is_hidden(*each) for each in op.props.items())
 
 
 def _yield(printer: OpPrinter, op: Op) -> str | None:

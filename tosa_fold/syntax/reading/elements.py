@@ -158,6 +158,8 @@ class ElementsReader(AttributeReader):
             raise FoldError("a sparse index is not contained within the value shape", keyword.position)
         stored = self.dense(keyword, values, tensor(layout[:1], type.element))
         texts = [inline_text(each).removeprefix("dense<").rpartition("> : tensor<")[0] for each in (places, stored)]
+        if layout[0] > 1 and texts[0].isdigit():  # a splat would be read as one index
+            texts[0] = str([[int(texts[0])] * len(shape)] * layout[0])
         return OpaqueElements(f"sparse<{', '.join(texts) if layout[0] else ''}>", type)
 
 
