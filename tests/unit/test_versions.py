@@ -262,3 +262,9 @@ def test_a_reshape_that_a_rewrite_makes_has_a_ranked_result_for_old_readers():
     once = fold(used(function("1x2xf32", const("%0", "[1, 0]", "2xi32"), transpose)))
     assert "tosa.reshape %arg0 {new_shape = array<i64: 2, 1>} : (tensor<1x2xf32>) -> tensor<2x1xf32>" in once
     assert fold(once) == once
+
+
+def test_a_zero_point_may_use_all_of_its_64_bits():
+    info = f"quantization_info = #tosa.matmul_quant<a_zp = {-(2**63)}, b_zp = {2**63 - 1}>"
+    matmul = f"%1 = tosa.matmul %arg0, %arg0 {{{info}}} : ({{1x2x2xi8}}, {{1x2x2xi8}}) -> {{1x2x2xi32}}"
+    assert info in fold(used(function("1x2x2xi8", matmul)))

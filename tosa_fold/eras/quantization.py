@@ -27,6 +27,7 @@ from tosa_fold.ops import tosa
 
 _INFO = "quantization_info"
 _UNSIGNED = ("input_unsigned", "output_unsigned")
+_I64 = range(-(1 << 63), 1 << 63)
 RESULT = -1  # in place of the index of an operand
 
 
@@ -55,8 +56,8 @@ class QuantizationInfo(Change):
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         info = take(op, props, _INFO, OpaqueAttr, DictAttr, what=f"#tosa.{self._mnemonic}").value
         if isinstance(info, str):
-            pairs = re.findall(r"(\w+)\s*=\s*(-?\d{1,18})\b", info)
-            info = {field: NumberAttr.of(int(number), I64) for field, number in pairs}
+            pairs = re.findall(r"(\w+)\s*=\s*(-?\d{1,19})\b", info)
+            info = {field: NumberAttr.of(int(number), I64) for field, number in pairs if int(number) in _I64}
         for field, name in self._fields.items():
             number = take_number(op, dict(info), field)
             props[name] = NumberAttr.of(number, I32 if abs(number) < 1 << 31 else I64)
