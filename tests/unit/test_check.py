@@ -95,3 +95,12 @@ def test_calls_without_end_are_not_run():
         tosa_fold.fold(
             "\n".join([*functions, header.format(kind="private", n=60) + "{ return %x : tensor<i1> }"]), check=True
         )
+
+
+def test_arguments_that_do_not_fit_in_memory_are_named(monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("tosa_fold.evaluate.check.encode", exhausted)
+    with pytest.raises(tosa_fold.FoldError, match=r"2:1: error: --check ran out of memory for the data of @f"):
+        tosa_fold.fold("\nfunc.func @f(%x: tensor<2xf32>) { return }", check=True)

@@ -9,7 +9,7 @@ from tosa_fold.evaluate.interpreter import Interpreter
 from tosa_fold.evaluate.limits import check_cost
 from tosa_fold.evaluate.tensors import shape_of, to_result
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import BlockScaledType, Type
+from tosa_fold.ir.types import Type, has_scales
 from tosa_fold.kernels import Tensor
 from tosa_fold.numerics.arrays import Array, decode, encode
 from tosa_fold.numerics.formats import FloatFormat, IntFormat
@@ -25,7 +25,13 @@ def largest_difference(before: Op, after: Op, exact: bool) -> float:
     pairs = list(zip(_entry_points(before), _entry_points(after)))
     if not pairs:
         raise FoldError("--check found no public function to run", before.position)
-    return max([_check(*pair, exact) for pair in pairs])
+    largest = 0.0
+    for old, new in pairs:
+        try:
+            largest = max(largest, _check(old, new, exact))
+        except MemoryError:
+            raise FoldError(f"--check ran out of memory for the data of @{old['sym_name']}", old.position) from None
+    return largest
 
 
 def _entry_points(module: Op) -> list[Op]:
@@ -68,7 +74,7 @@ def _run(function: Op, inputs: list[Tensor], which: str) -> list[Tensor]:
 
 
 def _random_input(type: Type, random: np.random.Generator, dynamic: int, low: int, high: int) -> Tensor:
-    if type.shape is None or isinstance(type.element, BlockScaledType):
+    if type.shape is None or has_scales(type):
         raise Declined(f"one has the type {type}")
     type = type.with_shape([dynamic if size is None else size for size in type.shape])
     shape, format = shape_of(type), to_result(type).format
