@@ -369,6 +369,19 @@ def loop(p, x):
 
 
 @motif()
+def weight_of_two_functions(p, x):
+    if p.portable:
+        return ops.unary(p, x)
+    blob, first = f"blob{len(p.blobs)}", len(p.lines)
+    p.blobs.append(f'{blob}: "0x08000000{p.random.randbytes(6).hex()}"')
+    weight = p.value([2, 3], [2, 3], "i8")
+    p.emit("tosa.const", [], [weight], f"values = dense_resource<{blob}> : {weight.type}")
+    y = ops.transpose(p, weight, [1, 0])
+    body = "\n".join([*p.lines[first:], f"return {y.name} : {y.type}"])
+    p.functions.append(f"func.func @twin{len(p.functions)}() -> {y.type} {{\n{body}\n}}")
+
+
+@motif()
 def unused_function(p, x):
     if not p.portable:
         p.functions.append(f"func.func private @spare{len(p.functions)}() {{\n  return\n}}")

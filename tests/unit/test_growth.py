@@ -182,3 +182,80 @@ def test_a_huge_elided_weight_allocates_nothing(tmp_path):
         program.transpose(program.literal("dense_resource<__elided__>", shape, "i16"), (1, 0), shape, "i16")
     )
     assert "elided" in reasons(text, tmp_path)[0].reason
+
+
+def two_functions(first, second):
+    """Each is given a program with one large resource, and returns what its function does."""
+    texts = []
+    for fill in (first, second):
+        program = Program()
+        texts.append(program.text(fill(program, program.const(weights(1200, 500, dtype="<f2"), resource=True))))
+    return texts[1].partition("{-#")[0].replace("@main", "@other") + texts[0]
+
+
+def transposed(program, weight, element="f16"):
+    return program.transpose(weight, (1, 0), (500, 1200), element)
+
+
+@pytest.mark.parametrize(
+    "other, blobs",
+    [
+        (transposed, 1),
+        (lambda program, weight: program.argument((1,), "f32"), 1),
+        (lambda program, weight: program.op("reduce_max", [weight], (1, 500), "f16", "axis = 0 : i32"), 2),
+    ],
+)
+def test_a_blob_that_no_function_needs_in_the_end_is_transposed(other, blobs):
+    for text in (two_functions(transposed, other), two_functions(other, transposed)):
+        folded = fold_to_fixpoint(text)
+        assert "tosa.transpose" not in folded and folded.count('"0x') == blobs
+        assert weights(1200, 500, dtype="<f2").T.tobytes().hex().upper() in folded
+
+
+def test_a_narrow_blob_that_another_function_names_is_not_copied():
+    def widened(program, weight):
+        return transposed(program, program.op("cast", [weight], (1200, 500), "f32"), "f32")
+
+    assert fold_to_fixpoint(two_functions(widened, lambda program, weight: weight)).count('"0x') == 1
+
+
+@pytest.mark.parametrize("rows, sliced", [(100, True), (101, False)])
+def test_slices_that_share_out_a_widened_weight_fold(rows, sliced):
+    array, program = weights(200, 64, dtype="i1"), Program()
+    wide, size = program.op("cast", [program.const(array)], (200, 64), "f32"), program.shape(rows, 64)
+    parts = [program.op("slice", [wide, program.shape(row, 0), size], (rows, 64), "f32") for row in (0, 200 - rows)]
+    folded = fold_to_fixpoint(program.text(*parts), max_growth=0)
+    assert ("tosa.slice" not in folded) == sliced and "tosa.cast" in folded
+    assert all(half.tobytes().hex().upper() in folded for half in np.split(array, 2))
+
+
+@pytest.mark.parametrize("inside", ["tensor<100x64xi8>", "tensor<?x64xi8>"])
+def test_a_weight_stays_narrow_in_a_known_branch(inside):
+    program, narrow, wide = Program(), "tensor<100x64xi8>", "tensor<100x64xf32>"
+    operands = program.literal("dense<true>", (), "i1"), program.const(weights(100, 64, dtype="i1"))
+    branch = f"{{ ^bb0(%w: {inside}): %c = tosa.cast %w : ({inside}) -> {wide}\ntosa.yield %c : {wide} }}"
+    program.types["%r"] = wide
+    program.lines.append(
+        f'%r = "tosa.cond_if"({", ".join(operands)}) ({branch}, {branch}) : (tensor<i1>, {narrow}) -> {wide}'
+    )
+    folded = fold_to_fixpoint(program.text("%r"))
+    assert "tosa.cast" in folded and "cond_if" not in folded
+
+
+def test_a_resource_of_one_element_is_as_free_as_a_splat():
+    program = Program()
+    one = program.const(np.array([[1.5]], "<f4"), resource=True)
+    total = program.op("add", [program.literal("dense<2.0>", HUGE, "f32"), one], HUGE, "f32")
+    folded = fold_to_fixpoint(program.text(total, program.op("tile", [one, program.shape(*HUGE)], HUGE, "f32")))
+    assert [each.flat[0] for each in returned_constants(folded)] == [3.5, 1.5]
+
+
+def test_a_loop_hands_on_a_huge_splat():
+    program, types = Program(), "tensor<i1>, tensor<1000000x1000000xf32>"
+    operands = program.literal("dense<true>", (), "i1"), program.literal("dense<2.0>", HUGE, "f32")
+    head = "^bb0(%p: tensor<i1>, %x: tensor<1000000x1000000xf32>):"
+    body = f"%q = tosa.logical_not %p : (tensor<i1>) -> tensor<i1>\ntosa.yield %q, %x : {types}"
+    regions = f"{{ {head} tosa.yield %p : tensor<i1> }}, {{ {head} {body} }}"
+    program.types["%r"] = program.types[operands[1]]
+    program.lines.append(f'%n, %r = "tosa.while_loop"({", ".join(operands)}) ({regions}) : ({types}) -> ({types})')
+    assert returned_constants(fold_to_fixpoint(program.text("%r"), max_growth="inf"))[0].flat[0] == 2

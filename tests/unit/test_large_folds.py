@@ -135,3 +135,33 @@ def test_equal_blobs_are_one_whatever_their_shapes_and_functions():
     other.blobs = dict(program.blobs)
     folded = fold_to_fixpoint(other.text(other.const(array, resource=True)).replace("@main", "@other") + text)
     assert re.findall(r"dense_resource<(\w+)>", folded) == ["w3", "w3", "w3", "w2"] and folded.count('"0x') == 2
+
+
+@pytest.mark.parametrize("start, size", [((0, 0, 7), (2, 900, 3)), ((1, 5, 0), (1, 800, 1)), ((0, 3, 1), (2, 1, 99))])
+def test_a_thin_slice_never_holds_its_whole_source(start, size, monkeypatch):
+    monkeypatch.delattr("tosa_fold.evaluate.recipes.load")
+    array, program = weights(2, 900, 400), Program()
+    operands = [program.const(array, resource=True), program.shape(*start), program.shape(*size)]
+    window = tuple(slice(first, first + length) for first, length in zip(start, size))
+    assert_folds_to(program, program.op("slice", operands, size, "f32"), array[window])
+
+
+@pytest.mark.parametrize("last", [0, 899, 900, -1])
+def test_a_few_rows_of_a_large_table(last, monkeypatch):
+    monkeypatch.setattr("tosa_fold.evaluate.portions.PORTION", 1000)
+    table, indices, program = weights(2, 900, 40), np.array([[5, 899, 5], [7, 3, last]], "<i4"), Program()
+    rows = program.op("gather", [program.const(table, resource=True), program.const(indices)], (2, 3, 40), "f32")
+    if 0 <= last < 900:
+        assert_folds_to(program, rows, np.stack([table[0, indices[0]], table[1, indices[1]]]))
+    else:
+        assert "tosa.gather" in fold_to_fixpoint(program.text(rows))
+
+
+@pytest.mark.parametrize("axis", range(3))
+def test_a_reduction_goes_a_few_rows_at_a_time(axis, monkeypatch):
+    monkeypatch.setattr("tosa_fold.evaluate.portions.PORTION", 1000)
+    array = weights(7, 11, 40, dtype="<i4")
+    for kind, expected in ("reduce_sum", array.sum(axis, "<i4", keepdims=True)), ("argmax", array.argmax(axis)):
+        program = Program()
+        result = program.op(kind, [program.const(array)], expected.shape, "i32", f"axis = {axis} : i32")
+        assert_folds_to(program, result, expected.astype("<i4"))

@@ -10,6 +10,7 @@ from tosa_fold import kernels
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate.interpreter import Interpreter
 from tosa_fold.evaluate.limits import check_cost
+from tosa_fold.evaluate.portions import run_in_portions
 from tosa_fold.evaluate.recipes import Mapped, Recipe, Strided
 from tosa_fold.evaluate.splats import fold_splats
 from tosa_fold.evaluate.tensors import attributes_of, data_of, kernel_of, shape_of, to_elements, to_result, to_tensor
@@ -17,7 +18,7 @@ from tosa_fold.files.store import Store
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import BlockScaledType, Type
+from tosa_fold.ir.types import Type, has_scales
 from tosa_fold.kernels import Tensor
 from tosa_fold.kernels.running import MAX_RANK
 from tosa_fold.numerics.arrays import Array, bits_dtype, decode
@@ -61,15 +62,17 @@ def compute(op: Op, operands: Sequence[Elements], store: Store) -> list[Elements
         tensors = Interpreter(checking=False).run(op, [to_tensor(each) for each in operands])
     elif _is_streamed(op, kernel):
         return [Elements(op.type.storage, _stream(op, kernel, operands, store))]
+    elif portioned := run_in_portions(op, operands):
+        tensors = [portioned]
     else:
-        results = [to_result(each.type) for each in op.results]
-        tensors = kernels.run(kernel.name, [to_tensor(each) for each in operands], results, attributes_of(op))
+        inputs = [to_tensor(each) for each in operands]
+        tensors = kernels.run(kernel.name, inputs, [to_result(each.type) for each in op.results], attributes_of(op))
     return [_kept(tensor, result.type, store) for tensor, result in zip(tensors, op.results)]
 
 
 def is_finite(elements: Elements) -> bool:
     data = elements.data
-    if data is None or isinstance(elements.type.element, BlockScaledType):
+    if data is None or has_scales(elements.type):
         return False
     dtype, width = bits_dtype(elements.format), elements.format.size
     blocks = (data.read(start // width * width, stop // width * width) for start, stop in data.ranges())
@@ -84,6 +87,8 @@ def _kept(tensor: Tensor, type: Type, store: Store) -> Elements:
         if tensor.bits.ndim != len(shape) or any(size not in (1, full) for size, full in zip(tensor.bits.shape, shape)):
             raise Declined("the result's shape is not the one that it computes")
         tensor = tensor._replace(bits=np.broadcast_to(tensor.bits, shape))
+    if tensor.bits.size and not any(tensor.bits.strides):  # a splat that control flow handed on
+        tensor = tensor._replace(bits=tensor.bits.flat[:1])
     elements = to_elements(tensor, type)
     return elements if elements.count <= _SMALL else Elements(elements.type, store.keep(data_of(elements)))
 
@@ -94,7 +99,7 @@ def _is_streamed(op: Op, kernel: kernels.Kernel) -> bool:
     types = [each.type for each in (*op.results, *op.operands)]
     if max([each.count or 0 for each in types]) <= _SMALL or not op.type.count or not op.type.rank:
         return False
-    return not any(isinstance(each.element, BlockScaledType) for each in types)
+    return not any(map(has_scales, types))
 
 
 def _stream(op: Op, kernel: kernels.Kernel, operands: Sequence[Elements], store: Store) -> Data:

@@ -12,11 +12,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from tosa_fold import kernels
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate.evaluator import Evaluator
+from tosa_fold.evaluate.limits import NARROW_BITS, NARROW_COUNT
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import ShapeType
 from tosa_fold.numerics.formats import BOOL
-
-NARROW_BITS, NARROW_COUNT = 16, 4096  # a weight of at most these bits and more than these elements stays narrow
 
 
 def size_of(op: Op) -> int:
@@ -57,13 +56,15 @@ class Plan:
             if not users:
                 continue
             growth = self._sizes[op] - math.ceil(credit[op])
-            limit = 0 if self._staying.issuperset(users) else self._evaluator.max_growth
             if op in widened:
-                self._evaluator.reasons[op] = Declined("it widens a weight that is stored narrow", "--max-growth=inf")
-            elif growth > limit:
-                self._evaluator.reasons[op] = _too_large(growth, limit or growth > self._evaluator.max_growth)
+                reason = Declined("it widens a weight that is stored narrow", "--max-growth=inf")
+            elif growth > self._evaluator.max_growth:
+                reason = Declined(f"the model would grow by {growth:,} bytes", f"--max-growth={-(-growth // 1024)}KiB")
+            elif growth > 0 and self._staying.issuperset(users):
+                reason = Declined("it grows, and what is computed from it stays", "--max-growth=inf")
             else:
                 continue
+            self._evaluator.note(op, reason)
             self._staying.add(op)
         return len(self._staying) > before
 
@@ -79,11 +80,9 @@ class Plan:
 
         for home, values in self._holders.items():
             constant = values[0].constant
-            if (
-                constant
-                and not self._outside_users(values)
-                and not (constant.blob and home in self._evaluator.shared_blobs)
-            ):
+            if constant is None or self._outside_users(values):  # before `size`, which has to look at the data
+                continue
+            if constant.blob is None or home not in self._evaluator.shared_blobs:
                 hand_on(constant.size, values)
         for op in subgraph:
             hand_on(0 if op in self._staying else credit[op], op.results)
@@ -96,12 +95,6 @@ class Plan:
 
 def _home(value: Value) -> Hashable:
     return (value.constant and value.constant.blob) or value
-
-
-def _too_large(growth: int, by_itself: object) -> Declined:
-    if by_itself:
-        return Declined(f"the model would grow by {growth:,} bytes", f"--max-growth={-(-growth >> 10)}KiB")
-    return Declined("it grows, and what is computed from it stays", "--max-growth=inf")
 
 
 def _widened_weights(subgraph: Sequence[Op]) -> set[Op]:

@@ -38,6 +38,13 @@ def boxes(shape: Shape, start: int, stop: int) -> Iterator[Box]:
         start = (index + max(rows, 1)) * row
 
 
+def _halves(box: Box) -> list[Box]:
+    axis = next(axis for axis, (_, length) in enumerate(box) if length > 1)
+    index, length = box[axis]
+    parts = (index, length // 2), (index + length // 2, length - length // 2)
+    return [(*box[:axis], part, *box[axis + 1 :]) for part in parts]
+
+
 class Recipe(Data):
     def __init__(self, shape: Shape, width: int, sources: Sequence[Data]) -> None:
         self.shape, self.width, self.sources = shape, width, sources
@@ -109,6 +116,8 @@ class Strided(Recipe):
         super().__init__(shape, width, [source])
         self._source, self._offset, self._strides = source, offset, strides
         self.is_text = source.is_text and source.size <= _KEPT_AS_DIGITS
+        steps = [abs(stride) for size, stride in zip(shape, strides) if size > 1]
+        self._keeps_order = steps == sorted(steps, reverse=True)  # so no two blocks need the same part of the source
         self._loaded: dict[bool, Buffer] = {}
         self._lock = Lock()
         # A block should use up the cache lines that it fetches, so it spans enough of the source's innermost axis.
@@ -132,11 +141,14 @@ class Strided(Recipe):
         first = self._offset + sum([index * stride for (index, _), stride in zip(box, self._strides)])
         reaches = [(length - 1) * stride for length, stride in zip(lengths, self._strides)]
         low, high = first + sum([min(each, 0) for each in reaches]), first + sum([max(each, 0) for each in reaches])
-        if high - low < 4 * prod(lengths) and as_digits not in self._loaded:
+        is_close = high - low < 4 * prod(lengths) or (self._keeps_order and (high - low) * width < 4 * BLOCK)
+        if is_close and as_digits not in self._loaded:
             raw = self._fetch(low, high + 1, as_digits)
         elif prod(lengths) <= _FEW:
             places = first + np.dot(self._strides, np.indices(lengths).reshape(len(lengths), -1))
             return np.frombuffer(b"".join([self._fetch(at, at + 1, as_digits) for at in places.tolist()]), dtype)
+        elif self._keeps_order:
+            return np.concatenate([self.compute(half, as_digits).reshape(-1) for half in _halves(box)])
         else:
             raw, low = self._load(as_digits), 0
         view = np.ndarray(lengths, dtype, raw, (first - low) * width, [stride * width for stride in self._strides])

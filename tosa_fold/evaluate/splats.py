@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from tosa_fold import kernels
 from tosa_fold.evaluate.limits import check_cost
 from tosa_fold.evaluate.tensors import attributes_of, shape_of, to_elements, to_result, to_tensor
+from tosa_fold.ir.data import Bytes
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import BlockScaledType
+from tosa_fold.ir.types import has_scales
 from tosa_fold.ops import tosa
 
 Shape = tuple[int, ...]
@@ -21,13 +22,13 @@ def fold_splats(op: Op, operands: Sequence[Elements]) -> Elements | None:
     if kernel is None or len(op.results) != 1 or not op.type.count:
         return None
     data = operands[kernel.data]
-    if not all(each.splat for each in data) or _has_scales(op):
+    if not all(each.sole for each in data) or any(has_scales(each.type) for each in (*op.operands, *op.results)):
         return None
     if kernel.nature in (kernels.VIEW, kernels.MOVES):
-        if any(each.splat != data[0].splat or each.format is not op.type.format for each in data):
+        if any(each.sole != data[0].sole or each.format is not op.type.format for each in data):
             return None
         if kernel.nature is kernels.VIEW or op.kind in (tosa.tile, tosa.concat, tosa.pad):
-            return data[0].reshaped(op.type)
+            return Elements(op.type.storage, Bytes(data[0].sole or b""))
     shapes = [shape_of(each.type) for each in operands]
     shrunk = _shrink(op, kernel.nature, shapes[kernel.data])
     if shrunk is None:
@@ -38,10 +39,6 @@ def fold_splats(op: Op, operands: Sequence[Elements]) -> Elements | None:
     tensors = [to_tensor(each, small) for each, small in zip(operands, shapes)]
     (tensor,) = kernels.run(kernel.name, tensors, [to_result(op.type, shape)], attributes)
     return to_elements(tensor._replace(bits=tensor.bits.reshape(-1)[:1]), op.type)
-
-
-def _has_scales(op: Op) -> bool:
-    return any(isinstance(value.type.element, BlockScaledType) for value in (*op.operands, *op.results))
 
 
 def _shrink(op: Op, nature: kernels.Nature, data: Sequence[Shape]) -> list[Shape] | None:

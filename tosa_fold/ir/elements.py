@@ -76,10 +76,15 @@ class Elements(Attribute):
         data.release()
         return first if equal else None
 
+    @property
+    def sole(self) -> bytes | None:
+        """The bytes of the one element of a splat, or of a resource with one element."""
+        return self.data.whole() if self.count == 1 and self.data else self.splat
+
     @cached_property
     def scalar(self) -> Number | None:
-        """The one number of a splat, or of a resource with one element."""
-        raw = self.data.whole() if self.count == 1 and self.data else self.splat
+        """`sole`, as a number."""
+        raw = self.sole
         return None if raw is None else self.format.decode(int.from_bytes(raw, "little"))
 
     @cached_property

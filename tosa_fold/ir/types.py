@@ -152,6 +152,10 @@ def tensor(shape: Iterable[Dim] | None, element: Type, encoding: str = "") -> Te
     return TensorType(None if shape is None else tuple(shape), element, encoding)
 
 
+def has_scales(type: Type) -> bool:
+    return isinstance(type.element, BlockScaledType)
+
+
 def signature_text(inputs: Iterable[Type], results: tuple[Type, ...]) -> str:
     listed = ", ".join([each.text for each in results])
     bare = len(results) == 1 and not isinstance(results[0], FunctionType)

@@ -143,10 +143,11 @@ class FullJob(Pass):
                 return
 
     def _sweep_modules(self, root: Op, rewriter: Rewriter) -> bool:
+        """Whether the functions may have more to do."""
         sweeps = [step for step in self.rules.steps if step and step.of_module]
         drivers = [Driver(scope, self.rules, rewriter) for scope in scopes(root) if scope.kind is builtin.module]
         changed = [driver.sweep(sweep) for driver in drivers for sweep in sweeps]
-        return any(changed)
+        return rewriter.context.evaluator.recount_blobs() or any(changed)
 
 
 PASSES: Mapping[str, type[Pass]] = {

@@ -56,6 +56,11 @@ class Builder:
             return None
         return [self.constant(elements, old.type) for elements, old in zip(results, op.results)]
 
+    def evaluated(self, value: Value) -> Value:
+        """A value that was just built, as a constant if the evaluator can make it one."""
+        folded = value.op and self.folded(value.op)
+        return folded[0] if folded else value
+
     def discard(self) -> None:
         """Forget what was built, so that it counts as a user of nothing."""
         for op in self.built:

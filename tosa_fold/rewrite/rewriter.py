@@ -49,6 +49,15 @@ class Rewriter:
             self.redirect(result, value)
         self.erase(op)
 
+    def replace_by_constants(self, op: Op, results: Sequence[Elements]) -> list[Value]:
+        if op.block is None:  # it went with the region that held it
+            return []
+        build = self.builder(op)
+        constants = [build.constant(elements, old.type) for elements, old in zip(results, op.results)]
+        self.insert(build, op)
+        self.replace(op, constants)
+        return constants
+
     def redirect(self, old: Value, new: Value) -> None:
         self._changed([user for user, _ in reversed(old.uses)])
         old.replace_with(new)

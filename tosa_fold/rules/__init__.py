@@ -5,10 +5,9 @@ from importlib import import_module
 from tosa_fold.rewrite.rule import Rule
 
 _MODULES = (
-    "constants",
-    "arithmetic", "selects", "clamps", "casts", "slices", "windows", "small_constants", "reshapes", "transpose_paths",
-    "shapes",
-    "cleanup",
+    "constants", "weights",
+    "arithmetic", "selects", "clamps", "casts", "slices", "windows", "small_constants", "reshapes", "tiles",
+    "transpose_paths", "shapes", "repeats", "symbols",
     "algebra", "merging", "control_flow", "layout.sweeps", "layout.chains", "scaling",
 )  # fmt: skip
 

@@ -9,7 +9,7 @@ from tosa_fold.numerics.formats import BOOL, FloatFormat, IntFormat
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rules.matching import is_float, is_plain
+from tosa_fold.rules.matching import broadcasts_to, is_float, is_plain
 
 _NEUTRAL: dict[Kind, int] = {
     tosa.logical_and: 1, tosa.logical_or: 0, tosa.logical_xor: 0,
@@ -78,27 +78,9 @@ def cancel_cast_round_trip(op: Op, build: Builder) -> Value | None:
     return x if x.type is op.type and _comes_back(x.type.element, inner.type.element) else None
 
 
-@rule(*[kind for kind in vars(tosa).values() if isinstance(kind, Kind) and kind.elementwise > 1])
-def drop_broadcast_tile(op: Op, build: Builder) -> Value | None:
-    """A tile goes wherever the other operands of its user make it broadcast just as far."""
-    data = op.operands[: op.kind.elementwise]
-    for tiled in data:
-        tile = tiled.made_by(tosa.tile)
-        if tile and _is_covered(tile, [other.type for other in data if other is not tiled]):
-            return build.like(op, *[tile.operands[0] if each is tiled else each for each in op.operands])
-    return None
-
-
 def product(build: Builder, left: Value, right: Value, type: Type | None = None) -> Value:
     """A mul with no shift."""
     return build(tosa.mul, left, right, build.splat(0, tensor([1], I8)), type=type)
-
-
-def broadcasts_to(small: Type, large: Type) -> bool:
-    """Whether an elementwise op on the two is known to have the shape of the second."""
-    if small.static is None or large.shape is None or small.rank != large.rank:
-        return False
-    return all(dim in (1, other) for dim, other in zip(small.static, large.shape))
 
 
 def _is_everywhere(constant: Value, number: int, beside: Value) -> bool:
@@ -120,11 +102,3 @@ def _comes_back(first: Type, via: Type) -> bool:
         inside = narrow.highest <= wide.highest and narrow.bias <= wide.bias
         return inside and narrow.signed and narrow.fraction_bits <= wide.fraction_bits
     return narrow is BOOL or (isinstance(narrow, IntFormat) and narrow.bits - narrow.signed <= wide.fraction_bits + 1)
-
-
-def _is_covered(tile: Op, others: list[Type]) -> bool:
-    shape, multiples = tile.operands[0].type.shape, tile.operands[1].ints
-    if shape is None or multiples is None or any(other.rank != len(shape) for other in others):
-        return False
-    sizes = [{(other.shape or ())[axis] for other in others} for axis in range(len(shape))]
-    return all(times == 1 or (dim == 1 and times in beside) for dim, times, beside in zip(shape, multiples, sizes))

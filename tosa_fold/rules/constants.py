@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tosa_fold.errors import Declined
-from tosa_fold.evaluate.evaluator import Evaluator, renames_blob
+from tosa_fold.evaluate.evaluator import Evaluator, constant_operands, renames_blob
+from tosa_fold.evaluate.limits import NARROW_COUNT
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ops import tosa
+from tosa_fold.ir.types import has_scales
+from tosa_fold.ops import DEFINITIONS, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
@@ -29,7 +30,7 @@ def fold_constants(function: Op, rewriter: Rewriter) -> None:
         results = _compute(subgraph, wanted, evaluator)
         if results is not None:  # or else an op failed, and the plan has to do without it
             for op in reversed(wanted):
-                _replace(op, results[op], rewriter)
+                rewriter.replace_by_constants(op, results[op])
             return
 
 
@@ -44,18 +45,17 @@ def _fold_what_is_free(function: Op, rewriter: Rewriter) -> list[Op]:
         from tosa_fold.evaluate.computing import check_effort, check_meaning
         from tosa_fold.evaluate.splats import fold_splats
 
-        operands = [constant for each in op.operands if (constant := each.constant)]
         try:
             check_meaning(op)
             free = None
-            if len(operands) == len(op.operands):
+            if operands := constant_operands(op):
                 free = operands[0].reshaped(op.type) if renames_blob(op, operands) else fold_splats(op, operands)
             if free:
-                known.update(_replace(op, [free], rewriter))
+                known.update(rewriter.replace_by_constants(op, [free]))
                 continue
             check_effort(op)
         except Declined as declined:
-            evaluator.reasons[op] = declined.with_traceback(None)
+            evaluator.note(op, declined)
         else:
             subgraph.append(op)
             known.update(op.results)
@@ -67,6 +67,8 @@ def _is_computation(op: Op) -> bool:
         return False
     if not op.regions:
         return True
+    if op.kind is tosa.cond_if and any((each.type.count or 0) > NARROW_COUNT for each in op.results):
+        return False  # it is inlined, and then its ops are judged one by one
     inside: set[Value] = {value for each in (op, *op.nested()) for block in each.blocks() for value in block.arguments}
     inside.update([value for each in op.nested() for value in each.results])
     return all(value in inside or value.constant for each in op.nested() for value in each.operands)
@@ -87,7 +89,8 @@ def _compute(subgraph: Sequence[Op], wanted: Sequence[Op], evaluator: Evaluator)
         try:
             results[op] = evaluator.compute(op, operands)
         except Declined as declined:
-            evaluator.reasons[op], complete = declined.with_traceback(None), False
+            evaluator.note(op, declined)
+            complete = False
         for each in _producers(op):
             readers[each] -= 1
             if not readers[each]:
@@ -99,28 +102,10 @@ def _producers(op: Op) -> Iterator[Op]:
     return (each.op for each in op.operands if each.op and not each.op.kind.holds)
 
 
-def _replace(op: Op, results: Sequence[Elements], rewriter: Rewriter) -> list[Value]:
-    if op.block is None:  # it went with the region that held it
-        return []
-    build = rewriter.builder(op)
-    constants = [build.constant(elements, old.type) for elements, old in zip(results, op.results)]
-    rewriter.insert(build, op)
-    rewriter.replace(op, constants)
-    return constants
-
-
-@rule(tosa.transpose, tosa.reshape, tosa.slice, tosa.reverse)
-def rearrange_before_widening(op: Op, build: Builder) -> Value | None:
-    """A transpose, reshape or slice of a widened weight moves in front of the cast and folds there."""
-    cast, evaluator = op.operands[0].made_by(tosa.cast), build.context.evaluator
-    if cast is None or len(cast.result.uses) > 1 or evaluator.max_growth == math.inf:
+@rule(*[kind for kind in DEFINITIONS.values() if kind.elementwise])
+def fold_new_splats(op: Op, build: Builder) -> list[Value] | None:
+    """An elementwise op on splats that another rule brought together folds at once, not a round later."""
+    data = op.operands[: op.kind.elementwise]
+    if not all(each.constant for each in data) or op["per_channel"] or has_scales(op.type):
         return None
-    weight = cast.operands[0]
-    stored = weight.constant
-    if stored is None or stored.type.element is not weight.type.element or op.type.element is not cast.type.element:
-        return None
-    if len(weight.uses) > 1 and stored.size > evaluator.max_growth and not (stored.blob and op.kind is tosa.reshape):
-        return None
-    moved = build.like(op, weight, *op.operands[1:], type=op.type.with_element(weight.type.element))
-    folded = moved.op and build.folded(moved.op)
-    return build.like(cast, folded[0], type=op.type) if folded else None
+    return build.folded(op) if all(each.scalar is not None and not has_scales(each.type) for each in data) else None

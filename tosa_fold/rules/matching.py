@@ -32,3 +32,10 @@ def broadcast_is_known(first: Type, second: Type) -> bool:
     if first.shape is None or second.shape is None:
         return False
     return all(1 in (a, b) or (a == b and a is not None) for a, b in zip(first.shape[::-1], second.shape[::-1]))
+
+
+def broadcasts_to(small: Type, large: Type) -> bool:
+    """Whether an elementwise op on the two is known to have the shape of the second."""
+    if small.static is None or large.shape is None or small.rank != large.rank:
+        return False
+    return all(dim in (1, other) for dim, other in zip(small.static, large.shape))

@@ -1,4 +1,4 @@
-"""Slices, pads, tiles and gathers that one simpler op can do."""
+"""Slices, pads and gathers that one simpler op can do."""
 
 from __future__ import annotations
 
@@ -48,16 +48,6 @@ def merge_pads(op: Op, build: Builder) -> Value | None:
     if not first or not second or min(*first, *second) < 0:
         return None
     return build.like(op, inner.operands[0], build.shape(map(int.__add__, first, second)), op.operands[2])
-
-
-@rule(tosa.tile)
-def merge_tiles(op: Op, build: Builder) -> Value | None:
-    """A tile of a tile is one tile."""
-    inner = op.operands[0].made_by(tosa.tile)
-    first, second = inner and inner.operands[1].ints, op.operands[1].ints
-    if inner is None or not first or not second or min(*first, *second) < 1:
-        return None
-    return build.like(op, inner.operands[0], build.shape(map(int.__mul__, first, second)))
 
 
 @rule(tosa.concat)

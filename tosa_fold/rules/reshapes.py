@@ -1,11 +1,11 @@
-"""Reshapes, transposes, tiles, reversals and gathers that move less than they seem to."""
+"""Reshapes, transposes, reversals and gathers that move less than they seem to."""
 
 from __future__ import annotations
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ops import DEFINITIONS, tosa
+from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
-from tosa_fold.rewrite.rule import GREEDY, GREEDY_FLAGS, rule
+from tosa_fold.rewrite.rule import GREEDY, rule
 from tosa_fold.rules.matching import is_tied_to_axes
 
 
@@ -66,39 +66,6 @@ def drop_idle_reverse(op: Op, build: Builder) -> Value | None:
     if source.type.shape and source.type.shape[op["axis"]] == 1:
         return source
     return source if source.scalar is not None and not is_tied_to_axes(source.type) else None
-
-
-@rule(tosa.tile, passes=GREEDY)
-def drop_unit_tile(op: Op, build: Builder) -> Value | None:
-    """One copy along each axis is the input."""
-    multiples = op.operands[1].ints
-    return op.operands[0] if multiples is not None and set(multiples) <= {1} else None
-
-
-@rule(
-    *[kind for kind in DEFINITIONS.values() if kind.elementwise == 2],
-    passes=GREEDY_FLAGS,
-    upstream="RemoveBroadcastTileFromBinaryElementwise",
-)
-def broadcast_in_place_of_tile(op: Op, build: Builder) -> Value | None:
-    """A tile goes if its one user would broadcast the same dimensions against its other operand."""
-    for index in (0, 1):
-        tile = op.operands[index].op
-        if tile is not None and tile.kind is tosa.tile and _broadcasts_like(tile, op.operands[1 - index]):
-            return build.like(op, *op.operands[:index], tile.operands[0], *op.operands[index + 1 :])
-    return None
-
-
-def _broadcasts_like(tile: Op, other: Value) -> bool:
-    source, multiples = tile.operands[0].type, tile.operands[1].ints
-    if len(tile.result.uses) > 1 or multiples is None or source.shape is None or other.type.shape is None:
-        return False
-    if source.rank != other.type.rank or source.element is not tile.type.element:
-        return False
-    grown = [
-        (size, copies, wanted) for size, copies, wanted in zip(source.shape, multiples, other.type.shape) if copies != 1
-    ]
-    return bool(grown) and all(size == 1 and copies == wanted for size, copies, wanted in grown)
 
 
 @rule(tosa.row_gather, passes=GREEDY, upstream="RowGatherToGather")

@@ -11,10 +11,10 @@ from tosa_fold.ir.types import BF16, F16
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rules.algebra import broadcasts_to, product
+from tosa_fold.rules.algebra import product
 from tosa_fold.rules.copies import may_rewrite
 from tosa_fold.rules.layout.shapes import only_rearranges, rearranged
-from tosa_fold.rules.matching import is_float, is_integer
+from tosa_fold.rules.matching import broadcasts_to, is_float, is_integer
 
 
 class _Linear(NamedTuple):
@@ -149,12 +149,12 @@ def _composed(build: Builder, steps: list[_Step], shift: Value | None) -> tuple[
     scale = None
     for kind, _, constant in steps:
         if kind is tosa.mul:
-            scale = _folded(build, product(build, scale, constant)) if scale else constant
-            shift = shift and _folded(build, product(build, shift, constant))
+            scale = build.evaluated(product(build, scale, constant)) if scale else constant
+            shift = shift and build.evaluated(product(build, shift, constant))
         elif kind is tosa.sub:
-            shift = _folded(build, build(tosa.sub, shift or build.splat(0, constant.type), constant))
+            shift = build.evaluated(build(tosa.sub, shift or build.splat(0, constant.type), constant))
         else:
-            shift = _folded(build, build(tosa.add, shift, constant)) if shift else constant
+            shift = build.evaluated(build(tosa.add, shift, constant)) if shift else constant
     made = [each for each in (scale, shift) if each]
     fit = sum(map(_size, made)) <= room and all(_is_finite(build, each) for each in made)
     return (scale, shift) if fit else (None, None)
@@ -181,11 +181,11 @@ def _response(build: Builder, linear: Op, shift: Value) -> Value | None:
         return None
     total, rank = _times_vector(build, weights, shift, (axis,)), weights.type.rank or 0
     for summed in [each for each in range(rank) if each not in axes] if has_bias else [axis % rank]:
-        total = total and _folded(build, build(tosa.reduce_sum, total, axis=summed))
+        total = total and build.evaluated(build(tosa.reduce_sum, total, axis=summed))
     if total is None or total.constant is None or total.type.static is None:
         return None
     if has_bias:
-        return _folded(build, build(tosa.add, bias, _reshaped(build, total, [total.constant.count])))
+        return build.evaluated(build(tosa.add, bias, _reshaped(build, total, [total.constant.count])))
     return _reshaped(build, total, [*total.type.static[:-2], 1, total.type.static[axes[0]]])
 
 
@@ -197,14 +197,8 @@ def _times_vector(build: Builder, weights: Value, vector: Value, axes: Sequence[
         shape[axis] = weights.type.static[axis]
     if math.prod(shape) != vector.type.count:
         return None
-    result = _folded(build, product(build, weights, _reshaped(build, vector, shape)))
+    result = build.evaluated(product(build, weights, _reshaped(build, vector, shape)))
     return result if result.constant else None
-
-
-def _folded(build: Builder, value: Value) -> Value:
-    """The value as a constant, if the evaluator can make it one."""
-    folded = value.op and build.folded(value.op)
-    return folded[0] if folded else value
 
 
 def _reshaped(build: Builder, constant: Value, shape: list[int]) -> Value:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import Shape, TensorType
+from tosa_fold.ir.types import Shape, TensorType, Type
 from tosa_fold.ops import func, tensor, tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.ops.verifier import objection
@@ -19,9 +19,7 @@ from tosa_fold.rules.propagation import Propagation, adapts, yielded
 def refine_shapes(scope: Op, rewriter: Rewriter) -> None:
     """A `?` that the operands decide becomes its size, unless a return, a call or an unknown op reads the value."""
     ops = scope.nested()
-    if scope.kind is not func.func or all(
-        result.type.static is not None or not isinstance(result.type, TensorType) for op in ops for result in op.results
-    ):
+    if scope.kind is not func.func or not any(map(_is_open, _types_defined_by(ops))):
         return
     found = Propagation(rewriter.context.evaluator)
     found.through(scope.regions[0])
@@ -39,6 +37,15 @@ def refine_shapes(scope: Op, rewriter: Rewriter) -> None:
             size = build.shape(stand_in.ints or ())
             rewriter.insert(build, value.op)
             rewriter.replace(value.op, [size])
+
+
+def _types_defined_by(ops: list[Op]) -> set[Type]:
+    arguments = {each.type for op in ops if op.regions for block in op.blocks() for each in block.arguments}
+    return arguments | {result.type for op in ops for result in op.results}
+
+
+def _is_open(type: Type) -> bool:
+    return type.static is None and isinstance(type, TensorType)
 
 
 def _tied(op: Op) -> Iterator[Sequence[Value]]:

@@ -130,8 +130,7 @@ class _Paths:
         if op.kind is tosa.reshape:
             made = build.like(op, op.operands[0], build.shape(size or -1 for size in type.shape or ()), type=type)
         elif op.kind is tosa.const:
-            made = build(tosa.transpose, op.result, type=type, perms=self._perms)
-            made = (build.folded(build.built[-1]) or [made])[0]
+            made = build.evaluated(build(tosa.transpose, op.result, type=type, perms=self._perms))
         else:
             inputs = [self._transposed[each] for each in _inputs(op.result)]
             made = build.like(op, *inputs, *op.operands[len(inputs) :], type=type)

@@ -157,8 +157,7 @@ def _folded(build: Builder, move: Move) -> Value:
     source, _, wanted, perms = move
     if perms is None and source.constant:
         return build.constant(source.constant.reshaped(wanted), wanted)
-    value = rearranged(build, source, wanted, perms)
-    return (build.folded(build.built[-1]) or [value])[0]
+    return build.evaluated(rearranged(build, source, wanted, perms))
 
 
 def _move(source: Value, given: Type, wanted: Type, perms: Perms | None) -> Move:

@@ -1,18 +1,13 @@
-"""Work that is done twice, and functions that nothing calls."""
+"""Work that is done twice."""
 
 from __future__ import annotations
 
-import re
 from collections import ChainMap
 from collections.abc import Hashable, Iterator, MutableMapping, Sequence
 
-from tosa_fold.ir.attributes import ArrayAttr, Attribute, DictAttr, OpaqueAttr, SymbolAttr
-from tosa_fold.ir.elements import Blob, Elements
 from tosa_fold.ir.graph import Attributes, Block, Op, Region, Value
-from tosa_fold.ir.types import tensor
-from tosa_fold.ops import func
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rewrite.rule import CSE, FULL, SYMBOL_DCE, sweep
+from tosa_fold.rewrite.rule import CSE, FULL, sweep
 from tosa_fold.rewrite.scope import is_dead, is_pure, is_scope
 
 
@@ -87,56 +82,3 @@ def _captures(region: Region) -> bool:
     ops = [each for block in region for op in block for each in (op, *op.nested())]
     own = set(_defined_in([*region, *[block for op in ops for block in op.blocks()]]))
     return any(operand not in own for op in ops for operand in op.operands)
-
-
-@sweep(of_module=True)
-def share_equal_blobs(module: Op, rewriter: Rewriter) -> None:
-    """Constants of any shape and in any function name one blob if theirs hold the same bytes."""
-    firsts: dict[Hashable, Blob] = {}
-    views: dict[Blob, Elements] = {}
-    for op in [op for op in module.nested() if op.kind.holds]:
-        held = op.result.constant
-        if held is None or held.blob is None or held.blob.data is None or not _has_settled(op.result):
-            continue
-        blob = held.blob
-        if blob not in views:
-            views[blob] = Elements(tensor([held.blob.data.size // held.format.size], held.type.element), blob)
-        first = firsts.setdefault(rewriter.identity(views[blob]), blob)
-        if first is not blob and first.alignment >= blob.alignment:
-            build = rewriter.builder(op)
-            renamed = build.like(op, **{op.kind.holds: Elements(held.type, first)})
-            rewriter.insert(build, op)
-            rewriter.replace(op, [renamed])
-
-
-def _has_settled(constant: Value) -> bool:
-    """Whether it is used as it is. One that may yet be folded keeps its own blob, which folding can then free."""
-    foldable = (user.results and all(each.constant for each in user.operands) for user in constant.users)
-    return bool(constant.uses) and not any(foldable)
-
-
-@sweep(passes=(FULL, SYMBOL_DCE), of_module=True)
-def drop_unused_functions(module: Op, rewriter: Rewriter) -> None:
-    """A private function goes if nothing that stays refers to it."""
-    members = [op for block in module.blocks() for op in block]
-    unused = {op["sym_name"]: op for op in members if op.kind is func.func and op["sym_visibility"] == "private"}
-    pending = [op for op in members if op.kind is not func.func or op["sym_name"] not in unused]
-    pending.append(module)
-    while unused and pending:
-        op = pending.pop()
-        for attribute in (*op.props.values(), *op.attrs.values()):
-            pending += [unused.pop(name) for name in _symbols(attribute) if name in unused]
-        if op is not module:
-            pending += [inner for block in op.blocks() for inner in block]
-    for op in unused.values():
-        rewriter.erase(op)
-
-
-def _symbols(attribute: Attribute) -> Iterator[str]:
-    if isinstance(attribute, SymbolAttr):
-        yield attribute.value
-    elif isinstance(attribute, (ArrayAttr, DictAttr)):
-        for each in attribute.value if isinstance(attribute, ArrayAttr) else attribute.value.values():
-            yield from _symbols(each)
-    elif isinstance(attribute, OpaqueAttr):
-        yield from (bare or quoted for bare, quoted in re.findall(r'@(?:([\w$.]+)|"([^"]*)")', attribute.value))
