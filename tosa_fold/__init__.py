@@ -13,6 +13,10 @@ __version__ = "0.1.0"
 __all__ = ["FoldError", "Options", "Statistics", "fold", "fold_file"]
 
 
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
 def __getattr__(name: str) -> object:
     """The rest loads on first use, so that the command can prepare the process before it does."""
     if name not in __all__:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from tosa_fold.errors import FoldError, InternalError
+from tosa_fold.errors import FoldError, InternalError, UsageError
 from tosa_fold.files.input import TextInput, open_input
 from tosa_fold.files.output import is_stream, open_output
 from tosa_fold.job import Job
@@ -22,6 +22,8 @@ __all__ = ["Options", "Statistics", "fold", "fold_file"]
 
 def fold(text: str, **options: Unpack[Options]) -> str:
     """Folds MLIR text and returns the result. Raises `FoldError`."""
+    if not isinstance(text, str | bytes):
+        raise UsageError(f"fold takes text, not {type(text).__name__}: use str(module), or fold_file for a path")
     with _one_kind_of_error(), closing(Job(options)) as job:
         printed = job.run(TextInput(text, "<string>"))
         job.raise_failures()

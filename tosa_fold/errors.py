@@ -26,6 +26,14 @@ class FoldError(Exception):
     def __str__(self) -> str:
         return self.describe(lambda text, colour: text)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Unpickled without `__init__`, which may add to the message."""
+        return type(self).__new__, (type(self), *self.args), self.__dict__
+
+    def flattened(self) -> list[FoldError]:
+        """This and its notes, which may be further errors with notes of their own."""
+        return [self, *[each for note in self.notes for each in note.flattened()]]
+
     def describe(self, style: Callable[[str, str | None], str]) -> str:
         """`style` is given each part that a terminal highlights, with its colour."""
         place = "".join(f"{part}:" for part in (self.file, self.line, self.column) if part is not None)

@@ -19,9 +19,8 @@ from tosa_fold.ir.data import Data
 from tosa_fold.ir.graph import Op
 from tosa_fold.ops import func
 from tosa_fold.ops.verifier import verify
-from tosa_fold.options import Options, parse_size
+from tosa_fold.options import Options, check_options, parse_size
 from tosa_fold.passes import Pass, full_job, parse_pipeline
-from tosa_fold.passes.names import unknown
 from tosa_fold.reports.statistics import Statistics
 from tosa_fold.rewrite.context import Context
 
@@ -30,8 +29,7 @@ Pieces = list[str | Data]
 
 class Job:
     def __init__(self, options: Options) -> None:
-        for name in options.keys() - Options.__annotations__.keys():
-            raise unknown("option", name, Options.__annotations__, "docs/python.md lists them")
+        check_options(options)
         emit, max_growth = options.get("emit"), options.get("max_growth")
         if emit is not None and emit not in eras.TARGETS:
             raise UsageError(f"cannot emit '{emit}'; the versions are {', '.join(eras.TARGETS)}")
@@ -51,23 +49,12 @@ class Job:
         """A case that fails prints as nothing, and is raised by `raise_failures`."""
         with self.stage("Parser"):
             source = Source.of(input)
-        pieces: Pieces = []
-        for number, case in enumerate(source.cases() if self._options.get("split_input_file") else [source]):
-            pieces += [SEPARATOR + "\n"] if number else []
-            errors = []
-            try:
-                pieces += self._fold(case)
-            except UsageError:
-                raise
-            except FoldError as error:
-                errors.append(case.locate(error))
-            if self._options.get("verify_diagnostics"):
-                from tosa_fold.reports.expectations import unmet_expectations
-
-                errors = unmet_expectations(case, errors)
-            self._failures += errors
+        marker = self._options.get("split_input_file")
+        cases = source.cases(marker if isinstance(marker, str) else SEPARATOR) if marker else [source]
+        between = self._options.get("output_split_marker", SEPARATOR) + "\n"
+        pieces = [piece for case in cases for piece in (between, *self._run_case(case))]
         input.check_unchanged()
-        return Printed(pieces)
+        return Printed(pieces[1:])
 
     def raise_failures(self) -> None:
         if self._failures:
@@ -91,6 +78,22 @@ class Job:
         advance(0)
         yield advance
         self.statistics.times[name] = self.statistics.times.get(name, 0.0) + perf_counter() - start
+
+    def _run_case(self, case: Source) -> Pieces:
+        pieces, failure = [], None
+        try:
+            pieces = self._fold(case)
+        except UsageError:
+            raise
+        except FoldError as error:
+            failure = case.locate(error)
+        if mode := self._options.get("verify_diagnostics"):
+            from tosa_fold.reports.expectations import unmet_expectations
+
+            self._failures += unmet_expectations(case, failure, only_expected=mode == "only-expected")
+        elif failure:
+            self._failures.append(failure)
+        return pieces
 
     def _fold(self, source: Source) -> Pieces:
         options, statistics = self._options, self.statistics

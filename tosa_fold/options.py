@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import TextIO, TypedDict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, Literal, TextIO, TypedDict
 
 from tosa_fold.errors import UsageError
+from tosa_fold.passes.names import unknown
 
 _UNITS = {"": 1, "b": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "kb": 10**3, "mb": 10**6, "gb": 10**9}
 
@@ -30,8 +31,9 @@ class Options(TypedDict, total=False):
     elide_resources_over: int | None
     hex_over: int | None
 
-    split_input_file: bool
-    verify_diagnostics: bool
+    split_input_file: bool | str
+    output_split_marker: str
+    verify_diagnostics: bool | Literal["all", "only-expected"]
     verify_each: bool
     check: bool
     threads: int | None
@@ -42,6 +44,43 @@ class Options(TypedDict, total=False):
     print_ir_after_all: bool
     log: TextIO | None
     on_progress: Callable[[str, float | None], object] | None
+
+
+def _is_list_of(kind: type, value: object) -> bool:
+    return isinstance(value, Collection) and not isinstance(value, str) and all(isinstance(x, kind) for x in value)
+
+
+def _is_count(lowest: int) -> Callable[[Any], bool]:
+    return lambda value: value is None or (isinstance(value, int) and value >= lowest)
+
+
+_VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "passes": ('text, as "canonicalize,cse"', lambda value: isinstance(value, str | None)),
+    "disable_patterns": ("a list of names", lambda value: _is_list_of(str, value)),
+    "input_shapes": (
+        'sizes by name, as {"arg0": (1, 3)}',
+        lambda value: not value or (isinstance(value, Mapping) and all(_is_list_of(int, x) for x in value.values())),
+    ),
+    "emit": ('text, as "llvm22"', lambda value: isinstance(value, str | None)),
+    "output_split_marker": ("text", lambda value: isinstance(value, str)),
+    "verify_diagnostics": (
+        'true, false or "only-expected"',
+        lambda x: x in (None, True, False, "all", "only-expected"),
+    ),
+    "elide_elements_over": ("a count", _is_count(0)),
+    "elide_resources_over": ("a count", _is_count(0)),
+    "hex_over": ("a count, or -1", _is_count(-1)),
+    "threads": ("a count", _is_count(0)),
+}
+
+
+def check_options(options: Options) -> None:
+    """A caller's slip must not look like a fault of the model, or of ours."""
+    for name, value in options.items():
+        if name not in Options.__annotations__:
+            raise unknown("option", name, Options.__annotations__, "docs/python.md lists them")
+        if name in _VALID and not _VALID[name][1](value):
+            raise UsageError(f"{name} takes {_VALID[name][0]}, not {value!r}")
 
 
 def parse_size(size: float | str) -> float:

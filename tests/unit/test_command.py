@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import pty
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from programs import COMMAND, Program, run, transposed_weight, weights
 
 import tosa_fold
 from tosa_fold.cli.command import command
+from tosa_fold.errors import InternalError, UsageError
 from tosa_fold.rules import RULES
 
 MODEL = transposed_weight(20, 30)
@@ -206,3 +208,48 @@ def test_the_api_is_safe_from_threads():
 def test_the_api_names_a_misspelt_option():
     with pytest.raises(tosa_fold.FoldError, match="did you mean 'fast_math'"):
         tosa_fold.fold("", fastmath=True)
+
+
+@pytest.mark.parametrize(
+    "separator, flags, printed",
+    [
+        ("// -----// IR Dump After CSE (cse) //----- //", "-split-input-file", "// -----"),
+        ("// --------  ", "--split-input-file", "// -----"),
+        ("//(cut)", "--split-input-file=//(cut)", "// -----"),
+        ("// -----", "--output-split-marker=//next --split-input-file", "//next"),
+    ],
+)
+def test_split_markers(call, separator, flags, printed):
+    case = "func.func private @f()"
+    alone = tosa_fold.fold(case, no_fold=True)
+    assert call(f"--no-fold {flags} in.mlir", f"{case}\n{separator}\n{case}") == (0, f"{alone}{printed}\n{alone}", "")
+
+
+def test_only_expected_lets_other_errors_pass(call):
+    assert call("--verify-diagnostics=only-expected in.mlir", "nonsense")[0] == 0
+    assert call("--verify-diagnostics=only-expected in.mlir", "// expected-error {{nonsense}}")[0] == 1
+
+
+def test_the_graph_writes_small_constants_into_their_users(call):
+    program = Program()
+    text = program.text(program.op("abs", [program.literal("dense<[1, -2]>", (2,), "i32")], (2,), "i32"))
+    graph = call("in.mlir --no-fold --view-op-graph", text)[2]
+    assert "tosa.abs\\n#0 = [1, -2] : 2xi32" in graph and "tosa.const" not in graph
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"passes": ["cse"]}, {"disable_patterns": "cse"}, {"threads": -1}, {"input_shapes": {"arg0": "1x2"}}, {"text": 3}],
+    ids=str,
+)
+def test_the_api_names_an_argument_of_the_wrong_kind(options):
+    with pytest.raises(UsageError, match=f"{next(iter(options))}.*not"):
+        tosa_fold.fold(**{"text": "", **options})
+
+
+def test_errors_survive_pickling():
+    with pytest.raises(tosa_fold.FoldError) as located:
+        tosa_fold.fold("a\n// -----\nb", split_input_file=True)
+    for error in (located.value, InternalError("a rule failed")):
+        copy = pickle.loads(pickle.dumps(error))
+        assert (type(copy), copy.args, str(copy)) == (type(error), error.args, str(error))

@@ -8,6 +8,7 @@ import click
 
 from tosa_fold.cli.llvm_style import Flag
 from tosa_fold.eras import TARGETS
+from tosa_fold.files.source import SEPARATOR
 from tosa_fold.passes import PASSES
 
 EXAMPLES = """\
@@ -89,8 +90,20 @@ FLAGS = [
         -1,
     ),
     _switch(_testing, "--check", help="Run input and output on random data, and fail if they differ."),
-    _switch(_testing, "--split-input-file", help="Treat the parts between `// -----` lines separately."),
-    _switch(_testing, "--verify-diagnostics", help="Succeed if the errors are those of the expected-error comments."),
+    _testing(
+        "--split-input-file",
+        implied=SEPARATOR,
+        metavar="[=MARKER]",
+        help=f"Treat the parts between `{SEPARATOR}` lines separately.",
+    ),
+    _testing("--output-split-marker", default=SEPARATOR, metavar="MARKER", help="What to print between those parts."),
+    _testing(
+        "--verify-diagnostics",
+        implied="all",
+        type=click.Choice(["all", "only-expected"]),
+        metavar="[=only-expected]",
+        help="Succeed if the errors are those of the expected-error comments.",
+    ),
     _switch(_testing, "--verify-each", help="Verify after each pass too."),
     _testing(
         "--allow-unregistered-dialect", is_flag=True, expose_value=False, help="Always on: unknown ops pass through."

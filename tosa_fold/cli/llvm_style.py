@@ -15,9 +15,11 @@ _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
 class Flag(click.Option):
-    def __init__(self, group: str, *names: str, **settings: Any) -> None:
+    """`implied` is the value of a flag that may stand alone. It then takes another only after `=`."""
+
+    def __init__(self, group: str, *names: str, implied: str | None = None, **settings: Any) -> None:
         super().__init__(names, **settings)
-        self.group = group
+        self.group, self.implied = group, implied
 
 
 class LlvmStyleCommand(click.Command):
@@ -40,16 +42,10 @@ class LlvmStyleCommand(click.Command):
                 yield arg
             elif name in PASSES:
                 pass_flags.append(f"{name}{{{value}}}" if value else name)
-            elif name not in options:
-                if not ctx.resilient_parsing:
-                    raise _unknown(name, list(options), ctx)
-            elif not options[name][1].is_flag:
-                yield options[name][0]
-                yield from [value] if equals else islice(args, 1)
-            elif equals and value.lower() not in _BOOLEANS:
-                raise click.UsageError(printable(f"--{name} takes true or false, not '{value}'"), ctx)
-            elif not equals or _BOOLEANS[value.lower()]:
-                yield options[name][0]
+            elif name in options:
+                yield from _spelled_out(*options[name], value if equals else None, args, ctx)
+            elif not ctx.resilient_parsing:
+                raise _unknown(name, list(options), ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for group, options in groupby(self._options(ctx), lambda each: getattr(each, "group", "Other")):
@@ -61,6 +57,20 @@ class LlvmStyleCommand(click.Command):
 
     def _options(self, ctx: click.Context) -> list[click.Option]:
         return [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
+
+
+def _spelled_out(
+    name: str, option: click.Option, value: str | None, rest: Iterator[str], ctx: click.Context
+) -> list[str]:
+    """One flag as click takes it. `value` is what stood after its `=`."""
+    if option.is_flag:
+        setting = True if value is None else _BOOLEANS.get(value.lower())
+        if setting is None:
+            raise click.UsageError(printable(f"{name} takes true or false, not '{value}'"), ctx)
+        return [name] if setting else []
+    if value is None and isinstance(option, Flag):
+        value = option.implied
+    return [name, *islice(rest, 1)] if value is None else [name, value]
 
 
 def _unknown(name: str, known: list[str], ctx: click.Context) -> click.UsageError:

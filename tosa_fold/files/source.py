@@ -44,10 +44,11 @@ class Source:
         marked = [f"{CUT}{number}{CUT}{piece}" for number, piece in enumerate(between[1:])]
         return Source("".join([between[0], *marked]), input.name, spans)
 
-    def cases(self) -> Iterator[Source]:
-        """The parts between `// -----` lines."""
+    def cases(self, marker: str) -> Iterator[Source]:
+        """The parts between markers. The usual one may be longer, and only a comment may follow it on its line."""
+        pattern = rf"{SEPARATOR}-*(?=[ \t\r]*(?:$|//))" if marker == SEPARATOR else re.escape(marker)
         line = self.first_line
-        for text in re.split(rf"{SEPARATOR}-*[ \t\r]*$", self.text, flags=re.MULTILINE):
+        for text in re.split(pattern, self.text, flags=re.MULTILINE):
             yield Source(text, self.name, self._spans, line)
             line += text.count("\n")
 
@@ -95,7 +96,7 @@ class Source:
 
     def locate(self, error: FoldError) -> FoldError:
         """Fills in where an error about this text is."""
-        for each in (error, *error.notes):
+        for each in error.flattened():
             if each.position is not None and each.line is None:
                 position = min(each.position, len(self.text))
                 each.file, (each.line, each.column) = self.name, self.line_and_column(position)

@@ -18,7 +18,7 @@ def op_graph(module: Op) -> str:
     lines = ["digraph G {", '  node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica];']
     lines += ["  edge [fontname=Helvetica, fontsize=10];", *_nodes_inside(module, nodes, "  ")]
     for op in module.nested():
-        for value in op.operands:
+        for value in [each for each in op.operands if not _is_small(each.op)]:
             lines.append(f"  {nodes[value.op or value]} -> {nodes[op]} [label={_label(_shape(value.type))}];")
     return "\n".join([*lines, "}", ""])
 
@@ -32,6 +32,8 @@ def _nodes_inside(owner: Op, nodes: dict[Op | Value, str], indent: str) -> Itera
         for index, argument in enumerate(block.arguments):
             yield node(argument, _label(f"arg{index}"), "palegreen")
         for op in block:
+            if _is_small(op):
+                continue
             if op.operands or op.results or not op.blocks():
                 yield node(op, _label(op.kind.name, *_details(op)), "gray92" if op.kind.holds else "lightblue")
             if op.blocks():
@@ -43,7 +45,16 @@ def _nodes_inside(owner: Op, nodes: dict[Op | Value, str], indent: str) -> Itera
                 yield f"{indent}}}"
 
 
+def _is_small(op: Op | None) -> bool:
+    """Zero points, shifts and shapes are shared by a whole model: as nodes, their edges would hide the graph."""
+    held = op[op.kind.holds] if op and op.kind.holds else None
+    return isinstance(held, Elements) and not held.blob and 0 < held.count <= _SHOWN
+
+
 def _details(op: Op) -> Iterator[str]:
+    for index, operand in enumerate(op.operands):
+        if operand.op and _is_small(operand.op):
+            yield f"#{index} = {''.join(_details(operand.op))} : {_shape(operand.type)}"
     for name, attribute in op.props.items():
         value = attribute.value
         if isinstance(value, Elements):
@@ -54,6 +65,8 @@ def _details(op: Op) -> Iterator[str]:
 
 
 def _brief(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
     if isinstance(value, tuple):
         return f"[{', '.join([_brief(getattr(each, 'value', each)) for each in value[:_LONGEST]])}]"
     return f"{value:g}" if isinstance(value, float) else "..." if isinstance(value, dict | Elements) else str(value)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from tosa_fold.errors import FoldError, InternalError
 from tosa_fold.files.source import Source
@@ -27,18 +27,19 @@ class Expectation:
         return same_place and self._pattern.search(diagnostic.message) is not None
 
 
-def unmet_expectations(source: Source, errors: Sequence[FoldError]) -> list[FoldError]:
+def unmet_expectations(source: Source, failure: FoldError | None, only_expected: bool) -> list[FoldError]:
     """The errors that were not expected, and an error for each expectation that nothing met."""
     try:
         expectations = list(_expectations(source))
     except FoldError as invalid:
         return [source.locate(invalid)]
+    diagnostics = failure.flattened() if failure else []
     unmet = []
-    for error in errors:
-        if isinstance(error, InternalError) or not any(each.is_met_by(error) for each in expectations):
+    for error in [each for each in diagnostics if each.severity == "error"]:
+        error.notes = [note for note in error.notes if note.severity != "error"]
+        if isinstance(error, InternalError) or not (only_expected or any(x.is_met_by(error) for x in expectations)):
             error.message = f"unexpected error: {error.message}"
             unmet.append(error)
-    diagnostics = [each for error in errors for each in (error, *error.notes)]
     for each in expectations:
         if not any(map(each.is_met_by, diagnostics)):
             unmet.append(
