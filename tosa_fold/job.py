@@ -116,7 +116,10 @@ class Job:
             if options.get("print_ir_before_all"):
                 self._dump("Before", each, document, spelling)
             with self.stage(each.name):
-                each.run(module, Context(evaluator, spelling.knows, statistics.rules))
+                context = Context(evaluator, spelling.knows, statistics.rules)
+                each.run(module, context)
+                if self._is_full and eras.give_ranks(module, spelling):
+                    each.run(module, context)
             unverified |= statistics.rules.total() > fired
             if unverified and (options.get("verify_each") or each is self._passes[-1]):
                 self._verify_again(module)

@@ -268,3 +268,24 @@ def test_a_zero_point_may_use_all_of_its_64_bits():
     info = f"quantization_info = #tosa.matmul_quant<a_zp = {-(2**63)}, b_zp = {2**63 - 1}>"
     matmul = f"%1 = tosa.matmul %arg0, %arg0 {{{info}}} : ({{1x2x2xi8}}, {{1x2x2xi8}}) -> {{1x2x2xi32}}"
     assert info in fold(used(function("1x2x2xi8", matmul)))
+
+
+@pytest.mark.parametrize("emit", ["llvm19", "llvm20"])
+@pytest.mark.parametrize("source", ["%c", "%x"])
+@pytest.mark.parametrize(
+    "op",
+    [
+        "tosa.reshape {}, %s : (tensor<2xf32>, !tosa.shape<2>)",
+        "tosa.pad {}, %s, %zero : (tensor<2xf32>, !tosa.shape<2>, tensor<1xf32>)",
+    ],
+)
+def test_an_unranked_result_is_at_its_fixpoint_for_old_readers(emit, source, op):
+    text = f"""func.func @f(%x: tensor<2xf32>) -> tensor<*xf32> {{
+      %c = "tosa.const"() <{{values = dense<[1.0, 2.0]> : tensor<2xf32>}}> : () -> tensor<2xf32>
+      %zero = "tosa.const"() <{{values = dense<0.0> : tensor<1xf32>}}> : () -> tensor<1xf32>
+      %s = tosa.const_shape {{values = dense<[2, 1]> : tensor<2xindex>}} : () -> !tosa.shape<2>
+      %r = {op.format(source)} -> tensor<*xf32>
+      return %r : tensor<*xf32>
+    }}"""
+    once = fold(text, emit=emit)
+    assert fold(once, emit=emit) == once and (op.split()[0] in once) == (source == "%x")

@@ -3,6 +3,6 @@
 from tosa_fold.eras.era import TARGETS, Era, Evidence
 from tosa_fold.eras.reading import upgrade
 from tosa_fold.eras.spelling import Spelling
-from tosa_fold.eras.writing import downgrade
+from tosa_fold.eras.writing import downgrade, give_ranks
 
-__all__ = ["TARGETS", "Era", "Evidence", "Spelling", "downgrade", "upgrade"]
+__all__ = ["TARGETS", "Era", "Evidence", "Spelling", "downgrade", "give_ranks", "upgrade"]

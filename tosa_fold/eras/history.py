@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeVar
 
-from tosa_fold.eras import convolutions, leniencies, particulars, quantization, unsigned_storage
+from tosa_fold.eras import clamps, convolutions, leniencies, pads, quantization, unsigned_storage, variables
 from tosa_fold.eras.additions import Ability
 from tosa_fold.eras.change import Change
 from tosa_fold.eras.era import Era
@@ -45,7 +45,7 @@ CHANGES: list[Change] = [
     quantization.UnsignedFlags(V20, tosa.rescale),
     convolutions.Accumulator(V20, *_CONVOLUTIONS),
     BecameShapes(V20, tosa.tile, "multiples"),
-    particulars.PaddingShape(V20, tosa.pad),
+    pads.PaddingShape(V20, tosa.pad),
     NanMode(V20, *having("nan_mode")),
     quantization.ShiftOperand(V20, tosa.mul),
     BecameShapes(V21, tosa.slice, "start", "size"),
@@ -56,13 +56,13 @@ CHANGES: list[Change] = [
     QuantizationInfo(V21, "unary_quant", tosa.negate, operands=1, input_zp="input1_zp", output_zp="output_zp"),
     QuantizationInfo(V21, "pad_quant", tosa.pad, operands=3, input_zp="input_zp"),
     BecameShapes(V21, tosa.reshape, "new_shape"),
-    particulars.ClampBounds(V21, tosa.clamp),
+    clamps.ClampBounds(V21, tosa.clamp),
     convolutions.FullyConnected(V21, tosa.conv2d),
     BecameShapes(V21, tosa.resize, "scale", "offset", "border"),
     quantization.ShiftRequired(V21, tosa.mul),
     PermsAttribute(V21, tosa.transpose),
     Renamed(V21, tosa.reduce_product, "tosa.reduce_prod"),
-    particulars.PadValue(V21, tosa.pad),
+    pads.PadValue(V21, tosa.pad),
     convolutions.OutShape(V21, tosa.transpose_conv2d),
     ZeroPoints(V21, tosa.avg_pool2d, operands=1, input_zp=0, output_zp=RESULT),
     quantization.ScaleOperands(V21, tosa.rescale),
@@ -75,8 +75,8 @@ CHANGES: list[Change] = [
     Renamed(V21, tosa.intdiv, "tosa.int_div"),
     Renamed(V21, tosa.variable_read, "tosa.variable.read"),
     Renamed(V21, tosa.variable_write, "tosa.variable.write"),
-    particulars.VariableShape(V21, tosa.variable),
-    particulars.UnrankedResult(V21, tosa.reshape, tosa.pad),
+    variables.VariableShape(V21, tosa.variable),
+    leniencies.UnrankedResult(V21, tosa.reshape, tosa.pad),
     Enums(V22),
     AttributeRenamed(V22, tosa.variable, old="name", new="sym_name", generic_only=True),
     UnsignedCast(V24, tosa.cast),
@@ -89,7 +89,7 @@ _TYPED_POINTS = [each for each in CHANGES if isinstance(each, ZeroPoints) and to
 LENIENCIES: list[Change] = [
     leniencies.EqualRanks(V20, *_BROADCASTING),
     leniencies.ExactStrides(V21, *_WINDOWED),
-    leniencies.GlobalVariables(V22, tosa.variable),
+    variables.GlobalVariables(V22, tosa.variable),
     unsigned_storage.Data(V22, tosa.const),
     unsigned_storage.Bounds(V22, tosa.clamp),
     *(unsigned_storage.Points(V22, each) for each in _TYPED_POINTS),

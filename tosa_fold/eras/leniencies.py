@@ -1,15 +1,21 @@
-"""What older versions let pass and newer ones refuse. These show in an op's types, not in its spelling."""
+"""Where versions differ in what they let pass. These show in an op's types, not in its spelling."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tosa_fold.eras.change import Change, NoNewForm, Props, integers
+from tosa_fold.eras.change import (
+    Change,
+    NoNewForm,
+    Props,
+    integers,
+)
 from tosa_fold.eras.editor import Editor
 from tosa_fold.ir.attributes import DenseArrayAttr
 from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import I64, QuantType, TensorType, Type
-from tosa_fold.ops import builtin, func, tosa
+from tosa_fold.ops import tosa
+from tosa_fold.ops.definition import OpDef
 
 
 class EqualRanks(Change):
@@ -113,29 +119,16 @@ class SameQuantization(Change):
         raise NoNewForm("a result that is quantized otherwise than its input")
 
 
-class GlobalVariables(Change):
-    """A variable could be declared inside a function."""
+class UnrankedResult(Change):
+    """The result had to have a rank, which an identity can then hide."""
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
-        function = op.parent
-        owner = function.parent if function and function.kind is func.func else None
-        return (owner is not None and owner.kind is builtin.module) or None
-
-    def up(self, op: Op, props: Props, edit: Editor) -> None:
-        block, function, facts = op.block, op.parent, edit.memory.facts
-        assert block is not None and function is not None and function.block is not None and function.parent is not None
-        if (self, function.parent) not in facts:
-            facts[self, function.parent] = {each.props.get("sym_name") for each in function.block}
-        symbols = facts[self, function.parent]
-        if props.get("sym_name") in symbols:
-            raise NoNewForm("a name that its module has already")
-        symbols.add(props.get("sym_name"))
-        facts[self, op] = block, op.next
-        block.remove(op)
-        function.block.insert(op, function)
+        return None
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        block, following = edit.memory.facts.get((self, op), (None, None))
-        if block and block.parent.block and op.block:
-            op.block.remove(op)
-            block.insert(op, following if following and following.block is block else block.first)
+        if op.type.rank is None:
+            assert isinstance(op.kind, OpDef)
+            edit.follow(tosa.identity, op.type.with_shape(op.kind.infer(op.operands, props)[0]))
+            if op.kind is tosa.reshape and op.type.static and op.type is op.operands[0].type:
+                op.result.replace_with(op.operands[0])
+                edit.release(op.results)

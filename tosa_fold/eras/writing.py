@@ -9,6 +9,7 @@ from tosa_fold.eras.change import Change, NoOldForm, op_error, written
 from tosa_fold.eras.editor import Editor
 from tosa_fold.eras.era import Era
 from tosa_fold.eras.history import ABILITIES, CHANGES, FIRST_ERA, LENIENCIES, by_kind
+from tosa_fold.eras.leniencies import UnrankedResult
 from tosa_fold.eras.respellings import former, having
 from tosa_fold.eras.spelling import Spelling
 from tosa_fold.errors import FoldError
@@ -32,6 +33,19 @@ def downgrade(module: Op, spelling: Spelling, fold: Fold | None = None) -> None:
     writer.respell_constants()
     if spelling.memory.translates:
         writer.check_types()
+
+
+def give_ranks(module: Op, spelling: Spelling) -> bool:
+    """Rank the results that the reader needs ranked, ahead of the downgrade. If there were any, more may fold."""
+    edit = Editor(spelling.memory, is_downgrade=True)
+    for change in CHANGES:
+        if isinstance(change, UnrankedResult) and spelling.may_precede(change):
+            for op in module.nested():
+                if op.kind in change.kinds and spelling.precedes(change, op):
+                    edit.op = op
+                    change.down(op, dict(op.props), edit)
+    edit.finish()
+    return bool(edit.made)
 
 
 class _Writer:

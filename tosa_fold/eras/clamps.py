@@ -1,0 +1,60 @@
+"""What changed in the bounds of clamp."""
+
+from __future__ import annotations
+
+import math
+
+from tosa_fold.eras.change import (
+    Change,
+    NoOldForm,
+    Props,
+    format_of,
+    take_number,
+    written,
+)
+from tosa_fold.eras.editor import Editor
+from tosa_fold.ir.attributes import NumberAttr
+from tosa_fold.ir.graph import Attributes, Op
+from tosa_fold.ir.types import F32, F64, I64, Type
+from tosa_fold.numerics.formats import FloatFormat, IntFormat, Number
+
+
+class ClampBounds(Change):
+    """A clamp had a pair of bounds for integers and a pair for floats, each wide enough for any element."""
+
+    names = ("min_int", "max_int", "min_fp", "max_fp")
+
+    def is_old(self, op: Op, props: Attributes) -> bool:
+        return "min_val" not in props and any(name in props for name in self.names)
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        for end in ("min", "max"):
+            props[f"{end}_val"] = self._narrowed(op, props, end)
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        was = written(op)
+        for end in ("min", "max"):
+            bound, names = props.pop(f"{end}_val"), (f"{end}_int", f"{end}_fp")
+            if was.forms.get(self) and self._narrowed(op, dict(was.props), end) is bound:
+                props.update({name: was.props[name] for name in names})
+                continue
+            whole = int(_saturated(0 if math.isnan(bound.value) else bound.value, I64))
+            if isinstance(op.type.format, IntFormat) and whole != bound.value:
+                raise NoOldForm(f"a bound of {bound.value}")
+            props[names[0]] = NumberAttr.of(whole, I64)
+            props[names[1]] = NumberAttr.of(bound.value, F64 if op.type.element is F64 else F32)
+
+    @staticmethod
+    def _narrowed(op: Op, props: Props, end: str) -> NumberAttr:
+        whole, real = take_number(op, props, f"{end}_int"), take_number(op, props, f"{end}_fp", float)
+        element, is_float = op.type.element.storage, isinstance(format_of(op, op.type), FloatFormat)
+        bound = NumberAttr.of(real if is_float else _saturated(whole, element), element)
+        if math.isnan(bound.value) and not math.isnan(real):  # it overflowed a type that has no infinity
+            return NumberAttr.of(_saturated(real, element), element)
+        return bound
+
+
+def _saturated(number: Number, type: Type) -> Number:
+    format = type.format
+    assert isinstance(format, (IntFormat, FloatFormat))
+    return min(max(number, format.lowest), format.highest)

@@ -1,0 +1,65 @@
+"""What changed in how and where variables are declared."""
+
+from __future__ import annotations
+
+from tosa_fold.eras.change import (
+    Change,
+    NoNewForm,
+    Props,
+    op_error,
+    take,
+)
+from tosa_fold.eras.editor import Editor
+from tosa_fold.ir.attributes import TypeAttr
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Attributes, Op
+from tosa_fold.ir.types import INDEX, TensorType, tensor
+from tosa_fold.ops import builtin, func
+
+
+class VariableShape(Change):
+    """A variable had a tensor type in place of a shape and an element type."""
+
+    generic_only = True
+
+    def is_old(self, op: Op, props: Attributes) -> bool:
+        return "var_shape" not in props
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        type = take(op, dict(props), "type", TypeAttr, what="type").value
+        if not isinstance(type, TensorType) or type.shape is None:
+            raise op_error(op, f"expects a ranked tensor type, but got '{type}'")
+        props["var_shape"] = Elements.of([-1 if dim is None else dim for dim in type.shape], tensor([type.rank], INDEX))
+        props["type"] = TypeAttr(type.element)
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        dims = props.pop("var_shape").value.numbers
+        props["type"] = TypeAttr(tensor([None if dim < 0 else dim for dim in dims], props["type"].value))
+
+
+class GlobalVariables(Change):
+    """A variable could be declared inside a function."""
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        function = op.parent
+        owner = function.parent if function and function.kind is func.func else None
+        return (owner is not None and owner.kind is builtin.module) or None
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        block, function, facts = op.block, op.parent, edit.memory.facts
+        assert block is not None and function is not None and function.block is not None and function.parent is not None
+        if (self, function.parent) not in facts:
+            facts[self, function.parent] = {each.props.get("sym_name") for each in function.block}
+        symbols = facts[self, function.parent]
+        if props.get("sym_name") in symbols:
+            raise NoNewForm("a name that its module has already")
+        symbols.add(props.get("sym_name"))
+        facts[self, op] = block, op.next
+        block.remove(op)
+        function.block.insert(op, function)
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        block, following = edit.memory.facts.get((self, op), (None, None))
+        if block and block.parent.block and op.block:
+            op.block.remove(op)
+            block.insert(op, following if following and following.block is block else block.first)
