@@ -253,3 +253,19 @@ def test_errors_survive_pickling():
     for error in (located.value, InternalError("a rule failed")):
         copy = pickle.loads(pickle.dumps(error))
         assert (type(copy), copy.args, str(copy)) == (type(error), error.args, str(error))
+
+
+def test_a_missing_folder_does_not_become_a_file(call, tmp_path):
+    assert call("in.mlir -o folder/") == (1, "", "error: cannot write 'folder/': Is a directory\n")
+    assert not (tmp_path / "folder").exists()
+
+
+def test_the_graph_names_each_region(call):
+    branch = "{ tosa.yield %c : tensor<i1> }"
+    text = f"""func.func @f(%c: tensor<i1>) {{
+      %0 = tosa.cond_if %c : tensor<i1> -> tensor<i1> {branch} else {branch}
+      return
+    }}"""
+    graph = call("in.mlir --no-fold --view-op-graph", text)[2]
+    titles = [line.split('"')[1] for line in graph.splitlines() if line.strip().startswith("label=")]
+    assert titles == ["func.func @f", "tosa.cond_if", "then_graph", "else_graph"]

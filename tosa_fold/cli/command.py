@@ -42,7 +42,7 @@ def command(ctx: click.Context, /, input: str | None, output: str, **flags: Any)
 
         return click.echo(rule_list(RULES))
     if input is None and os.isatty(0):
-        ctx.fail("No input. Name a file, as in `tosa-fold model.mlir -o folded.mlir`, or pipe one in.")
+        ctx.fail("No input. Pipe it in, or name it: tosa-fold model.mlir -o folded.mlir")
     try:
         _fold(input or "-", output, flags)
     except FoldError as error:

@@ -32,6 +32,8 @@ def is_stream(path: str) -> bool:
 def open_output(path: str, size: int) -> Iterator[Output]:
     """`-` is standard output."""
     try:
+        if path.endswith(os.sep):  # `realpath` would make the name of a file out of it
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
         with _stream(path) if is_stream(path) else _replacement(os.path.realpath(path), size) as output:
             yield output
     except BrokenPipeError:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tosa_fold.errors import printable
 from tosa_fold.ir.elements import Elements
-from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.graph import Op, Region, Value
 from tosa_fold.ir.types import Type
+from tosa_fold.ops.definition import OpDef
 
 _LONGEST = 48  # characters in a line of a label
 _SHOWN = 8  # elements of a constant
@@ -16,33 +17,41 @@ _SHOWN = 8  # elements of a constant
 def op_graph(module: Op) -> str:
     nodes: dict[Op | Value, str] = {}
     lines = ["digraph G {", '  node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica];']
-    lines += ["  edge [fontname=Helvetica, fontsize=10];", *_nodes_inside(module, nodes, "  ")]
+    lines += ["  edge [fontname=Helvetica, fontsize=10];", "  fontname=Helvetica;"]
+    lines += [f"  {line}" for line in _nodes_inside(module.regions[0], nodes)]
     for op in module.nested():
         for value in [each for each in op.operands if not _is_small(each.op)]:
             lines.append(f"  {nodes[value.op or value]} -> {nodes[op]} [label={_label(_shape(value.type))}];")
     return "\n".join([*lines, "}", ""])
 
 
-def _nodes_inside(owner: Op, nodes: dict[Op | Value, str], indent: str) -> Iterator[str]:
+def _nodes_inside(region: Region, nodes: dict[Op | Value, str]) -> Iterator[str]:
     def node(key: Op | Value, label: str, colour: str) -> str:
         nodes[key] = f"v{len(nodes)}"
-        return f"{indent}{nodes[key]} [label={label}, fillcolor={colour}];"
+        return f"{nodes[key]} [label={label}, fillcolor={colour}];"
 
-    for block in owner.blocks():
+    for block in region:
         for index, argument in enumerate(block.arguments):
             yield node(argument, _label(f"arg{index}"), "palegreen")
         for op in block:
             if _is_small(op):
                 continue
+            inside = []
             if op.operands or op.results or not op.blocks():
-                yield node(op, _label(op.kind.name, *_details(op)), "gray92" if op.kind.holds else "lightblue")
+                inside.append(node(op, _label(op.kind.name, *_details(op)), "gray92" if op.kind.holds else "lightblue"))
             if op.blocks():
-                nodes.setdefault(op, f"v{len(nodes)}")
-                name = f"{op.kind.name} @{op['sym_name']}" if op["sym_name"] else op.kind.name
-                yield f"{indent}subgraph cluster_{nodes[op]} {{"
-                yield f"{indent}  label={_label(name)};"
-                yield from _nodes_inside(op, nodes, indent + "  ")
-                yield f"{indent}}}"
+                name = nodes.setdefault(op, f"v{len(nodes)}")
+                titles = op.kind.regions if isinstance(op.kind, OpDef) else range(len(op.regions))
+                for index, (title, each) in enumerate(zip(titles, op.regions)):
+                    lines = _nodes_inside(each, nodes)
+                    inside += _cluster(f"{name}_{index}", str(title), lines) if len(op.regions) > 1 else lines
+                symbol = f" @{op['sym_name']}" if op["sym_name"] else ""
+                inside = _cluster(name, op.kind.name + symbol, inside)
+            yield from inside
+
+
+def _cluster(name: str, title: str, lines: Iterable[str]) -> list[str]:
+    return [f"subgraph cluster_{name} {{", f"  label={_label(title)};", *[f"  {line}" for line in lines], "}"]
 
 
 def _is_small(op: Op | None) -> bool:
