@@ -131,7 +131,11 @@ def test_a_signal_while_writing(source, target, number, status):
         import os, signal, tosa_fold.__main__
         signal.signal(signal.SIGINT, signal.default_int_handler)
         real = os.pwrite
-        os.pwrite = lambda file, buffer, at: (at > 1 << 20 and os.kill(os.getpid(), {int(number)}), real(file, buffer, at))[1]
+        def pwrite(file, buffer, at):
+            if at > 1 << 20:
+                os.kill(os.getpid(), {int(number)})
+            return real(file, buffer, at)
+        os.pwrite = pwrite
         tosa_fold.__main__.main()"""
     done = subprocess.run([sys.executable, "-c", script, source, "-o", target], capture_output=True)
     assert (done.returncode, done.stderr) == (status, b"")

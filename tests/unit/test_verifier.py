@@ -74,3 +74,39 @@ def test_a_fault_is_named_and_located(text, line, message):
         tosa_fold.fold(text, passes="")
     assert message in raised.value.message
     assert raised.value.line == line
+
+
+@pytest.mark.parametrize(
+    "line, words",
+    [
+        ("%0 = tosa.transpose %x {perms = array<i32: 3>} : (tensor<2xf32>) -> tensor<2xf32>", "permutation"),
+        ("func.call @nowhere() : () -> ()", "valid function"),
+    ],
+)
+def test_each_function_reports_its_first_fault(line, words):
+    body = f"(%x: tensor<2xf32>) {{\n{line} // expected-error {{{{{words}}}}}\n{line.replace('%0', '%1')}\nreturn }}\n"
+    text = f"func.func @a{body}func.func @b{body}"
+    assert tosa_fold.fold(text, verify_diagnostics=True) == ""
+    with pytest.raises(FoldError) as raised:
+        tosa_fold.fold(text)
+    assert [each.line for each in raised.value.flattened()] == [2, 6]
+
+
+@pytest.mark.parametrize("type", ["tensor<2xf32>", "none", "() -> ()"])
+def test_a_variable_holds_what_a_tensor_can(type):
+    props = f'sym_name = "a", type = {type}, var_shape = dense<2> : tensor<1xindex>'
+    with pytest.raises(FoldError, match="invalid tensor element type"):
+        tosa_fold.fold(f'"tosa.variable"() <{{{props}}}> : () -> ()')
+
+
+def test_an_old_cond_if_that_lost_its_operands():
+    text = """func.func @f(%arg0: tensor<i1>) {
+      %0 = tosa.cond_if %arg0 -> (tensor<f32>) {
+        tosa.yield %arg1 : tensor<f32>
+      } else {
+        tosa.yield %arg1 : tensor<f32>
+      }
+      return
+    }"""
+    with pytest.raises(FoldError, match=r"(?s):3:20: error: use of undeclared.*:2:12: note: .*--mlir-print-op-generic"):
+        tosa_fold.fold(text)

@@ -165,3 +165,8 @@ def signature_text(inputs: Iterable[Type], results: tuple[Type, ...]) -> str:
 I1, I4, I8, I16, I32, I48, I64 = (IntegerType("i", bits) for bits in (1, 4, 8, 16, 32, 48, 64))
 F16, BF16, F32, F64 = map(FloatType, ("f16", "bf16", "f32", "f64"))
 INDEX = IndexType()
+
+
+def is_element_type(type: Type) -> bool:
+    """Whether a tensor can hold it."""
+    return not isinstance(type, TensorType | FunctionType) and not type.text.startswith(("tuple<", "memref<", "none"))

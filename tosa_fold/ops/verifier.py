@@ -13,15 +13,21 @@ from tosa_fold.ops.symbols import Symbols
 
 
 def verify(module: Op) -> None:
-    """Raises a located `FoldError` at the first fault."""
-    verifier = _Verifier()
+    """Raises a located `FoldError` at the first fault. The first of each other function follows as its notes."""
+    verifier = _Verifier(module)
     verifier.ops([module], Symbols(module))
-    for op, symbols in verifier.postponed:
+    faults = verifier.faults
+    for op, symbols, owner in () if faults else verifier.postponed:
         assert isinstance(op.kind, OpDef) and op.kind.in_context
         try:
-            op.kind.in_context(op, symbols)
+            if owner not in faults:
+                op.kind.in_context(op, symbols)
         except Invalid as error:
-            raise located(op, error.message) from None
+            faults[owner] = located(op, error.message)
+    if faults:
+        first, *others = faults.values()
+        first.notes += others
+        raise first
 
 
 def objection(op: Op) -> str | None:
@@ -47,10 +53,12 @@ def _defined(blocks: Iterable[Block]) -> list[Value]:
 
 
 class _Verifier:
-    def __init__(self) -> None:
+    def __init__(self, module: Op) -> None:
+        self.owner = module  # the innermost isolated op that we are in
+        self.faults: dict[Op, FoldError] = {}  # the first of each owner
         self.visible: set[Value] = set()
         self.hidden: list[set[Value]] = []  # what was visible outside each isolated op that we are in
-        self.postponed: list[tuple[Op, Symbols]] = []  # until the ops that they look at are known to be well formed
+        self.postponed: list[tuple[Op, Symbols, Op]] = []  # until the ops that they look at are well formed
 
     def ops(self, ops: Iterable[Op], symbols: Symbols) -> None:
         visible = self.visible
@@ -64,29 +72,33 @@ class _Verifier:
                         _check_counts(op, kind)
                     kind.examine(op.operands, op.props, op.results)
                     if kind.in_context:
-                        self.postponed.append((op, symbols))
+                        self.postponed.append((op, symbols, self.owner))
                 if op.next is not None and (kind.terminator or op.successors):
                     raise Invalid("must be the last operation in the parent block")
             except Invalid as error:
                 raise located(op, error.message) from None
             if op.regions:
-                self._inside(op, symbols)
+                (self._isolated if kind.isolated else self._inside)(op, symbols)
             visible.update(op.results)
+
+    def _isolated(self, op: Op, symbols: Symbols) -> None:
+        self.hidden.append(self.visible)
+        outer, self.owner, self.visible = self.owner, op, set()
+        try:
+            self._inside(op, symbols)
+        except FoldError as fault:
+            self.faults[op] = fault
+        self.owner, self.visible = outer, self.hidden.pop()
 
     def _inside(self, op: Op, symbols: Symbols) -> None:
         unordered = op.kind is builtin.module or not isinstance(op.kind, OpDef)
         if unordered:
             symbols = Symbols(op, symbols, closed=op.kind is builtin.module)
-        if op.kind.isolated:
-            self.hidden.append(self.visible)
-            self.visible = set()
         for region in op.regions:
             if unordered and len(region) == 1:
                 self._graph(region, symbols)
             elif region:
                 self._flow(op, region, symbols)
-        if op.kind.isolated:
-            self.visible = self.hidden.pop()
 
     def _graph(self, blocks: list[Block], symbols: Symbols) -> None:
         """Blocks in which a use may come before its definition."""

@@ -3,7 +3,7 @@
 from tosa_fold.ir.attributes import OpaqueElements
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import BlockScaledType, Shape, TensorType, tensor
+from tosa_fold.ir.types import BlockScaledType, Shape, TensorType, is_element_type, tensor
 from tosa_fold.ops.attribute_kinds import AnyAttr, Data, Indices, OfType, String
 from tosa_fold.ops.constraints import LONGEST_SHAPE, Tensor
 from tosa_fold.ops.definition import op
@@ -70,6 +70,7 @@ def variable(
     initial_value: AnyAttr = None,
 ) -> None:
     check_visibility(sym_visibility)
+    check(is_element_type(type), f"has the invalid tensor element type '{type}'")
     check(var_shape.count <= LONGEST_SHAPE, "has too many dimensions")
 
 

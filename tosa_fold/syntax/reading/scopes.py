@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Block, Region, Value
 from tosa_fold.ir.types import Type
@@ -46,6 +48,7 @@ class Scopes:
         self.regions = [OpenRegion()]
         self.values: dict[str, Value] = {}
         self._positions: dict[str, int] = {}
+        self._notes: dict[int, list[tuple[str, int]]] = {}
         self._ahead: dict[str, tuple[Value, int]] = {}  # stand-ins for values that are used before their definition
 
     def open(self) -> None:
@@ -90,10 +93,18 @@ class Scopes:
 
     def check_defined(self, since: int = 0) -> None:
         """No value that was first used from `since` on can be defined later."""
-        first = None
+        first = min(self._awaited(since), default=None)
+        if first is not None:
+            raise FoldError("use of undeclared SSA value name", first, self._notes.get(first, ()))
+
+    def explain_undefined(self, note: str, since: int) -> None:
+        """What to add if a value that was first used from `since` on is never defined."""
+        for position in self._awaited(since):
+            self._notes.setdefault(position, [(note, since)])
+
+    def _awaited(self, since: int) -> Iterator[int]:
+        """Where the values that have no definition yet were first used, back to `since`."""
         for _, position in reversed(self._ahead.values()):
             if position < since:
                 break
-            first = position if first is None else min(first, position)
-        if first is not None:
-            raise FoldError("use of undeclared SSA value name", first)
+            yield position

@@ -27,6 +27,7 @@ Branches = tuple[Region, Region | None, Attributes | None]
 Assignments = list[tuple[Token, Token]]
 Entries = list[tuple[Token, Attribute | None]]
 _ENUM_NAMES = ("nan_mode", "rounding_mode", "mode", "block_size")
+_LOST_OPERANDS = "LLVM 19 to 21 print a cond_if without its operands; have that tool print with --mlir-print-op-generic"
 
 
 class TosaReader(OperationReader):
@@ -92,6 +93,7 @@ class TosaReader(OperationReader):
         return self._custom(self.form(name, [stored] if stored else None, inputs, results, props, attrs))
 
     def old_cond_if(self, name: Token, condition: Token, results: list[Type] | None, branches: Branches) -> Form:
+        self.scopes.explain_undefined(_LOST_OPERANDS, name.position)
         known = self.scopes.values.get(condition.text)
         form = self._cond_if(name, [condition], [known.type if known else tensor((), I1)], results, branches)
         return self._custom(form, until=Era.LLVM21)

@@ -21,6 +21,7 @@ from tosa_fold.ir.types import (
     ShapeType,
     TensorType,
     Type,
+    is_element_type,
 )
 from tosa_fold.numerics.formats import FLOATS
 from tosa_fold.syntax import limits, numbers
@@ -57,7 +58,7 @@ class TypeReader(BaseReader):
 
     def tensor_type(self, dimensions: Token | None, element: Type, encoding: Attribute | None) -> Type:
         shape = _shape(dimensions)
-        if isinstance(element, TensorType | FunctionType) or element.text.startswith(("tuple<", "memref<", "none")):
+        if not is_element_type(element):
             raise FoldError("invalid tensor element type")
         if shape is None and encoding:
             raise FoldError("cannot apply encoding to unranked tensor")
