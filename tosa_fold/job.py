@@ -18,7 +18,7 @@ from tosa_fold.files.writing import Printed
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.graph import Op
 from tosa_fold.ops import func
-from tosa_fold.ops.verifier import verify
+from tosa_fold.ops.verifier import verify, verify_again
 from tosa_fold.options import Options, check_options, parse_size
 from tosa_fold.passes import Pass, full_job, parse_pipeline
 from tosa_fold.reports.statistics import Statistics
@@ -122,7 +122,8 @@ class Job:
                     each.run(module, context)
             unverified |= statistics.rules.total() > fired
             if unverified and (options.get("verify_each") or each is self._passes[-1]):
-                self._verify_again(module)
+                with self.stage("Verifier"):
+                    verify_again(module)
             if options.get("print_ir_after_all"):
                 self._dump("After", each, document, spelling)
         statistics.after.add(module)
@@ -130,15 +131,6 @@ class Job:
         with self.stage("Printer"):
             eras.downgrade(module, spelling, evaluator.fold)
             return syntax.write(document, spelling, self._print_options)
-
-    def _verify_again(self, module: Op) -> None:
-        """A program can contradict itself in a way that only shows after folding. That must not be printed."""
-        try:
-            with self.stage("Verifier"):
-                verify(module)
-        except FoldError as error:
-            error.message += "; this shows once constants and shapes are known"
-            raise
 
     def _report(self, source: Source, module: Op, original: Op | None, evaluator: Evaluator) -> None:
         if original:

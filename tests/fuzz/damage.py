@@ -159,9 +159,7 @@ def check(text, **options):
         assert error.line is not None, f"no place for: {error}"
         assert not re.match(r"--check (failed|cannot run \S+ of the output)", error.message), error.message
         return False
-    # For LLVM 19 and 20, an identity is added to hide the rank that some results must have.
-    adds_ops = "tensor<*" in output and output.count("tosa.identity") > text.count("tosa.identity")
-    if adds_ops or options.keys() & {"passes", "elide_elements_over", "local_scope"}:
+    if options.keys() & {"passes", "elide_elements_over", "local_scope"}:
         tosa_fold.fold(output, no_fold=True)  # these promise no fixpoint: they may stop early, or leave data out
     elif (again := tosa_fold.fold(output, log=io.StringIO(), **{**options, "check": False})) != output:
         # The generic form may hide which version wrote the text. Then a second run may respell, but not rewrite.

@@ -74,12 +74,12 @@ def test_what_cannot_be_run_fails_with_the_reason():
 
 
 def test_a_contradiction_that_folding_exposes_is_not_printed():
-    text = """func.func @main(%x: tensor<2x3xf32>) -> tensor<7xf32> {
+    text = """func.func @main(%x: tensor<?xf32>) -> tensor<7xf32> {
       %half = tosa.const_shape {values = dense<2> : tensor<1xindex>} : () -> !tosa.shape<1>
       %size = tosa.add_shape %half, %half : (!tosa.shape<1>, !tosa.shape<1>) -> !tosa.shape<1>
-      %y = tosa.reshape %x, %size : (tensor<2x3xf32>, !tosa.shape<1>) -> tensor<7xf32>
+      %y = tosa.reshape %x, %size : (tensor<?xf32>, !tosa.shape<1>) -> tensor<7xf32>
       return %y : tensor<7xf32>
-    }""".replace("2x3", "?")
+    }"""
     tosa_fold.fold(text, no_fold=True)
     with pytest.raises(tosa_fold.FoldError, match=r":4:12: error: 'tosa.reshape'.*once constants and shapes are known"):
         tosa_fold.fold(text)

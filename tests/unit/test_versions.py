@@ -289,3 +289,15 @@ def test_an_unranked_result_is_at_its_fixpoint_for_old_readers(emit, source, op)
     }}"""
     once = fold(text, emit=emit)
     assert fold(once, emit=emit) == once and (op.split()[0] in once) == (source == "%x")
+
+
+def test_a_contradiction_that_lowering_exposes_is_not_printed():
+    text = """func.func @f(%x: tensor<?xf32>) -> tensor<7xf32> {
+      %half = tosa.const_shape {values = dense<2> : tensor<1xindex>} : () -> !tosa.shape<1>
+      %size = tosa.add_shape %half, %half : (!tosa.shape<1>, !tosa.shape<1>) -> !tosa.shape<1>
+      %y = tosa.reshape %x, %size : (tensor<?xf32>, !tosa.shape<1>) -> tensor<7xf32>
+      return %y : tensor<7xf32>
+    }"""
+    assert "array<i64: 4>" in fold(text.replace("7x", "4x"), no_fold=True, emit="llvm19")
+    with pytest.raises(FoldError, match=r":4:12: error: 'tosa.reshape'.*once constants and shapes are known"):
+        fold(text, no_fold=True, emit="llvm19")

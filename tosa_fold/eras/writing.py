@@ -15,6 +15,7 @@ from tosa_fold.eras.spelling import Spelling
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op
 from tosa_fold.ops import tosa
+from tosa_fold.ops.verifier import verify_again
 
 _HISTORY = [*CHANGES, *LENIENCIES]
 _DEFAULTED = {*having("nan_mode"), *having("local_bound"), tosa.cast}
@@ -59,12 +60,15 @@ class _Writer:
     def remove_novelties(self, fold: Fold | None) -> None:
         era = self._spelling.era
         abilities = by_kind(ability for ability in ABILITIES if ability.era > era)
+        lowered = False
         for op in self._ops:
-            if FIRST_ERA.get(op.kind, era) > era and not lower(op, self._edit, fold):
+            if FIRST_ERA.get(op.kind, era) > era and not (lowered := lower(op, self._edit, fold)):
                 raise self._too_new(op, "", FIRST_ERA[op.kind])
             for ability in abilities.get(op.kind, ()):
                 if ability.shows(op):
                     raise self._too_new(op, ability.what, ability.era)
+        if lowered:
+            verify_again(self._ops[0])
 
     def respell_ops(self) -> None:
         changes, stuck = self._changes, self._memory.stuck

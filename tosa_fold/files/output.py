@@ -13,6 +13,8 @@ from tosa_fold.errors import file_error
 from tosa_fold.files.input import widen_pipe
 from tosa_fold.ir.data import Buffer
 
+_STREAM_BLOCK = 1 << 16  # a pipe is locked while it is written to, so a longer write keeps its reader waiting
+
 
 class Output:
     """`put(buffer, offset)` takes the bytes. A stream has to be given them in order, from one thread."""
@@ -50,7 +52,7 @@ def _stream(path: str) -> Iterator[Output]:
         rest = memoryview(buffer)
         while rest:
             try:
-                rest = rest[os.write(descriptor, rest) :]
+                rest = rest[os.write(descriptor, rest[:_STREAM_BLOCK]) :]
             except BlockingIOError:  # some callers, Node.js among them, hand over a pipe that does not wait
                 import select
 

@@ -30,6 +30,15 @@ def verify(module: Op) -> None:
         raise first
 
 
+def verify_again(module: Op) -> None:
+    """A program can contradict itself in a way that only shows after folding. That must not be printed."""
+    try:
+        verify(module)
+    except FoldError as error:
+        error.message += "; this shows once constants and shapes are known"
+        raise
+
+
 def objection(op: Op) -> str | None:
     """Why the specification gives no meaning to an op, if it does not. MLIR accepts some such ops, and so do we."""
     if not isinstance(op.kind, OpDef):
