@@ -5,13 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-import numpy as np
-
 BLOCK = 1 << 16  # elements
-
-# glibc keeps freed memory only up to twice the largest piece that was ever freed. Freeing a large one first, untouched,
-# spares each block's temporaries from being faulted in anew, which takes several times as long as the arithmetic.
-np.empty(1 << 23, np.uint8)
 
 
 def blocks(shape: Sequence[int], weight: int = 1, limit: int = BLOCK) -> Iterator[tuple[slice, ...]]:
