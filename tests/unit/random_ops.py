@@ -145,6 +145,8 @@ def clamp(p, x):
         return unary(p, x)
     limits = (-math.inf, math.inf) if x.is_float else (np.iinfo(DTYPES[x.element]).min, np.iinfo(DTYPES[x.element]).max)
     bounds = limits if p.chance(0.2) else sorted(p.random.choices([*limits, -2, 0, 1, 6], k=2))
+    if p.tame and bounds[0] == bounds[1]:  # a clamp to one infinity would make all that follows non-finite
+        bounds = (0, 0)
     low, high = (f"{hex(bits_of(each, x.element)) if x.is_float else each} : {x.element}" for each in bounds)
     return p.op("clamp", [x], props=f"max_val = {high}, min_val = {low}, {nan_mode(p, x)}")
 

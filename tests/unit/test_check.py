@@ -104,3 +104,19 @@ def test_arguments_that_do_not_fit_in_memory_are_named(monkeypatch):
     monkeypatch.setattr("tosa_fold.evaluate.check.encode", exhausted)
     with pytest.raises(tosa_fold.FoldError, match=r"2:1: error: --check ran out of memory for the data of @f"):
         tosa_fold.fold("\nfunc.func @f(%x: tensor<2xf32>) { return }", check=True)
+
+
+def test_a_loop_that_grows_its_value_is_not_run():
+    text = """func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
+      %y = tosa.while_loop (%a = %x) : (tensor<?xf32>) -> tensor<?xf32> {
+        %more = "tosa.const"() <{values = dense<true> : tensor<i1>}> : () -> tensor<i1>
+        tosa.yield %more : tensor<i1>
+      } do {
+      ^bb0(%a: tensor<?xf32>):
+        %twice = tosa.concat %a, %a {axis = 0 : i32} : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
+        tosa.yield %twice : tensor<?xf32>
+      }
+      return %y : tensor<?xf32>
+    }"""
+    with pytest.raises(tosa_fold.FoldError, match=r":2:12: error: --check cannot run .* changes its shape"):
+        tosa_fold.fold(text, check=True)

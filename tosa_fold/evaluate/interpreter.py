@@ -70,9 +70,12 @@ class Interpreter:
         return kernels.run(kind.name, operands, results, attributes, lenient=self._checking)
 
     def _loop(self, op: Op, carried: list[Tensor]) -> list[Tensor]:
+        shapes = [each.bits.shape for each in carried]
         while _is_true(self._run_region(op.regions[0], carried)[0]):
             self._count_iteration()
             carried = self._run_region(op.regions[1], carried)
+            if [each.bits.shape for each in carried] != shapes:
+                raise Declined("a value changes its shape from one iteration to the next, which TOSA forbids")
         return carried
 
     def _count_iteration(self) -> None:
