@@ -234,6 +234,8 @@ def image(p, x, rank=4, pads_low=False):
         lowest = p.pick([-math.inf, -math.inf, -np.finfo("f4").max][2 * p.tame :]) if x.is_float else -128
         padding = [0, 0, *p.random.choices([0, 1], k=2 * rank - 4), 0, 0]
         x = ops.pad(p, x, padding, lowest if pads_low else p.pick([0, 0, 0, 1]))
+        if pads_low and p.tame:  # arithmetic on it would overflow, so only the pool may use it
+            p.pool.remove(x)
     return x
 
 
@@ -284,7 +286,7 @@ def matmul(p, x):
 def pool(p, x):
     name = p.pick(["max_pool2d", "max_pool2d", "avg_pool2d"])
     x = image(p, x, pads_low=name == "max_pool2d" and p.chance(0.8))
-    kernel = [1, 1] if p.chance(0.3) else [min(size, 2) for size in x.shape[1:3]]
+    kernel = [1, 1] if p.chance(0.3) and not p.tame else [min(size, 2) for size in x.shape[1:3]]
     sizes = [size - each + 1 for size, each in zip(x.shape[1:3], kernel)]
     operands, geometry = [x], {"kernel": kernel, "stride": [1, 1], "pad": [0] * 4}
     props = [ops.nan_mode(p, x)]

@@ -34,6 +34,7 @@ PIPELINES = [
     "tosa-reduce-transposes",
     "tosa-infer-shapes,canonicalize,tosa-layerwise-constant-fold,tosa-reduce-transposes,canonicalize,cse",
 ]
+TRANSCENDENTALS = [f'"tosa.{name}"' for name in ("pow", "exp", "tanh", "sigmoid", "rsqrt")]
 # The specification lets the ops that these remove give either zero.
 MAY_CHANGE_A_ZERO = {"drop_zero_term", "drop_unit_reduction", "drop_unit_average_pool", "pad_into_convolution"}
 EITHER_ZERO = re.compile(r"tosa.(maximum|minimum).*f\d\d>")  # these too, whichever operand comes first
@@ -127,10 +128,12 @@ def test_on_the_reference_model(tmp_path):
         program, text = generate(seed, portable=True)
         inputs = program.inputs(wild=True)
         if expected := run_reference_model(program, text, inputs, tmp_path):
-            actual = run_reference_model(program, tosa_fold.fold(text, emit="llvm24", generic=True), inputs, tmp_path)
+            folded = tosa_fold.fold(text, emit="llvm24", generic=True)
+            actual = run_reference_model(program, folded, inputs, tmp_path)
             assert actual, f"seed {seed}"
-            # The model's pow is not correctly rounded, and the mul that replaces it is.
-            assert_same(program, expected, actual, either_zero=True, ulps=int("tosa.pow" in text))
+            # The model's transcendentals are not correctly rounded, and a fold, or the mul that replaces a pow, is.
+            replaced = any(text.count(name) > folded.count(name) for name in TRANSCENDENTALS)
+            assert_same(program, expected, actual, either_zero=True, ulps=int(replaced))
             compared += 1
         seed += 1
         assert seed < 2 * compared + 20, "the model refuses too many programs"
