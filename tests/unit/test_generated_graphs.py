@@ -18,9 +18,10 @@ from random_program import DTYPES, numbers_of
 import tosa_fold
 from tosa_fold import eras, syntax
 from tosa_fold.errors import Declined
-from tosa_fold.evaluate.interpreter import run_function
+from tosa_fold.evaluate.interpreter import Interpreter
 from tosa_fold.files.input import TextInput
 from tosa_fold.files.source import Source
+from tosa_fold.kernels import Tensor
 from tosa_fold.ops.verifier import verify
 from tosa_fold.rewrite.rule import FULL
 from tosa_fold.rules import RULES
@@ -88,6 +89,12 @@ def main_function(text):
     eras.upgrade(document.module, document.evidence, None)
     verify(document.module)
     return next(op for op in document.module.nested() if op["sym_name"] == "main")
+
+
+def run_function(function, arguments):
+    """Arrays of bits in, arrays of bits out."""
+    formats = [each.type.format for each in function.blocks()[0].arguments]
+    return [each.bits for each in Interpreter(checking=True).call(function, list(map(Tensor, arguments, formats)))]
 
 
 def assert_same(program, expected, actual, either_zero, ulps=0):

@@ -13,7 +13,6 @@ from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Region, Value
 from tosa_fold.ir.types import ShapeType
 from tosa_fold.kernels import Tensor
-from tosa_fold.numerics.arrays import Array
 from tosa_fold.ops import func, quant, tensor, tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.ops.slots import compatible
@@ -114,12 +113,6 @@ class Interpreter:
         if value not in self._values:
             raise Declined("it uses a value that is not a constant tensor")
         return self._values[value]
-
-
-def run_function(function: Op, arguments: Sequence[Array]) -> list[Array]:
-    """Arrays of bits in, arrays of bits out."""
-    formats = [to_result(each.type, ()).format for each in function.regions[0][0].arguments]
-    return [each.bits for each in Interpreter(checking=True).call(function, list(map(Tensor, arguments, formats)))]
 
 
 def _is_true(condition: Tensor) -> bool:
