@@ -2,17 +2,59 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.attributes import StringAttr
+from tosa_fold.ir.attributes import ArrayAttr, DictAttr, DistinctAttr, OpaqueAttr, StringAttr, SymbolAttr, TypeAttr
+from tosa_fold.ir.escapes import unescaped
 from tosa_fold.ir.graph import Kind, Op
+from tosa_fold.ir.locations import FusedLocation, Location
+from tosa_fold.ir.types import Type
 from tosa_fold.ops.slots import check
+
+_NAME = r'@(?:[\w$.]+|"(?:[^"\\]|\\.)*")'
+_PATH = rf"(?<!::)(?=({_NAME}(?:\s*::\s*{_NAME})*))"  # only looks ahead, so an @ that ends a string hides no later name
 
 
 def symbol_name(op: Op) -> str | None:
     name = op.props.get("sym_name") or op.attrs.get("sym_name")
     return name.value if isinstance(name, StringAttr) else None
+
+
+def references(ops: Iterable[Op]) -> Iterator[tuple[str, ...]]:
+    """The path of each symbol that these ops name, in attributes or types. Their regions' ops are not looked at.
+
+    In what belongs to an unknown dialect, whatever looks like a name counts.
+    """
+    seen: set[Location] = set()  # locations share their children, so a walk of all paths could be exponential
+    for op in ops:
+        arguments = [argument for block in op.blocks() for argument in block.arguments] if op.regions else ()
+        pending: list[object] = [*op.props.values(), *op.attrs.values()]
+        pending += [value.type for value in (*op.results, *arguments)]
+        while pending:
+            match item := pending.pop():
+                case Type():
+                    yield from _paths_in(item.text)
+                case SymbolAttr():
+                    yield item.path
+                case OpaqueAttr():
+                    yield from _paths_in(item.value)
+                case ArrayAttr():
+                    pending += item.value
+                case DictAttr():
+                    pending += item.value.values()
+                case DistinctAttr() | TypeAttr():
+                    pending.append(item.value)
+                case Location() if item not in seen:
+                    seen.add(item)
+                    pending += [*item.children, item.metadata if isinstance(item, FusedLocation) else None]
+
+
+def _paths_in(text: str) -> Iterator[tuple[str, ...]]:
+    for path in re.findall(_PATH, text) if "@" in text else ():
+        yield tuple([unescaped(name[2:-1]) or "" if name[1] == '"' else name[1:] for name in re.findall(_NAME, path)])
 
 
 def check_visibility(visibility: str) -> None:

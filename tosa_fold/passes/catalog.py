@@ -31,7 +31,9 @@ class Pass:
 
     def __init__(self, options: Mapping[str, Any], nesting: Sequence[str] = (), disabled: Iterable[str] = ()) -> None:
         self.options = {**self.defaults, **options}
-        self.nesting = [*nesting, "func.func"] if self.on_functions and "func.func" not in nesting else nesting
+        self.nesting = nesting
+        if self.on_functions and "func.func" not in nesting:
+            self.nesting = [*(nesting[:-1] if nesting and nesting[-1] == "any" else nesting), "func.func"]
         off = rules_named(disabled)
         self.rules = RuleSet(each for each in self.select() if each not in off)
 

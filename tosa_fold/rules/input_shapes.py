@@ -8,12 +8,11 @@ from collections.abc import Iterable, Mapping
 from tosa_fold.errors import FoldError, UsageError
 from tosa_fold.evaluate.evaluator import Evaluator
 from tosa_fold.files.store import Store
-from tosa_fold.ir.attributes import ArrayAttr, Attribute, DictAttr, SymbolAttr
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import FunctionType, Shape, TensorType
 from tosa_fold.ops import builtin, func, tosa
 from tosa_fold.ops.slots import compatible, is_possible
-from tosa_fold.ops.symbols import Symbols
+from tosa_fold.ops.symbols import Symbols, references
 from tosa_fold.ops.verifier import located, verify
 from tosa_fold.rules.propagation import Propagation, adapts
 
@@ -28,8 +27,8 @@ def fix_input_shapes(module: Op, shapes: Mapping[str, tuple[int, ...]]) -> None:
     if not by_index:
         return
     ops = module.nested()
-    references = Counter(name for op in ops for name in _references([*op.props.values(), *op.attrs.values()]))
-    found = _Specialization(Evaluator(module, Store(), 0, keeps_resources=False), references)
+    named = Counter(name for path in references([module, *ops]) for name in path)
+    found = _Specialization(Evaluator(module, Store(), 0, keeps_resources=False), named)
     called = {op["callee"] for op in ops if op.kind is func.call}
     public = [op for op in ops if op.kind is func.func and op["sym_visibility"] == "public" and op.regions[0]]
     entries = [op for op in public if op["sym_name"] not in called]
@@ -67,16 +66,6 @@ def _check_fits(function: Op, index: int, argument: Value, shape: Shape) -> None
     if not (isinstance(argument.type, TensorType) and compatible(argument.type.shape, shape)):
         takes = f"@{function['sym_name']} takes '{argument.type}' as arg{index}"
         raise located(function, f"{takes}, so --input-shape cannot make it {text or 'a scalar'}")
-
-
-def _references(attributes: Iterable[Attribute]) -> list[str]:
-    names: list[str] = []
-    for each in attributes:
-        if isinstance(each, SymbolAttr):
-            names += each.path
-        elif isinstance(each, (ArrayAttr, DictAttr)):
-            names += _references(each.value if isinstance(each, ArrayAttr) else each.value.values())
-    return names
 
 
 class _Specialization(Propagation):

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 
 from tosa_fold.errors import FoldError
-
-_NAMED_ESCAPES = {rb"\\": rb"\5C", rb"\n": rb"\0A", rb"\t": rb"\09", rb"\"": rb"\22"}  # the backslash has to be first
+from tosa_fold.ir.escapes import unescaped
 
 
 def to_bytes(text: str) -> bytes:
@@ -17,16 +16,10 @@ def unquoted(literal: str, position: int) -> str:
     """The value of a string literal. A bare name is its own value."""
     if literal[0] != '"':
         return literal
-    if "\\" not in literal:
-        return literal[1:-1]
-    raw = to_bytes(literal[1:-1])
-    for named, in_hex in _NAMED_ESCAPES.items():
-        raw = raw.replace(named, in_hex)
-    try:
-        raw = raw.replace(b"\\", rb"\x").decode("unicode_escape").encode("latin-1")
-    except UnicodeDecodeError:
-        raise FoldError("unknown escape in string literal", position) from None
-    return raw.decode("utf-8", "surrogateescape")
+    value = unescaped(literal[1:-1])
+    if value is None:
+        raise FoldError("unknown escape in string literal", position)
+    return value
 
 
 def quoted(text: str) -> str:
