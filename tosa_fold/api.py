@@ -35,12 +35,15 @@ def fold_file(source: str | os.PathLike[str], target: str | os.PathLike[str], **
 
     Raises `FoldError`, and then a file at `target` is as it was.
     """
-    target = os.fspath(target)
-    with _one_kind_of_error(), closing(Job(options)) as job, open_input(os.fspath(source)) as input:
+    source, target = os.fspath(source), os.fspath(target)
+    if not source or not target:
+        raise UsageError(f"the name of the {'output' if source else 'input'} file is empty")
+    with _one_kind_of_error(), closing(Job(options)) as job, open_input(source) as input:
         printed = job.run(input)
         if not is_stream(target):  # a stream still gets the cases that did not fail
             job.raise_failures()
-        with job.stage("Output", printed.size) as advance, open_output(target, printed.size) as output:
+        sync = input.may_come_from(target)
+        with job.stage("Output", printed.size) as advance, open_output(target, printed.size, sync) as output:
             printed.write(output, job.threads, advance)
             input.check_unchanged()
         job.raise_failures()

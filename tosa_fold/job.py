@@ -49,6 +49,8 @@ class Job:
         """A case that fails prints as nothing, and is raised by `raise_failures`."""
         with self.stage("Parser"):
             source = Source.of(input)
+        if self._is_full and source.is_empty():  # as when the exporter before us in a pipe has failed
+            raise source.locate(FoldError("the input is empty", 0))
         marker = self._options.get("split_input_file")
         cases = source.cases(marker if isinstance(marker, str) else SEPARATOR) if marker else [source]
         between = self._options.get("output_split_marker", SEPARATOR) + "\n"

@@ -269,3 +269,12 @@ def test_the_graph_names_each_region(call):
     graph = call("in.mlir --no-fold --view-op-graph", text)[2]
     titles = [line.split('"')[1] for line in graph.splitlines() if line.strip().startswith("label=")]
     assert titles == ["func.func @f", "tosa.cond_if", "then_graph", "else_graph"]
+
+
+@pytest.mark.parametrize(
+    "flags, is_on",
+    [("--no-fold --no-fold=false", False), ("-no-fold=0 --no-fold", True), ("--no-fold=1 -no-fold=FALSE --", False)],
+)
+def test_the_last_setting_of_a_switch_counts(call, flags, is_on):
+    status, output, _ = call(f"{flags} in.mlir")
+    assert status == 0 and ("tosa.transpose" in output) == is_on

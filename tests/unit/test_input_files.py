@@ -59,7 +59,7 @@ def test_cases_split_in_a_file_with_crlf(tmp_path):
 
 
 def test_an_empty_file_is_an_empty_module(tmp_path):
-    assert fold_bytes(b"", tmp_path) == b"module {\n}\n\n"
+    assert fold_bytes(b"", tmp_path, no_fold=True) == b"module {\n}\n\n"
 
 
 def test_strings_keep_their_bytes(tmp_path):

@@ -1,6 +1,7 @@
 """Output is all or nothing, whatever it is written to and whatever happens on the way."""
 
 import errno
+import mmap
 import os
 import resource
 import signal
@@ -160,3 +161,65 @@ def test_parallel_runs_onto_one_target(source):
     processes = [subprocess.Popen([*COMMAND, source, "-o", target]) for _ in range(4)]
     assert [each.wait() for each in processes] == [0] * 4
     assert target.read_text() == FOLDED and len(os.listdir(source.parent)) == 2
+
+
+def test_an_empty_path_is_a_wrong_call(source, target):
+    for arguments in (["", "-o", target], [source, "-o", ""], [source, "-o", target, "--stats-json="]):
+        done = run(*arguments, input=MODEL)
+        assert (done.returncode, done.stdout) == (2, "") and done.stderr.startswith("error:")
+    assert_untouched(target)
+
+
+@pytest.mark.parametrize("text", ["", "\ufeff \r\n\t\n", "// exported by a tool that then failed\n"])
+def test_only_the_full_job_refuses_an_empty_input(source, target, text):
+    source.write_text(text)
+    with pytest.raises(tosa_fold.FoldError, match="the input is empty"):
+        tosa_fold.fold_file(source, target)
+    assert_untouched(target)
+    assert tosa_fold.fold(text, no_fold=True) == tosa_fold.fold(text, passes="cse") == tosa_fold.fold("module {}")
+
+
+def test_an_empty_pipe_replaces_nothing(target):
+    assert run("-o", target, input="").returncode == 1
+    assert_untouched(target)
+
+
+def test_an_empty_case_among_others_is_no_fault():
+    assert tosa_fold.fold("// RUN: x\n// -----\nmodule {}", split_input_file=True).count("module") == 2
+
+
+def test_the_only_copy_is_on_the_disk_before_it_is_replaced(source, target, monkeypatch, either_system):
+    synced = []  # the size of the new file, and whether the old one was still there
+    monkeypatch.setattr(os, "fsync", lambda file: synced.append((os.fstat(file).st_size, source.read_text() == MODEL)))
+    tosa_fold.fold_file(source, target)
+    assert not synced
+    (link := source.with_name("link")).symlink_to(source)
+    tosa_fold.fold_file(source, link)
+    assert synced == [(len(FOLDED), True)]
+
+
+@pytest.mark.parametrize("mode, before", [("a", "old"), ("w", "")])
+@pytest.mark.parametrize("link_to, rest", [("/dev/stdout", ""), ("/dev/fd/1", ""), ("/dev", "stdout")])
+def test_links_to_standard_output_write_into_it(source, target, link_to, rest, mode, before):
+    source.with_name("first").symlink_to(link_to)
+    source.with_name("second").symlink_to("first")
+    with target.open(mode) as log:
+        run(source, "-o", source.with_name("second") / rest, stdout=log)
+        log.write("new")
+    assert target.read_text() == before + FOLDED + "new"
+
+
+def unsupported(*arguments):
+    raise OSError(errno.EOPNOTSUPP, os.strerror(errno.EOPNOTSUPP))
+
+
+def test_reserving_space_is_a_hint(source, target, monkeypatch):
+    monkeypatch.setattr(os, "posix_fallocate", unsupported, raising=False)
+    tosa_fold.fold_file(source, target)
+    assert target.read_text() == FOLDED
+
+
+def test_huge_pages_are_a_hint(monkeypatch):
+    monkeypatch.setattr(mmap, "MADV_HUGEPAGE", -1, raising=False)  # the system refuses it
+    model = transposed_weight(1500, 1500)
+    assert len(tosa_fold.fold(model)) > 8 * 1500 * 1500

@@ -44,7 +44,7 @@ def command(ctx: click.Context, /, input: str | None, output: str, **flags: Any)
     if input is None and os.isatty(0):
         ctx.fail("No input. Pipe it in, or name it: tosa-fold model.mlir -o folded.mlir")
     try:
-        _fold(input or "-", output, flags)
+        _fold("-" if input is None else input, output, flags)
     except FoldError as error:
         terminal.show_error(error)
         ctx.exit(2 if isinstance(error, UsageError) else 1)
@@ -55,7 +55,7 @@ def command(ctx: click.Context, /, input: str | None, output: str, **flags: Any)
 
 
 def _fold(input: str, output: str, flags: dict[str, Any]) -> None:
-    if flags["stats_json"]:
+    if flags["stats_json"] is not None:
         _check_json_path(flags["stats_json"], input, output)
     is_watched = terminal.is_terminal() and not flags["quiet"]
     prints = flags["view_op_graph"] or flags["print_ir_before_all"] or flags["print_ir_after_all"]
@@ -92,7 +92,7 @@ def _input_shapes(settings: Sequence[str]) -> dict[str, list[int]]:
 
 
 def _check_json_path(path: str, input: str, output: str) -> None:
-    if path in (input, output) or os.path.realpath(path) in map(os.path.realpath, (input, output)):
+    if not path or path in (input, output) or os.path.realpath(path) in map(os.path.realpath, (input, output)):
         raise UsageError("--stats-json needs a file of its own")
     if not is_stream(path) and not os.access(os.path.dirname(os.path.realpath(path)), os.W_OK):
         raise UsageError(f"cannot write '{path}': its folder is missing or read-only")

@@ -30,22 +30,30 @@ class LlvmStyleCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.params["pass_flags"] = pass_flags = list[str]()
-        return super().parse_args(ctx, list(self._in_click_style(ctx, iter(args), pass_flags)))
+        return super().parse_args(ctx, self._in_click_style(ctx, iter(args), pass_flags))
 
-    def _in_click_style(self, ctx: click.Context, args: Iterator[str], pass_flags: list[str]) -> Iterator[str]:
-        options = {name.lstrip("-"): (name, each) for each in self._options(ctx) for name in each.opts}
+    def _in_click_style(self, ctx: click.Context, args: Iterator[str], pass_flags: list[str]) -> list[str]:
+        options = {name.lstrip("-"): option for option in self._options(ctx) for name in option.opts}
+        switches: dict[str, bool] = {}  # the last setting of each counts
+        others: list[str] = []
         for arg in args:
             name, equals, value = arg.lstrip("-").partition("=")
+            option = options.get(name)
             if arg == "--":
-                yield from (arg, *args)
+                others += [arg, *args]
             elif arg == "-" or not arg.startswith("-"):
-                yield arg
+                others.append(arg)
             elif name in PASSES:
                 pass_flags.append(f"{name}{{{value}}}" if value else name)
-            elif name in options:
-                yield from _spelled_out(*options[name], value if equals else None, args, ctx)
-            elif not ctx.resilient_parsing:
-                raise _unknown(name, list(options), ctx)
+            elif option is None:
+                if not ctx.resilient_parsing:
+                    raise _unknown(name, list(options), ctx)
+            elif option.is_flag:
+                switches[option.opts[-1]] = not equals or _boolean(option, value, ctx)
+            else:
+                given = value if equals else getattr(option, "implied", None)
+                others += [option.opts[0], *(islice(args, 1) if given is None else [given])]
+        return [*[name for name, is_on in switches.items() if is_on], *others]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for group, options in groupby(self._options(ctx), lambda each: getattr(each, "group", "Other")):
@@ -59,18 +67,10 @@ class LlvmStyleCommand(click.Command):
         return [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
 
 
-def _spelled_out(
-    name: str, option: click.Option, value: str | None, rest: Iterator[str], ctx: click.Context
-) -> list[str]:
-    """One flag as click takes it. `value` is what stood after its `=`."""
-    if option.is_flag:
-        setting = True if value is None else _BOOLEANS.get(value.lower())
-        if setting is None:
-            raise click.UsageError(printable(f"{name} takes true or false, not '{value}'"), ctx)
-        return [name] if setting else []
-    if value is None and isinstance(option, Flag):
-        value = option.implied
-    return [name, *islice(rest, 1)] if value is None else [name, value]
+def _boolean(option: click.Option, value: str, ctx: click.Context) -> bool:
+    if value.lower() not in _BOOLEANS:
+        raise click.UsageError(printable(f"{option.opts[-1]} takes true or false, not '{value}'"), ctx)
+    return _BOOLEANS[value.lower()]
 
 
 def _unknown(name: str, known: list[str], ctx: click.Context) -> click.UsageError:

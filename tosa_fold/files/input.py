@@ -43,6 +43,10 @@ class Input:
     def check_unchanged(self) -> None:
         """Weights are read again when they are written, so they have to stay what they were."""
 
+    def may_come_from(self, path: str) -> bool:
+        """Whether the file at `path` may be the only copy of this input. Of a pipe, nobody knows."""
+        return True
+
     def check_is_text(self) -> None:
         head = self.read(0, 512)
         for offset, signature, what in _OTHER_FORMATS:
@@ -84,6 +88,11 @@ class FileInput(Input):
     def check_unchanged(self) -> None:
         if self._read_stamp() != self._stamp:
             raise self._changed()
+
+    def may_come_from(self, path: str) -> bool:
+        status = os.fstat(self._descriptor)
+        is_spooled = status.st_nlink == 0
+        return is_spooled or (os.path.exists(path) and os.path.samestat(status, os.stat(path)))
 
     def _read_stamp(self) -> tuple[int, int]:
         status = os.fstat(self._descriptor)

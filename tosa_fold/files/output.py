@@ -14,6 +14,7 @@ from tosa_fold.files.input import widen_pipe
 from tosa_fold.ir.data import Buffer
 
 _STREAM_BLOCK = 1 << 16  # a pipe is locked while it is written to, so a longer write keeps its reader waiting
+_MOST_LINKS = 40  # that Linux follows
 
 
 class Output:
@@ -25,18 +26,31 @@ class Output:
 
 def is_stream(path: str) -> bool:
     """Standard output, a pipe, a device or an open descriptor: nothing that could be replaced."""
-    if path == "-" or re.match(r"/dev/(std...$|fd/)|/proc/[^/]+/fd/", os.path.abspath(path)):
-        return True
-    return os.path.exists(path) and not os.path.isfile(path)
+    return _descriptor(path) is not None or (os.path.exists(path) and not os.path.isfile(path))
+
+
+def _descriptor(path: str) -> tuple[int, int] | None:
+    """The process and the number of the open descriptor that a path names, through any links."""
+    if path == "-":
+        return os.getpid(), 1
+    for _ in range(_MOST_LINKS):
+        folder = os.path.realpath(os.path.dirname(path))
+        path = os.path.join(folder, os.path.basename(path))
+        if match := re.fullmatch(r"(?:/dev|/proc/([0-9]+)(?:/task/[0-9]+)?)/fd/([0-9]{1,9})", path):
+            return int(match[1] or os.getpid()), int(match[2])
+        if not os.path.islink(path):
+            break
+        path = os.path.join(folder, os.readlink(path))
+    return None
 
 
 @contextmanager
-def open_output(path: str, size: int) -> Iterator[Output]:
-    """`-` is standard output."""
+def open_output(path: str, size: int, sync: bool = False) -> Iterator[Output]:
+    """`-` is standard output. With `sync`, a file is on the disk before it replaces another."""
     try:
         if path.endswith(os.sep):  # `realpath` would make the name of a file out of it
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
-        with _stream(path) if is_stream(path) else _replacement(os.path.realpath(path), size) as output:
+        with _stream(path) if is_stream(path) else _replacement(os.path.realpath(path), size, sync) as output:
             yield output
     except BrokenPipeError:
         raise
@@ -46,7 +60,8 @@ def open_output(path: str, size: int) -> Iterator[Output]:
 
 @contextmanager
 def _stream(path: str) -> Iterator[Output]:
-    descriptor = os.dup(1) if path in ("-", "/dev/stdout") else os.open(path, os.O_WRONLY | os.O_APPEND)
+    process, number = _descriptor(path) or (None, 0)
+    descriptor = os.dup(number) if process == os.getpid() else os.open(path, os.O_WRONLY | os.O_APPEND)
 
     def put(buffer: Buffer, offset: int) -> None:
         rest = memoryview(buffer)
@@ -66,7 +81,7 @@ def _stream(path: str) -> Iterator[Output]:
 
 
 @contextmanager
-def _replacement(path: str, size: int) -> Iterator[Output]:
+def _replacement(path: str, size: int, sync: bool) -> Iterator[Output]:
     temporary = os.path.join(os.path.dirname(path), f".tosa-fold-{os.urandom(8).hex()}")
     descriptor, is_named = _create(temporary)
 
@@ -80,8 +95,11 @@ def _replacement(path: str, size: int) -> Iterator[Output]:
         if replaces:
             _copy_permissions(path, descriptor)
         if size and not is_named:  # the file systems that have nameless files also reserve space quickly
-            os.posix_fallocate(descriptor, 0, size)
+            with suppress(OSError):  # a hint; if the disk is full, a write says so
+                os.posix_fallocate(descriptor, 0, size)
         yield Output(put)
+        if sync and replaces:
+            os.fsync(descriptor)
         if not is_named:
             try:
                 _link(descriptor, temporary if replaces else path)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import groupby
 
 from tosa_fold.files.output import Output
@@ -57,7 +58,8 @@ class Printed:
 
         with mmap.mmap(-1, self.size + 1, mmap.MAP_PRIVATE) as memory, memoryview(memory) as view:
             if hasattr(mmap, "MADV_HUGEPAGE") and self.size > _SHARED:
-                memory.madvise(mmap.MADV_HUGEPAGE)  # first touching small pages costs more than filling them
+                with suppress(OSError):  # a hint: first touching small pages costs more than filling them
+                    memory.madvise(mmap.MADV_HUGEPAGE)
             self.write(Output(lambda buffer, at: view.__setitem__(slice(at, at + len(buffer)), buffer)), threads)
             return str(view[: self.size], "utf-8", "surrogateescape")
 
