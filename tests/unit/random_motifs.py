@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import random_ops as ops
-from random_program import Program, array
+from random_program import Program, array, bits_of
 
 MOTIFS = [*ops.KEEP_THE_RANK, ops.transpose, ops.reshape]
 
@@ -173,6 +173,33 @@ def special_operand(p, x):
     ops.binary(p, x, name, p.constant(shape, x.element, number))
 
 
+def zero_like(p, x):
+    return p.constant([1] * len(x.shape), x.element, p.pick([0.0, -0.0]))
+
+
+def zero_term(p, x):
+    return ops.binary(p, x, p.pick(["add", "sub"]), zero_like(p, x))
+
+
+def bound_by_zero(p, x):
+    name, other = p.pick(["maximum", "minimum"]), p.pick([zero_like, ops.partner, ops.unary])(p, x)
+    return [ops.binary(p, first, name, second) for first, second in [(x, other), (other, x)][p.pick([0, 1]) :]][-1]
+
+
+def clamp_at_zero(p, x):
+    low, high = (hex(bits_of(bound, x.element)) for bound in sorted([p.pick([0.0, -0.0]), p.pick([-1, 1, 2])]))
+    return p.op("clamp", [x], props=f"max_val = {high} : {x.element}, min_val = {low} : {x.element}")
+
+
+@motif(weight=4)
+def signs_of_zeros(p, x):
+    """Steps that may change the sign of a zero, among others that make, pass on, hide or show it."""
+    x = x if x.is_float else source(p, x.shape, "f32")
+    for _ in range(p.pick(range(1, 6))):
+        changes = [zero_term, zero_term, bound_by_zero, clamp_at_zero]
+        x = p.pick([*changes, ops.unary, ops.unary, ops.binary, ops.reduce, ops.select, ops.pad])(p, x)
+
+
 @motif()
 def on_splats(p, x):
     x = arithmetic_on(p, x)
@@ -233,7 +260,7 @@ def image(p, x, rank=4, pads_low=False):
     if p.chance(0.7 if pads_low else 0.5):
         lowest = p.pick([-math.inf, -math.inf, -np.finfo("f4").max][2 * p.tame :]) if x.is_float else -128
         padding = [0, 0, *p.random.choices([0, 1], k=2 * rank - 4), 0, 0]
-        x = ops.pad(p, x, padding, lowest if pads_low else p.pick([0, 0, 0, 1]))
+        x = ops.pad(p, x, padding, lowest if pads_low else p.pick([0, 0, -0.0 if x.is_float else 0, 1]))
         if pads_low and p.tame:  # arithmetic on it would overflow, so only the pool may use it
             p.pool.remove(x)
     return x
@@ -286,7 +313,7 @@ def matmul(p, x):
 def pool(p, x):
     name = p.pick(["max_pool2d", "max_pool2d", "avg_pool2d"])
     x = image(p, x, pads_low=name == "max_pool2d" and p.chance(0.8))
-    kernel = [1, 1] if p.chance(0.3) and not p.tame else [min(size, 2) for size in x.shape[1:3]]
+    kernel = [1, 1] if p.chance(0.3 if name == "max_pool2d" else 0.6) and not p.tame else [min(size, 2) for size in x.shape[1:3]]
     sizes = [size - each + 1 for size, each in zip(x.shape[1:3], kernel)]
     operands, geometry = [x], {"kernel": kernel, "stride": [1, 1], "pad": [0] * 4}
     props = [ops.nan_mode(p, x)]
@@ -297,7 +324,9 @@ def pool(p, x):
         name, operands = f"{name}_adaptive", [*operands, *map(p.shape, geometry.values())]
     else:
         props += [f"{key} = {array('i64', numbers)}" for key, numbers in geometry.items()]
-    p.op(name, operands, [x.shape[0], *sizes, x.shape[3]], [x.dims[0], *sizes, x.shape[3]], props=", ".join(props))
+    y = p.op(name, operands, [x.shape[0], *sizes, x.shape[3]], [x.dims[0], *sizes, x.shape[3]], props=", ".join(props))
+    if y.is_float and p.chance(0.5):
+        ops.unary(p, y, "abs")
 
 
 @motif()
@@ -333,6 +362,7 @@ def computed_shape(p, x):
     neutral = {"add": 0, "sub": 0, "max": 1, "min": 1 << 20, "div_ceil": 1, "div_floor": 1, "mod": 1 << 20}
     name = p.pick(list(neutral))
     size = shape_op(f"{name}_shape", size, p.shape([neutral[name]]))
+    p.emit("tosa.assert_equal_shape", [size, p.shape([x.count])], [], "allow_broadcast = false")
     one = shape_op("exp2_shape", shape_op(p.pick(["log2_ceil_shape", "log2_floor_shape"]), p.shape([1])))
     three = shape_op("concat_shape", one, one, size, length=3)
     shape = shape_op("slice_shape", three, p.scalar("i32", 1), p.scalar("i32", 2), length=2)

@@ -109,7 +109,7 @@ def unary(p, x, name=None):
     if x.is_float:
         names = ["abs", "negate", "floor", "ceil"] + ["exp", "tanh", "sigmoid", "reciprocal", "rsqrt"] * (not p.tame)
     name = name or p.pick([*(names or ["bitwise_not", "negate"]), "identity"])
-    if name in ("reciprocal", "rsqrt"):  # these tell the two zeros apart, which x + 0.0 need not
+    if name in ("reciprocal", "rsqrt") and not p.shows_zeros:
         x = p.op("abs", [x])
     points = [p.scalar(x.element, p.pick([0, 0, 3]) if x.element == "i8" else 0) for _ in range(2 * (name == "negate"))]
     return p.op(name, [x, *points])
@@ -144,7 +144,9 @@ def clamp(p, x):
     if x.element not in (*FLOATS, "i8", "i16"):
         return unary(p, x)
     limits = (-math.inf, math.inf) if x.is_float else (np.iinfo(DTYPES[x.element]).min, np.iinfo(DTYPES[x.element]).max)
-    bounds = limits if p.chance(0.2) else sorted(p.random.choices([*limits, -2, 0, 1, 6], k=2))
+    bounds = (
+        limits if p.chance(0.2) else sorted(p.random.choices([*limits, -2, 0, -0.0 if x.is_float else 0, 1, 6], k=2))
+    )
     if p.tame and bounds[0] == bounds[1]:  # a clamp to one infinity would make all that follows non-finite
         bounds = (0, 0)
     low, high = (f"{hex(bits_of(each, x.element)) if x.is_float else each} : {x.element}" for each in bounds)

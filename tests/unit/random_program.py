@@ -54,11 +54,14 @@ def array(kind, numbers):
 
 
 class Program:
-    """A `tame` one has small numbers, with which float arithmetic is exact. A `portable` one suits Arm's model."""
+    """A `tame` one has small numbers, with which float arithmetic is exact. A `portable` one suits Arm's model.
 
-    def __init__(self, seed, tame=False, portable=False):
+    One that `shows_zeros` may divide by a zero, so that its sign decides between two infinities.
+    """
+
+    def __init__(self, seed, tame=False, portable=False, shows_zeros=False):
         self.random = random.Random(seed)
-        self.tame, self.portable = tame, portable
+        self.tame, self.portable, self.shows_zeros = tame, portable, shows_zeros
         self.dynamic = not portable and self.chance(0.4)
         self.arguments, self.pool, self.lines, self.blobs, self.functions = [], [], [], [], []
         self.unused, self.results, self.names = {}, [], 0
@@ -73,7 +76,7 @@ class Program:
         if element == "i1":
             return self.chance(0.5)
         if not wild or self.tame or self.chance(0.75):
-            return self.pick([-2, -1, -0.5, 0, 0.5, 1, 2, 3] if element in FLOATS else range(-3, 8))
+            return self.pick([-2, -1, -0.5, -0.0, 0, 0.5, 1, 2, 3] if element in FLOATS else range(-3, 8))
         if element in FLOATS:
             limits = np.finfo(DTYPES[element])
             return self.pick([math.nan, math.inf, -math.inf, -0.0, limits.max, limits.min, self.random.gauss(0, 9)])

@@ -36,9 +36,6 @@ PIPELINES = [
     "tosa-infer-shapes,canonicalize,tosa-layerwise-constant-fold,tosa-reduce-transposes,canonicalize,cse",
 ]
 TRANSCENDENTALS = [f'"tosa.{name}"' for name in ("pow", "exp", "tanh", "sigmoid", "rsqrt")]
-# The specification lets the ops that these remove give either zero.
-MAY_CHANGE_A_ZERO = {"drop_zero_term", "drop_unit_reduction", "drop_unit_average_pool", "pad_into_convolution"}
-EITHER_ZERO = re.compile(r"tosa.(maximum|minimum).*f\d\d>")  # these too, whichever operand comes first
 
 
 class Trial:
@@ -50,27 +47,27 @@ class Trial:
     def fold(self, text, **options):
         path = self.folder / "graph.mlir"
         path.write_text(text)
-        rules = tosa_fold.fold_file(path, path, **options).rules
-        self.fired += rules
-        return path.read_text(), rules
+        self.fired += tosa_fold.fold_file(path, path, **options).rules
+        return path.read_text()
 
     def check(self, seed, **options):
         """Whether the program has defined results to compare, which an overflow or the like may deny it."""
         fast_math = options.get("fast_math", False)
-        program, text = generate(seed, tame=fast_math)
-        folded, rules = self.fold(text, **options)
+        is_exact = not fast_math and "passes" not in options
+        program, text = generate(seed, tame=fast_math, shows_zeros=is_exact)
+        folded = self.fold(text, **options)
         before, after = main_function(text), main_function(folded)
         assert before["function_type"] is after["function_type"]
         if "passes" not in options:
             assert tosa_fold.fold(folded, **options) == folded
+            assert_results_stay_distinct(before, after)
         compared = False
         for inputs in (program.inputs(wild=True), program.inputs(wild=False)):
             try:
                 expected = run_function(before, inputs)
             except Declined:
                 continue
-            either_zero = fast_math or not MAY_CHANGE_A_ZERO.isdisjoint(rules) or bool(EITHER_ZERO.search(text))
-            assert_same(program, expected, run_function(after, inputs), either_zero)
+            assert_same(program, expected, run_function(after, inputs), either_zero=not is_exact)
             compared = True
         return compared
 
@@ -95,6 +92,12 @@ def run_function(function, arguments):
     """Arrays of bits in, arrays of bits out."""
     formats = [each.type.format for each in function.blocks()[0].arguments]
     return [each.bits for each in Interpreter(checking=True).call(function, list(map(Tensor, arguments, formats)))]
+
+
+def assert_results_stay_distinct(before, after):
+    stands_for = {}
+    for old, new in zip(*(function.blocks()[0].last.operands for function in (before, after)), strict=True):
+        assert new.constant or stands_for.setdefault(new, old) is old
 
 
 def assert_same(program, expected, actual, either_zero, ulps=0):
@@ -123,8 +126,7 @@ def test_fast_math_where_arithmetic_is_exact(tmp_path):
 
 
 def test_pass_flags(tmp_path):
-    # Like mlir-opt, the flags assume that a block-scaled tensor does not overflow f32.
-    options = [{"passes": each, "disable_patterns": ["cancel_block_scaled_casts"]} for each in PIPELINES]
+    options = [{"passes": pipeline} for pipeline in PIPELINES]
     Trial(tmp_path).check_all(GRAPHS // 4, lambda seed: options[seed % len(options)])
 
 
@@ -132,7 +134,7 @@ def test_pass_flags(tmp_path):
 def test_on_the_reference_model(tmp_path):
     seed = compared = 0
     while compared < REFERENCE_GRAPHS:
-        program, text = generate(seed, portable=True)
+        program, text = generate(seed, portable=True, shows_zeros=True)
         inputs = program.inputs(wild=True)
         if expected := run_reference_model(program, text, inputs, tmp_path):
             folded = tosa_fold.fold(text, emit="llvm24", generic=True)
@@ -140,7 +142,7 @@ def test_on_the_reference_model(tmp_path):
             assert actual, f"seed {seed}"
             # The model's transcendentals are not correctly rounded, and a fold, or the mul that replaces a pow, is.
             replaced = any(text.count(name) > folded.count(name) for name in TRANSCENDENTALS)
-            assert_same(program, expected, actual, either_zero=True, ulps=int(replaced))
+            assert_same(program, expected, actual, either_zero=False, ulps=int(replaced))
             compared += 1
         seed += 1
         assert seed < 2 * compared + 20, "the model refuses too many programs"

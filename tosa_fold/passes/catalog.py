@@ -15,6 +15,7 @@ from tosa_fold.rewrite.driver import Driver, RuleSet
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.scope import is_scope, ops_of, scopes
 from tosa_fold.rules import RULES
+from tosa_fold.rules.results import distinct_results
 
 
 class Pass:
@@ -136,6 +137,11 @@ class FullJob(Pass):
         return _rules_of(self.name, exact_only=not self.options["fast-math"])
 
     def apply(self, root: Op, rewriter: Rewriter) -> None:
+        rewriter.context.keeps_zero_sign = not self.options["fast-math"]
+        with distinct_results(root, rewriter):
+            self._run_to_fixpoint(root, rewriter)
+
+    def _run_to_fixpoint(self, root: Op, rewriter: Rewriter) -> None:
         self._sweep_modules(root, rewriter)
         while True:
             for scope in scopes(root):

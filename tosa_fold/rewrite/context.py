@@ -14,3 +14,4 @@ class Context:
         self.evaluator = evaluator
         self.available = available  # whether the reader of the output knows an op
         self.fired = fired  # how often each rule changed something
+        self.keeps_zero_sign = False  # as the full job does without --fast-math

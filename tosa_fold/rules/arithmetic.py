@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from tosa_fold.analysis.zeros import is_minus_zero, order_is_visible
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import I32
 from tosa_fold.numerics.formats import IntFormat
 from tosa_fold.ops import DEFINITIONS, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import GREEDY, rule
-from tosa_fold.rules.matching import REDUCTIONS, broadcast_is_known, is_float, is_integer, is_plain
+from tosa_fold.rules.matching import REDUCTIONS, broadcast_is_known, is_float, is_integer, is_plain, must_keep_zero
 
 
 def _beside(op: Op, number: int, either_side: bool = False) -> Value | None:
@@ -34,8 +35,13 @@ def _zero_product(mul: Op, build: Builder) -> Value | None:
 
 @rule(tosa.add, tosa.sub, passes=GREEDY)
 def drop_zero_term(op: Op, build: Builder) -> Value | None:
-    """x + 0, 0 + x and x - 0 are x."""
-    return _beside(op, 0, either_side=op.kind is tosa.add)
+    """x + 0, 0 + x and x - 0 are x, unless a result could show that -0 + 0 is +0."""
+    x = _beside(op, 0, either_side=op.kind is tosa.add)
+    if x is None:
+        return None
+    zero = op.operands[1] if x is op.operands[0] else op.operands[0]
+    adds_minus_zero = is_minus_zero(zero.scalar) == (op.kind is tosa.add)
+    return x if adds_minus_zero or not must_keep_zero(op, build, x) else None
 
 
 @rule(tosa.mul, passes=GREEDY)
@@ -87,9 +93,11 @@ def cancel_negations(op: Op, build: Builder) -> Value | None:
 
 @rule(*REDUCTIONS, passes=GREEDY)
 def drop_unit_reduction(op: Op, build: Builder) -> Value | None:
-    """A reduction over one element is that element."""
-    shape = op.operands[0].type.shape
-    return op.operands[0] if shape is not None and (not shape or shape[op["axis"]] == 1) else None
+    """A reduction over one element is that element, unless a result could show that the sum of -0 is +0."""
+    x = op.operands[0]
+    if x.type.shape is None or (x.type.shape and x.type.shape[op["axis"]] != 1):
+        return None
+    return None if op.kind is tosa.reduce_sum and must_keep_zero(op, build, x) else x
 
 
 @rule(tosa.argmax, passes=GREEDY)
@@ -109,8 +117,8 @@ def static_dim(op: Op, build: Builder) -> Value | None:
 
 @rule(*[kind for kind in DEFINITIONS.values() if kind.commutative], passes=GREEDY)
 def move_constant_right(op: Op, build: Builder) -> Value | None:
-    """The constant operand of a commutative op comes second."""
+    """The constant operand of a commutative op comes second, unless the order decides between two zeros."""
     left, right = op.operands
     if left.op is None or not left.op.kind.holds or (right.op is not None and right.op.kind.holds):
         return None
-    return build.like(op, right, left)
+    return None if build.context.keeps_zero_sign and order_is_visible(op) else build.like(op, right, left)

@@ -6,7 +6,8 @@ from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import BF16, F16, F32, I1, I64, BlockScaledType, FloatType, IntegerType, Type
 from tosa_fold.ops import tensor, tosa
 from tosa_fold.rewrite.builder import Builder
-from tosa_fold.rewrite.rule import CANONICALIZE, FULL, GREEDY, GREEDY_FLAGS, rule
+from tosa_fold.rewrite.rule import CANONICALIZE, FULL, GREEDY, rule
+from tosa_fold.rules.matching import declared_target
 
 _F8 = (FloatType("f8E4M3FN"), FloatType("f8E5M2"))
 # TOSA's floats, each with those that hold all of its values.
@@ -38,6 +39,16 @@ def _has_cast(source: Type, target: Type) -> bool:
     return isinstance(integer, IntegerType) and integer not in (I1, I64) and other in (F16, BF16, F32)
 
 
+def _needs_integer_profile(source: Type, target: Type) -> bool:
+    """Casts to and from i64 come with their extension, so a way through i64 may do without the profile."""
+    return source is not target and all(isinstance(end, IntegerType) and end.bits < 64 for end in (source, target))
+
+
+def _lacks_integer_profile(op: Op) -> bool:
+    declared = declared_target(op)
+    return declared is not None and "pro_int" not in declared
+
+
 @rule(tosa.cast, tensor.cast, passes=GREEDY)
 def drop_same_type_cast(op: Op, build: Builder) -> Value | None:
     """A cast to the type that a value has is that value."""
@@ -50,28 +61,19 @@ def skip_widening_cast(op: Op, build: Builder) -> Value | None:
     inner = op.operands[0].made_by(tosa.cast)
     if inner is None or not _keeps_every_value(inner, op):
         return None
-    if not _has_cast(inner.operands[0].type.element, op.type.element):
+    source, target = inner.operands[0].type.element, op.type.element
+    if not _has_cast(source, target) or (_needs_integer_profile(source, target) and _lacks_integer_profile(op)):
         return None
     return build(tosa.cast, inner.operands[0], type=op.type, **inner.props)
 
 
-def _before_round_trip(op: Op) -> Value | None:
+@rule(tosa.cast, exact=False, upstream="CancellingBlockScaledCastsOptimization")
+def drop_block_scaled_round_trip(op: Op, build: Builder) -> Value | None:
+    """A block-scaled tensor comes back from f32 or bf16 as it was, although a block that overflows would be NaN."""
     inner = op.operands[0].made_by(tosa.cast)
     if inner is None or not isinstance(op.type.element, BlockScaledType) or inner.type.element not in (F32, BF16):
         return None
     return inner.operands[0]
-
-
-@rule(tosa.cast, passes=GREEDY_FLAGS, upstream="CancellingBlockScaledCastsOptimization")
-def cancel_block_scaled_casts(op: Op, build: Builder) -> Value | None:
-    """A block-scaled tensor that is cast to f32 or bf16 and back is itself."""
-    return _before_round_trip(op)
-
-
-@rule(tosa.cast, exact=False)
-def drop_block_scaled_round_trip(op: Op, build: Builder) -> Value | None:
-    """A block-scaled tensor comes back from f32 or bf16 as it was, although a block that overflows would be NaN."""
-    return _before_round_trip(op)
 
 
 @rule(tensor.cast, passes=(FULL, CANONICALIZE), upstream="ChainedTensorCast")

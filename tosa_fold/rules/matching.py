@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from tosa_fold.analysis.zeros import may_be_minus_zero, zero_sign_is_visible
+from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import BlockScaledType, FloatType, IndexType, IntegerType, QuantType, Type
 from tosa_fold.ops import tosa
+from tosa_fold.rewrite.builder import Builder
 
 REDUCTIONS = (tosa.reduce_sum, tosa.reduce_product, tosa.reduce_max, tosa.reduce_min, tosa.reduce_all, tosa.reduce_any)
 _PLAIN = (FloatType, IntegerType, IndexType)
@@ -39,3 +42,16 @@ def broadcasts_to(small: Type, large: Type) -> bool:
     if small.static is None or large.shape is None or small.rank != large.rank:
         return False
     return all(dim in (1, other) for dim, other in zip(small.static, large.shape))
+
+
+def must_keep_zero(op: Op, build: Builder, *sources: Value) -> bool:
+    """Whether a rewrite of `op` has to wait that changes a zero's sign, though only where all `sources` hold -0."""
+    return build.context.keeps_zero_sign and all(map(may_be_minus_zero, sources)) and zero_sign_is_visible(op.result)
+
+
+def declared_target(op: Op) -> str | None:
+    """The text of the nearest `tosa.target_env` around `op`."""
+    scope: Op | None = op
+    while scope is not None and "tosa.target_env" not in scope.attrs:
+        scope = scope.parent
+    return None if scope is None else str(scope.attrs["tosa.target_env"].value)

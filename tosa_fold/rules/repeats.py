@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import ChainMap
 from collections.abc import Hashable, Iterator, MutableMapping, Sequence
 
+from tosa_fold.analysis.zeros import order_is_visible, picks_zero_by_order
 from tosa_fold.ir.graph import Attributes, Block, Op, Region, Value
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import CSE, FULL, sweep
@@ -40,13 +41,22 @@ class _Sharing:
             elif op.results and is_pure(op):
                 meaning = self._meaning(op, op.operands)
                 first = known.setdefault((meaning, self._bodies(op)) if op.regions else meaning, op)
+                if first is op and self._is_ordered(op):
+                    swapped = known.get(self._meaning(op, op.operands[::-1]), op)
+                    if swapped is not op and not order_is_visible(op):
+                        first = swapped
+                        del known[meaning]
                 if first is not op:
                     self._rewriter.replace(op, first.results)
+
+    def _is_ordered(self, op: Op) -> bool:
+        """Whether a commutative op has to keep the order of its operands, wherever that is visible."""
+        return self._rewriter.context.keeps_zero_sign and picks_zero_by_order(op)
 
     def _meaning(self, op: Op, operands: Sequence[Hashable]) -> Hashable:
         """The same for two ops only if they compute the same, regions apart."""
         kind, results = op.kind, op.results
-        inputs = frozenset(operands) if kind.commutative else tuple(operands)
+        inputs = frozenset(operands) if kind.commutative and not self._is_ordered(op) else tuple(operands)
         types = results[0].type if len(results) == 1 else tuple([result.type for result in results])
         props = self._rewriter.identity(op.props[kind.holds]) if kind.holds else op.props and self._key(op.props)
         return kind, inputs, types, props or None, self._key(op.attrs) if op.attrs else None

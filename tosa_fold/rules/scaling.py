@@ -144,13 +144,16 @@ def _as_vectors(build: Builder, steps: list[_Step]) -> list[_Step]:
 
 
 def _composed(build: Builder, steps: list[_Step], shift: Value | None) -> tuple[Value | None, Value | None]:
-    """The scale and shift that do the steps to x + `shift`. Neither, unless both are finite and do not swell."""
+    """The scale and shift that do the steps to x + `shift`. Neither, unless both are in range and do not swell."""
     room = build.context.evaluator.max_growth + sum([_size(each) for _, _, each in steps if len(each.uses) <= 1])
     scale = None
     for kind, _, constant in steps:
         if kind is tosa.mul:
-            scale = build.evaluated(product(build, scale, constant)) if scale else constant
-            shift = shift and build.evaluated(product(build, shift, constant))
+            new_scale = _normal_product(build, scale, constant) if scale else constant
+            new_shift = shift and _normal_product(build, shift, constant)
+            if new_scale is None or (shift and new_shift is None):
+                return None, None
+            scale, shift = new_scale, new_shift
         elif kind is tosa.sub:
             shift = build.evaluated(build(tosa.sub, shift or build.splat(0, constant.type), constant))
         else:
@@ -197,8 +200,17 @@ def _times_vector(build: Builder, weights: Value, vector: Value, axes: Sequence[
         shape[axis] = weights.type.static[axis]
     if math.prod(shape) != vector.type.count:
         return None
-    result = build.evaluated(product(build, weights, _reshaped(build, vector, shape)))
-    return result if result.constant else None
+    return _normal_product(build, weights, _reshaped(build, vector, shape))
+
+
+def _normal_product(build: Builder, weights: Value, scale: Value) -> Value | None:
+    """The product as a constant, unless a weight would become infinite, zero or subnormal."""
+    from tosa_fold.analysis.underflow import leaves_normal_range
+
+    result = build.evaluated(product(build, weights, scale))
+    if result.constant is None or weights.constant is None or scale.constant is None:
+        return None
+    return None if leaves_normal_range(result.constant, weights.constant, scale.constant) else result
 
 
 def _reshaped(build: Builder, constant: Value, shape: list[int]) -> Value:

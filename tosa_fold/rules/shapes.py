@@ -90,6 +90,14 @@ def spell_out_reshape(op: Op, build: Builder) -> Value | None:
     return build.like(op, input, build.shape(op.type.static))
 
 
+@rule(tosa.assert_equal_shape)
+def drop_true_assertion(op: Op, build: Builder) -> list[Value] | None:
+    """An assertion that shapes are equal goes once it is known to hold."""
+    first, second = op.operands
+    is_decided = first is second or (first.ints is not None and second.ints is not None)
+    return [] if is_decided and not objection(op) else None
+
+
 class _AsMlirDoes(Propagation):
     """MLIR looks at TOSA ops alone, and learns nothing at all from some partly known operands."""
 

@@ -8,17 +8,14 @@ from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ops import tensor, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import GREEDY, GREEDY_FLAGS, rule
-from tosa_fold.rules.matching import is_tied_to_axes
+from tosa_fold.rules.matching import declared_target, is_tied_to_axes
 
 _LIST_AT_8K, _LIST_AT_ANY_LEVEL = 64, 256  # the most tensors that TOSA allows in a list
 
 
 def longest_list(op: Op, present: int) -> int:
     """How many inputs a concat may get near `op`, where one with `present` inputs exists, at no cost in level."""
-    scope: Op | None = op
-    while scope is not None and "tosa.target_env" not in scope.attrs:
-        scope = scope.parent
-    has_no_level = scope is not None and re.search(r'level\s*=\s*"?none', str(scope.attrs["tosa.target_env"].value))
+    has_no_level = re.search(r'level\s*=\s*"?none', declared_target(op) or "")
     return _LIST_AT_ANY_LEVEL if has_no_level or present > _LIST_AT_8K else _LIST_AT_8K
 
 

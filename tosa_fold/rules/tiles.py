@@ -40,7 +40,7 @@ def broadcast_in_place_of_tile(op: Op, build: Builder) -> Value | None:
     return None
 
 
-@rule(*[kind for kind in DEFINITIONS.values() if kind.elementwise > 1])
+@rule(*[kind for kind in DEFINITIONS.values() if kind.elementwise > 1 and kind is not tosa.apply_scale])
 def drop_broadcast_tile(op: Op, build: Builder) -> Value | None:
     """A tile goes wherever the other operands of its user make it broadcast just as far."""
     data = op.operands[: op.kind.elementwise]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from tosa_fold.analysis.zeros import is_minus_zero
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.numerics.formats import FloatFormat, IntFormat
@@ -11,7 +12,7 @@ from tosa_fold.ops import tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import GREEDY, rule
-from tosa_fold.rules.matching import is_float, is_integer, is_tied_to_axes
+from tosa_fold.rules.matching import is_float, is_integer, is_tied_to_axes, must_keep_zero
 
 _KERNEL_AT_8K = 8192  # bounds the padding too
 
@@ -56,7 +57,9 @@ def _is_finite(weights: Value, build: Builder) -> bool:
 @rule(tosa.conv2d, tosa.depthwise_conv2d, passes=GREEDY, upstream="FoldPadToTensorOp")
 def pad_into_convolution(op: Op, build: Builder) -> Value | None:
     """A convolution does the padding with zeros itself, if no weight is NaN or infinite."""
-    absorbed = _with_pad_absorbed(op, build) if _pads_with_zero(op) else None
+    if not _pads_with_zero(op) or (is_minus_zero(_fill(op)) and must_keep_zero(op, build, op.operands[2])):
+        return None  # its own padding is +0, which shows beside a bias of -0
+    absorbed = _with_pad_absorbed(op, build)
     return absorbed if absorbed and _is_finite(op.operands[1], build) else None
 
 
@@ -100,10 +103,10 @@ def lowest_pad_into_max_pool(op: Op, build: Builder) -> Value | None:
 
 @rule(tosa.avg_pool2d, passes=GREEDY, upstream="AvgPool2dIsNoOp")
 def drop_unit_average_pool(op: Op, build: Builder) -> Value | None:
-    """The average of one float is that float."""
+    """The average of one float is that float, unless a result could show that the average of -0 is +0."""
     source, *zero_points = op.operands
     idle = _has_unit_window(op) and is_float(op.type) and all(point.scalar == 0 for point in zero_points)
-    return source if idle else None
+    return source if idle and not must_keep_zero(op, build, source) else None
 
 
 def _plain_pool(op: Op, kind: OpDef, build: Builder) -> Value | None:

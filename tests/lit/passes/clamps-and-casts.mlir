@@ -1,6 +1,6 @@
-// RUN: tosa-fold %s --canonicalize | FileCheck %s --check-prefixes=CHECK,LOOSE
-// RUN: tosa-fold %s --fast-math | FileCheck %s --check-prefixes=CHECK,LOOSE
-// RUN: tosa-fold %s | FileCheck %s --check-prefixes=CHECK,EXACT
+// RUN: tosa-fold %s --canonicalize | FileCheck %s --check-prefixes=CHECK,KEPT
+// RUN: tosa-fold %s --fast-math | FileCheck %s --check-prefixes=CHECK,FAST
+// RUN: tosa-fold %s | FileCheck %s --check-prefixes=CHECK,KEPT
 
 !i8 = tensor<4xi8>
 !i16 = tensor<4xi16>
@@ -91,10 +91,10 @@ func.func @shape_casts(%x: !f32, %y: tensor<?xf32>) -> (!f32, tensor<?xf32>) {
 
 // f16 lacks the range of the scales, and even f32 overflows at its very top.
 // CHECK-LABEL: @block_scaled_round_trip
-// EXACT-COUNT-4: tosa.cast
-// LOOSE-NEXT: %[[HALF:.+]] = tosa.cast %arg0 {{.*}} -> tensor<32xf16>
-// LOOSE-NEXT: %[[LOSSY:.+]] = tosa.cast %[[HALF]]
-// LOOSE-NEXT: return %arg0, %[[LOSSY]]
+// KEPT-COUNT-4: tosa.cast
+// FAST-NEXT: %[[HALF:.+]] = tosa.cast %arg0 {{.*}} -> tensor<32xf16>
+// FAST-NEXT: %[[LOSSY:.+]] = tosa.cast %[[HALF]]
+// FAST-NEXT: return %arg0, %[[LOSSY]]
 func.func @block_scaled_round_trip(%x: !blocks) -> (!blocks, !blocks) {
   %0 = tosa.cast %x : (!blocks) -> tensor<32xf32>
   %1 = tosa.cast %0 : (tensor<32xf32>) -> !blocks

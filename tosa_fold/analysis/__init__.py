@@ -1,0 +1,1 @@
+"""Facts about a program that rules ask for. An analysis changes nothing."""

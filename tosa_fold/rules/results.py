@@ -1,0 +1,51 @@
+"""Keeping the results of a public function apart, since a TOSA graph names each output once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from tosa_fold.errors import FoldError
+from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ops import func, tosa
+from tosa_fold.rewrite.builder import Builder
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.scope import is_pure, scopes
+
+
+@contextmanager
+def distinct_results(module: Op, rewriter: Rewriter) -> Iterator[None]:
+    """Results that the rewrites inside make one value, other than a constant, are parted again by an identity."""
+    public = [op for op in scopes(module) if op.kind is func.func and op["sym_visibility"] in (None, "public")]
+    ends = [block.last for function in public for block in function.blocks()]
+    returned = {end: list(end.operands) for end in ends if end is not None and end.kind is func.return_}
+    yield
+    for end, originals in returned.items():
+        if end.block is not None:
+            _separate(end, originals, rewriter)
+
+
+def _separate(end: Op, originals: Sequence[Value], rewriter: Rewriter) -> None:
+    stands_for: dict[Value, Value] = {}
+    copies: dict[Value, Value] = {}
+    for index, (value, original) in enumerate(zip(list(end.operands), originals)):
+        if stands_for.setdefault(value, original) is original or (value.op and value.op.kind.holds):
+            continue
+        if original not in copies:
+            build = rewriter.builder(original.op or end)
+            copies[original] = _copy(value, build)
+            rewriter.insert(build, end)
+        rewriter.set_operand(end, index, copies[original])
+
+
+def _copy(value: Value, build: Builder) -> Value:
+    """A value of a type that TOSA lacks is computed again."""
+    try:
+        tosa.identity.infer([value], {})
+    except FoldError:
+        maker = value.op
+        if maker is None or not is_pure(maker):
+            return value
+        build.built.append(maker.clone({}))
+        return build.built[-1].results[maker.results.index(value)]
+    return build(tosa.identity, value, type=value.type)
