@@ -10,6 +10,7 @@ CASES = [
     ("f16", 1e-4, 0.25, False),
     ("f16", 1e-4, 1e-4, False),
     ("f16", 1e-6, 2, True),
+    ("f16", 1e-6, 1e-2, False),
     ("f16", 0, 1e-4, True),
     ("f16", 3, 0, True),
     ("f32", 1e30, 1e9, False),

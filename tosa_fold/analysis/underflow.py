@@ -26,8 +26,8 @@ def leaves_normal_range(product: Elements, weights: Elements, scale: Elements) -
                 continue
             factors = factors or [np.broadcast_to(to_tensor(factor).bits, shape) for factor in (weights, scale)]
             weight, factor = (np.abs(decode(array.flat[first + suspects], format)) for array in factors)
-            not_smaller = np.isfinite(sizes[suspects]) & (sizes[suspects] >= weight)
-            if (np.isfinite(weight) & (factor != 0) & ~not_smaller).any():
+            stays_subnormal = (weight < smallest_normal) & (sizes[suspects] > 0)  # as in the dead channels of a CNN
+            if (np.isfinite(weight) & (weight != 0) & (factor != 0) & ~stays_subnormal).any():
                 return True
         return False
     finally:

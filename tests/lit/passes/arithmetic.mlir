@@ -7,11 +7,11 @@
 !shift = tensor<1xi8>
 
 // CHECK-LABEL: @zero_terms
-// CHECK-NEXT: return %arg0, %arg0
-func.func @zero_terms(%x: !i) -> (!i, !i) {
+// CHECK-NEXT: return %arg0, %arg1
+func.func @zero_terms(%x: !i, %y: !i) -> (!i, !i) {
   %zero = "tosa.const"() <{values = dense<0> : !i}> : () -> !i
   %0 = tosa.add %zero, %x : (!i, !i) -> !i
-  %1 = tosa.sub %x, %zero : (!i, !i) -> !i
+  %1 = tosa.sub %y, %zero : (!i, !i) -> !i
   return %0, %1 : !i, !i
 }
 

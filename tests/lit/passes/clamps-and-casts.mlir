@@ -50,12 +50,12 @@ func.func @outer_clamp_replaces_nan(%x: !f32) -> !f32 {
 
 // CHECK-LABEL: @widening_cast
 // CHECK-NEXT: %[[DIRECT:.+]] = tosa.cast %arg0 : (tensor<4xi8>) -> tensor<4xf32>
-// CHECK-NEXT: return %[[DIRECT]], %arg0, %arg0
-func.func @widening_cast(%x: !i8) -> (!f32, !i8, !i8) {
+// CHECK-NEXT: return %[[DIRECT]], %arg0, %arg1
+func.func @widening_cast(%x: !i8, %y: !i8) -> (!f32, !i8, !i8) {
   %0 = tosa.cast %x : (!i8) -> !i32
   %1 = tosa.cast %0 : (!i32) -> !f32
   %2 = tosa.cast %0 : (!i32) -> !i8
-  %3 = tosa.cast %x : (!i8) -> !i8
+  %3 = tosa.cast %y : (!i8) -> !i8
   return %1, %2, %3 : !f32, !i8, !i8
 }
 

@@ -8,7 +8,9 @@
 // CHECK-NEXT: %[[TAGGED:.+]] = tosa.add %arg0, %arg1 {tag}
 // CHECK-NEXT: %[[LESS:.+]] = tosa.sub %arg0, %arg1
 // CHECK-NEXT: %[[MORE:.+]] = tosa.sub %arg1, %arg0
-// CHECK-NEXT: return %[[SUM]], %[[SUM]], %[[TAGGED]], %[[LESS]], %[[MORE]]
+// PASS-NEXT: return %[[SUM]], %[[SUM]], %[[TAGGED]], %[[LESS]], %[[MORE]]
+// FULL-NEXT: %[[COPY:.+]] = tosa.identity %[[SUM]]
+// FULL-NEXT: return %[[SUM]], %[[COPY]], %[[TAGGED]], %[[LESS]], %[[MORE]]
 func.func @equal_ops(%x: !v, %y: !v) -> (!v, !v, !v, !v, !v) {
   %0 = tosa.add %x, %y : (!v, !v) -> !v
   %1 = tosa.add %x, %y : (!v, !v) -> !v

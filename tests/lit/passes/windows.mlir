@@ -20,7 +20,8 @@ func.func @max_pools(%x: !image) -> (!image, !image) {
 
 // CHECK-LABEL: @average_pools
 // CHECK: %[[POOL:.+]] = tosa.avg_pool2d %arg0, {{.*}}kernel = array<i64: 2, 1>
-// CHECK-NEXT: return %arg0, %[[POOL]]
+// CHECK-NEXT: %[[EXP:.+]] = tosa.exp %arg0
+// CHECK-NEXT: return %[[EXP]], %[[POOL]]
 func.func @average_pools(%x: !image) -> (!image, !image) {
   %zero = "tosa.const"() <{values = dense<0.0> : !point}> : () -> !point
   %0 = tosa.avg_pool2d %x, %zero, %zero
@@ -29,7 +30,8 @@ func.func @average_pools(%x: !image) -> (!image, !image) {
   %1 = tosa.avg_pool2d %x, %zero, %zero
       {acc_type = f32, kernel = array<i64: 2, 1>, pad = array<i64: 1, 0, 0, 0>, stride = array<i64: 1, 1>}
       : (!image, !point, !point) -> !image
-  return %0, %1 : !image, !image
+  %2 = tosa.exp %0 : (!image) -> !image
+  return %2, %1 : !image, !image
 }
 
 // CHECK-LABEL: @adaptive_pools
