@@ -313,7 +313,11 @@ def matmul(p, x):
 def pool(p, x):
     name = p.pick(["max_pool2d", "max_pool2d", "avg_pool2d"])
     x = image(p, x, pads_low=name == "max_pool2d" and p.chance(0.8))
-    kernel = [1, 1] if p.chance(0.3 if name == "max_pool2d" else 0.6) and not p.tame else [min(size, 2) for size in x.shape[1:3]]
+    kernel = (
+        [1, 1]
+        if p.chance(0.3 if name == "max_pool2d" else 0.6) and not p.tame
+        else [min(size, 2) for size in x.shape[1:3]]
+    )
     sizes = [size - each + 1 for size, each in zip(x.shape[1:3], kernel)]
     operands, geometry = [x], {"kernel": kernel, "stride": [1, 1], "pad": [0] * 4}
     props = [ops.nan_mode(p, x)]

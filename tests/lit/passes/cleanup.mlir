@@ -59,7 +59,9 @@ func.func @equal_blobs() -> (!v, !v) {
 // CHECK: dense<5>
 // CHECK: %[[OTHER:.+]] = tosa.cond_if
 // CHECK: dense<6>
-// CHECK: return %{{.+}}, %[[SAME]], %[[SAME]], %[[OTHER]]
+// PASS: return %{{.+}}, %[[SAME]], %[[SAME]], %[[OTHER]]
+// FULL: %[[COPY:.+]] = tosa.identity %[[SAME]]
+// FULL-NEXT: return %{{.+}}, %[[SAME]], %[[COPY]], %[[OTHER]]
 func.func @branches(%p: tensor<i1>, %x: !v) -> (!v, !v, !v, !v) {
   %five = "tosa.const"() <{values = dense<5> : !v}> : () -> !v
   %0 = "tosa.cond_if"(%p, %x) ({
