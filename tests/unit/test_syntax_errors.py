@@ -264,3 +264,8 @@ def test_llvm24s_space_for_an_absent_clause_needs_another_sign_of_that_version()
 def test_equal_sparse_indices_stay_a_list():
     attribute = "sparse<[[0, 0], [0, 0]], [5, 6]> : tensor<2x2xi8>"
     assert attribute in reprint(holding(attribute))
+
+
+def test_a_block_scale_names_no_other_type_than_its_own():
+    scaled = "!tosa.block_scaled<BLOCK_SHAPE_32:f8E8M0FNU:f4E2M1FN, {§0.5 : f32}>"
+    assert_refused_at_mark(holding(scaled), "expected a scale of type 'f8E8M0FNU', got 'f32'")

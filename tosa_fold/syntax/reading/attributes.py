@@ -121,12 +121,15 @@ class AttributeReader(QuantReader):
 
     def dialect_attribute(self, name: Token, body: str | None, type: Type | None) -> Attribute:
         text = self.dialect_text(name, body)
-        enum, _, case = text[:-1].partition("<")
-        if enum in _ENUMS and case.strip().isidentifier() and not type:
-            return EnumAttr(enum[1:], case.strip())
-        if enum in FLAGS and not type:
-            return FLAGS[enum].read(enum.removeprefix("#arith."), "".join(case.split()).split(","))
-        return OpaqueAttr(text if type is None or type.text == "none" else f"{text} : {type}")
+        if not name.text.startswith(("#tosa.", "#arith.")) and name.text not in ("#tosa", "#arith"):
+            return OpaqueAttr(text if type is None or type.text == "none" else f"{text} : {type}")
+        # No attribute of these two dialects has a type, and MLIR ignores one that follows it.
+        dotted = text if "." in name.text else f"{name.text}.{body}"
+        enum, _, rest = "".join(dotted.split())[:-1].partition("<")
+        cases = [case.strip('"') for case in rest.split(",")]
+        if enum in _ENUMS and len(cases) == 1 and cases[0].isidentifier():
+            return EnumAttr(enum[1:], cases[0])
+        return FLAGS[enum].read(enum.removeprefix("#arith."), cases) if enum in FLAGS else OpaqueAttr(text)
 
     def distinct(self, number: Token, referenced: Attribute | None) -> Attribute:
         identity = numbers.bounded(number.text, number.position, 0, (1 << 64) - 1)

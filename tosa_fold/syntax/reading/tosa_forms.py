@@ -36,8 +36,11 @@ class TosaReader(OperationReader):
         form.spelling = self.evidence.since(since) & self.evidence.until(until)
         return form
 
-    def case(self, word: Token) -> Attribute:
-        return EnumAttr("", word.text)
+    def enum_case(self, word: Token) -> Attribute:
+        return EnumAttr("", self.string_of(word))
+
+    def enum_clause(self, key: Token, word: Token) -> tuple[Token, Attribute]:
+        return key, self.enum_case(word)
 
     def tosa_dictionary(self, entries: Entries | None) -> Attributes:
         for key, value in entries or ():

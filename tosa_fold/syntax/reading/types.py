@@ -97,15 +97,20 @@ class TypeReader(BaseReader):
     def shape_type(self, length: Token) -> Type:
         return ShapeType(numbers.bounded(length.text, length.position, 0, (1 << 31) - 1))
 
-    def block_scaled_type(self, block: Token, scale: Type, value: Type, scales: list[Token] | None) -> Type:
-        size = re.fullmatch(r"BLOCK_SHAPE_([1-9]\d{0,5})", block.text)
+    def block_scaled_type(
+        self, block: Token, scale: Type, value: Type, scales: list[tuple[Token, Type | None]] | None
+    ) -> Type:
+        size = re.fullmatch(r"BLOCK_SHAPE_([1-9]\d{0,5})", self.string_of(block))
         if not size:
             raise FoldError("expected a block shape, such as BLOCK_SHAPE_32", block.position)
         if not isinstance(scale, FloatType) or scale.format is None:
             raise FoldError("expected a floating-point type for the scales", block.position)
         if not isinstance(value, FloatType | Mxint8Type) or value.format is None:
             raise FoldError("expected a floating-point type or !tosa.mxint8 for the values", block.position)
-        patterns = scales and tuple([scale.format.encode(numbers.double(each.text)) for each in scales])
+        for number, type in scales or ():
+            if type not in (None, scale):
+                raise FoldError(f"expected a scale of type '{scale}', got '{type}'", number.position)
+        patterns = scales and tuple([scale.format.encode(numbers.double(number.text)) for number, _ in scales])
         return BlockScaledType(int(size[1]), scale, value, patterns or None)
 
     def mxint8_type(self) -> Type:
@@ -116,10 +121,8 @@ class TypeReader(BaseReader):
 
     def dialect_type(self, name: Token, body: str | None) -> Type:
         text = self.dialect_text(name, body)
-        if text == "!tosa.mxint8":
-            return Mxint8Type(text)
-        if length := text.startswith("!tosa.shape<") and re.fullmatch(r"!tosa.shape<\s*(\d{1,9})\s*>", text):
-            return ShapeType(int(length[1]))
+        if "".join(text.split()) in ("!tosa.mxint8", "!tosa<mxint8>"):
+            return Mxint8Type("!tosa.mxint8")
         if text.startswith(("!tosa.", "!tosa<", "!quant.", "!quant<", "!builtin.", "!builtin<")):
             dialect, _, mnemonic = text[1:].partition("<")[0].partition(".")
             if not mnemonic or mnemonic in ("shape", "block_scaled", "mxint8", "uniform", "any", "calibrated"):
