@@ -148,19 +148,10 @@ def test_refusal(kind, operands, props, result, message):
 @pytest.mark.parametrize(
     ("kind", "good", "bad", "props", "result"),
     [
-        (tosa.slice, [t(4), sizes(2), sizes(2)], [t(4), sizes(3), sizes(2)], {}, t(2)),
-        (tosa.slice, [t(4), sizes(0), sizes(2)], [t(4), sizes(-1), sizes(2)], {}, t(2)),
-        (tosa.tile, [t(2), sizes(3)], [t(2), sizes(2)], {}, t(6)),
+        (tosa.slice, [t(4), sizes(2), sizes(-1)], [t(4), sizes(1), sizes(-1)], {}, t(2)),
+        (tosa.tile, [t(2), sizes(3)], [t(2), sizes(-1)], {}, t(6)),
         (tosa.identity, [t(2)], [t(2, of=F16)], {}, t(2)),
-        (tosa.reshape, [t(8), sizes(-1, 4)], [t(6), sizes(-1, 4)], {}, t(_, 4)),
         (tosa.table, [t(2, of=I8), t(256, of=I8)], [t(2, of=I8), t(255, of=I8)], {}, t(2, of=I8)),
-        (
-            tosa.conv2d,
-            [t(1, 1, 1, 2), t(1, 1, 1, 2), t(1), ZERO, ZERO],
-            [t(1, 1, 1, 2), t(1, 1, 1, 3), t(1), ZERO, ZERO],
-            CONV,
-            t(1, 1, 1, 1),
-        ),
     ],
 )
 def test_what_only_the_specification_forbids_is_valid_but_meaningless(kind, good, bad, props, result):

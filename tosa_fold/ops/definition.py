@@ -96,9 +96,11 @@ class OpDef(Kind):
         for result, shape in zip(made, shapes):
             if shape is not None and shape != result.shape:
                 wrong = f"expected {result.name} to have the shape [{listed(shape)}], got {result}"
-                check(result.has_rank(len(shape)), wrong)
-                result.doubt(compatible(shape, result.shape), wrong)
-                result.doubt(is_possible(shape), f"{result.name} would have the impossible shape [{listed(shape)}]")
+                check(compatible(shape, result.shape), wrong)
+                if self.name.startswith("tosa."):  # other dialects have empty tensors
+                    result.demand(
+                        is_possible(shape), f"{result.name} would have the impossible shape [{listed(shape)}]"
+                    )
         return shapes, next(filter(None, [slot.objection for slot in given + made]), None)
 
 

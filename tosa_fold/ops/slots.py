@@ -50,6 +50,10 @@ class Slot:
         if not condition:
             self.objection = self.objection or reason
 
+    def demand(self, condition: object, message: str) -> None:
+        """`check` of a result that is declared. One whose type is yet to be chosen is only doubted."""
+        (self.doubt if self.open else check)(condition, message)
+
     def matching(self, shape: Shape, message: str) -> Shape:
         """`shape`, which this result must agree with. The message may name the parts that are listed below."""
         if shape is not None and self.shape is not None and not compatible(shape, self.shape):

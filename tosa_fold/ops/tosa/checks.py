@@ -34,7 +34,7 @@ def window_count(span: Dim, stride: Dim, declared: Dim, axis: str, remainder: st
     """How many windows start within `span` of the first. `remainder` is the complaint if the stride leaves one."""
     if span is None or stride is None:
         return None
-    (output.doubt if output.shape is None else check)(span % stride == 0, remainder)
+    output.demand(span % stride == 0, remainder)
     count = span // stride + 1
     check(
         agree(count, declared),

@@ -42,8 +42,8 @@ def _channels(input: Slot, consumed: Dim, produced: Dim, bias: Slot, output: Slo
         biases == 1 or agree(biases, declared),
         f"bias channels expected to be equal to output channels ({declared}) or 1, got {biases}",
     )
-    input.doubt(agree(given, consumed), f"the input has {given} channels, but the weights are for {consumed}")
-    bias.doubt(biases == 1 or agree(biases, produced), f"there are {biases} biases for {produced} output channels")
+    check(agree(given, consumed), f"the input has {given} channels, but the weights are for {consumed}")
+    check(biases == 1 or agree(biases, produced), f"there are {biases} biases for {produced} output channels")
     return known(produced, None if biases == 1 else biases)
 
 

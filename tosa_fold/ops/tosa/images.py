@@ -90,11 +90,7 @@ def resize(
             f"expected (input_{name} - 1) * scale_{axis}_n - offset_{axis} + border_{axis} to be wholly divisible by "
             f"scale_{axis}_d, got (({size} - 1) * {up} - {start} + {end}) / {down}"
         )
-        if size == 1 and span is not None and down is not None:  # MLIR lets a single row or column grow to any size
-            output.doubt(span % down == 0, remainder)
-            shape[at + 1] = span // down + 1
-        else:
-            shape[at + 1] = window_count(span, down, output.dims(4)[at + 1], name, remainder, output)
+        shape[at + 1] = window_count(span, down, output.dims(4)[at + 1], name, remainder, output)
     return tuple(shape)
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from tosa_fold.ir.types import Dim, Shape
+from tosa_fold.ir.types import BlockScaledType, Dim, Shape, has_scales
 from tosa_fold.ops.attribute_kinds import Int32, Int32s
 from tosa_fold.ops.constraints import AllAtLeast1D, AtLeast1D, Scalar, Sizes, Tensor
 from tosa_fold.ops.definition import op
@@ -108,7 +108,7 @@ def reshaped(input: Slot, sizes: Slot, output: Slot) -> Dims:
     check(agree(count, output.type.count), f"cannot reshape {count} elements into {output.type.count}")
     placed = math.prod(filter(None, shape))
     check(placed <= count if None in shape else placed == count, f"cannot reshape {count} elements into {placed}")
-    sizes.doubt(count % placed == 0, f"cannot reshape {count} elements into a multiple of {placed}")
+    check(count % placed == 0, f"cannot reshape {count} elements into a multiple of {placed}")
     return tuple([count // placed if size == -1 else size for size in sizes.value])
 
 
@@ -131,18 +131,20 @@ def reverse(input1: AtLeast1D, *, axis: Int32, output: AtLeast1D) -> Shape:
     return output.matching(input1.shape, SAME_SHAPE)
 
 
-def _sliced(axis: int, whole: Dim, start: Slot, size: Slot) -> Dim:
-    """A size of -1 reaches to the end."""
-    first, length = start.value[axis], size.value[axis]
-    if length == -1:
-        length = total((whole, times(first, -1)))
-    inside = at_least(0, [first]) and at_least(1, [length]) and at_least((first or 0) + (length or 1), [whole])
-    size.doubt(
-        inside,
-        f"slices outside its input: got start={first}, size={size.value[axis]} "
+def _sliced(axis: int, whole: Dim, start: Slot, size: Slot, declared: Dim) -> Dim:
+    """A size of -1 reaches to the end. MLIR also takes it to mean the size that the result declares."""
+    first, written = start.value[axis], size.value[axis]
+    length = None if written == -1 else written
+    check(
+        at_least(0, [first]) and at_least(1, [length]) and at_least((first or 0) + (length or declared or 1), [whole]),
+        f"slices outside its input: got start={first}, size={known(length, declared, written)} "
         f"vs input dim size={whole} at dimension {axis}",
     )
-    return length if inside else None
+    if written != -1:
+        return length
+    rest = total((whole, times(first, -1)))
+    size.doubt(agree(rest, declared), f"a size of -1 leaves {rest} elements at dimension {axis}, not {declared}")
+    return rest if agree(rest, declared) else None
 
 
 @op("tosa.slice")
@@ -155,7 +157,11 @@ def slice(input1: AtLeast1D, start: Sizes, size: Sizes, *, output: AtLeast1D) ->
     rank = input1.rank or len(size.value)
     for each in start, size:
         check(len(each.value) == rank, f"length of {each.name} is not equal to rank of input shape")
-    return tuple([_sliced(axis, whole, start, size) for axis, whole in enumerate(input1.dims(rank))])
+    if isinstance(input1.element, BlockScaledType) and rank:
+        first, block = start.value[-1] or 0, input1.element.block
+        check(first % block == 0, f"expect the last start ({first}) to be divisible by the block size ({block})")
+    sizes = enumerate(zip(input1.dims(rank), output.dims(rank)))
+    return tuple([_sliced(axis, whole, start, size, declared) for axis, (whole, declared) in sizes])
 
 
 @op("tosa.tile")
@@ -186,6 +192,10 @@ def transpose(input1: AtLeast1D, *, perms: Int32s, output: AtLeast1D) -> Shape:
         output.has_rank(rank), f"expected perms attribute to have size {output.rank} (output rank) but got size {rank}"
     )
     check(sorted(perms) == list(range(rank)), "expected valid permutation indices")
+    check(
+        not has_scales(input1.type) or perms[-1:] == (rank - 1,),
+        "expected the last dimension of a block scaled tensor to stay last",
+    )
     counts = input1.type.count, output.type.count
     check(agree(*counts), "expected input1 and output to have same numbers of elements, got {} and {}".format(*counts))
     shape = tuple([input1.dims(rank)[source] for source in perms])

@@ -42,7 +42,7 @@ def assert_equal_shape(input1: Sizes, input2: Sizes, *, allow_broadcast: Bool) -
     _one_length(input1, input2)
     for sizes in zip(input1.value, input2.value):
         equal = None in sizes or sizes[0] == sizes[1] or (allow_broadcast and 1 in sizes)
-        input1.doubt(equal, "asserts that the sizes {} and {} are equal".format(*sizes))
+        check(equal, "asserts that the sizes {} and {} are equal".format(*sizes))
 
 
 @op("tosa.const_shape", holds="values")
