@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from time import perf_counter
 
 from tosa_fold import eras, syntax
 from tosa_fold.errors import FoldError, UsageError
-from tosa_fold.evaluate.evaluator import DEFAULT_MAX_GROWTH, Evaluator
-from tosa_fold.files.input import Input
+from tosa_fold.evaluate.budget import DEFAULT_MAX_GROWTH, Budget, Overspent
+from tosa_fold.evaluate.evaluator import Evaluator
+from tosa_fold.files.input import FileInput, Input
+from tosa_fold.files.output import Output
 from tosa_fold.files.source import SEPARATOR, Source
 from tosa_fold.files.store import Store
 from tosa_fold.files.threads import THREADS
@@ -21,7 +24,7 @@ from tosa_fold.ops import func
 from tosa_fold.ops.verifier import verify, verify_again
 from tosa_fold.options import Options, check_options, parse_size
 from tosa_fold.passes import Pass, full_job, parse_pipeline
-from tosa_fold.reports.statistics import Statistics
+from tosa_fold.reports.statistics import Census, Statistics
 from tosa_fold.rewrite.context import Context
 
 Pieces = list[str | Data]
@@ -43,6 +46,7 @@ class Job:
         self._print_options = _print_options(options)._replace(fixpoint=self._is_full)
         self._log = options.get("log") or sys.stderr
         self._store = Store()
+        self._modules: list[Op] = []
         self._failures: list[FoldError] = []
 
     def run(self, input: Input) -> Printed:
@@ -65,6 +69,12 @@ class Job:
 
     def close(self) -> None:
         self._store.close()
+        self._drop_modules()
+
+    def _drop_modules(self) -> None:
+        while self._modules:
+            for op in self._modules.pop().nested():
+                op.drop_data()
 
     @contextmanager
     def stage(self, name: str, size: int = 0) -> Iterator[Callable[[int], object]]:
@@ -98,49 +108,87 @@ class Job:
         return pieces
 
     def _fold(self, source: Source) -> Pieces:
-        options, statistics = self._options, self.statistics
+        *hopeful, frugal = Budget.plans(self._max_growth)
+        for budgets in hopeful:
+            with suppress(Overspent):
+                return self._fold_within(budgets, source)
+        return self._fold_within(frugal, source)
+
+    def _read(self, source: Source, emit: eras.Era | None = None) -> tuple[syntax.Document, eras.Spelling]:
         with self.stage("Parser"):
             document = syntax.read(source)
+            self._modules.append(document.module)
             source.check_hex(self.threads)
-            module, spelling = document.module, eras.upgrade(document.module, document.evidence, self._emit)
+            spelling = eras.upgrade(document.module, document.evidence, emit)
         with self.stage("Verifier"):
-            verify(module)
-        statistics.before.add(module)
+            verify(document.module)
+        return document, spelling
+
+    def _fold_within(self, budgets: list[Budget], source: Source) -> Pieces:
+        options, statistics = self._options, self.statistics
+        self._drop_modules()
+        document, spelling = self._read(source, self._emit)
+        module, fired = document.module, Counter[str]()
+        before = Census.of(module)
         if shapes := options.get("input_shapes"):
             from tosa_fold.rules.input_shapes import fix_input_shapes
 
             fix_input_shapes(module, {name: tuple(shape) for name, shape in shapes.items()})
-        original = module.clone({}) if options.get("check") else None
-        evaluator = Evaluator(module, self._store, self._max_growth, keeps_resources=self._is_full)
-        unverified = False
+        for budget in budgets:
+            evaluator = Evaluator(module, self._store, budget, keeps_resources=self._is_full)
+            self._run_passes(document, spelling, Context(evaluator, spelling.knows, fired))
+        after = Census.of(module)
+        if self._is_full:  # rules that copy a weight add to the model too
+            budget.check_total(after.weight_bytes - before.weight_bytes)
+        statistics.add(before, after, fired)
+        self._report(source, module, evaluator)
+        with self.stage("Printer"):
+            eras.downgrade(module, spelling, evaluator.fold)
+            pieces = syntax.write(document, spelling, self._print_options)
+        if options.get("check"):
+            self._check(source, document, spelling)
+        return pieces
+
+    def _run_passes(self, document: syntax.Document, spelling: eras.Spelling, context: Context) -> None:
+        options, module, unverified = self._options, document.module, False
         for each in self._passes:
-            fired = statistics.rules.total()
+            fired = context.fired.total()
             if options.get("print_ir_before_all"):
                 self._dump("Before", each, document, spelling)
             with self.stage(each.name):
-                context = Context(evaluator, spelling.knows, statistics.rules)
                 each.run(module, context)
                 if self._is_full and eras.give_ranks(module, spelling):
                     each.run(module, context)
-            unverified |= statistics.rules.total() > fired
+            unverified |= context.fired.total() > fired
             if unverified and (options.get("verify_each") or each is self._passes[-1]):
                 with self.stage("Verifier"):
                     verify_again(module)
             if options.get("print_ir_after_all"):
                 self._dump("After", each, document, spelling)
-        statistics.after.add(module)
-        self._report(source, module, original, evaluator)
-        with self.stage("Printer"):
-            eras.downgrade(module, spelling, evaluator.fold)
-            return syntax.write(document, spelling, self._print_options)
 
-    def _report(self, source: Source, module: Op, original: Op | None, evaluator: Evaluator) -> None:
-        if original:
-            from tosa_fold.evaluate.check import largest_difference
+    def _check(self, source: Source, document: syntax.Document, spelling: eras.Spelling) -> None:
+        """Compares the input with the output as a reader gets it: printed, with nothing elided, and read again."""
+        import tempfile
 
+        from tosa_fold.evaluate.check import Agreement, largest_difference
+
+        agreement = Agreement.PASSES if self._options.get("passes") else Agreement.EXACT
+        agreement = Agreement.FAST_MATH if self._options.get("fast_math") else agreement
+        whole = self._print_options._replace(elide_elements_over=None, elide_resources_over=None, local_scope=False)
+        with tempfile.TemporaryFile() as file:
+            printed = Printed(syntax.write(document, spelling, whole))
+            printed.write(Output(lambda buffer, _: file.writelines([buffer]), is_stream=True), threads=1)
+            file.seek(0)
+            try:
+                written = self._read(Source.of(FileInput(file, "<output>")))[0].module
+            except FoldError as error:
+                raise FoldError(f"--check cannot read the output: {error.message}", 0) from None
+            original = self._read(source)[0].module
             with self.stage("Check"):
-                difference = largest_difference(original, module, exact=not self._options.get("fast_math"))
-            self.statistics.largest_difference = max(self.statistics.largest_difference or 0.0, difference)
+                difference = largest_difference(original, written, agreement)
+        self.statistics.largest_difference = max(self.statistics.largest_difference or 0.0, difference)
+
+    def _report(self, source: Source, module: Op, evaluator: Evaluator) -> None:
         if self._options.get("explain"):
             from tosa_fold.reports.explain import what_stayed
 

@@ -5,9 +5,12 @@ import pytest
 from programs import Program, run, weights
 
 import tosa_fold
+from tosa_fold.ir.types import F32, tensor
 from tosa_fold.ops import tosa
 from tosa_fold.passes import catalog
 from tosa_fold.rewrite.rule import rule
+
+ONE_FLOAT = tensor([1], F32)
 
 
 def squared_distance(element, dtype):
@@ -101,7 +104,7 @@ def test_arguments_that_do_not_fit_in_memory_are_named(monkeypatch):
     def exhausted(*_):
         raise MemoryError
 
-    monkeypatch.setattr("tosa_fold.evaluate.check.encode", exhausted)
+    monkeypatch.setattr("tosa_fold.evaluate.arguments.encode", exhausted)
     with pytest.raises(tosa_fold.FoldError, match=r"2:1: error: --check ran out of memory for the data of @f"):
         tosa_fold.fold("\nfunc.func @f(%x: tensor<2xf32>) { return }", check=True)
 
@@ -120,3 +123,74 @@ def test_a_loop_that_grows_its_value_is_not_run():
     }"""
     with pytest.raises(tosa_fold.FoldError, match=r":2:12: error: --check cannot run .* changes its shape"):
         tosa_fold.fold(text, check=True)
+
+
+def test_a_zero_of_the_other_sign_fails(monkeypatch):
+    program = Program()
+    x = program.argument((3,), "f32")
+    text = program.text(program.op("sub", [program.literal("dense<0.0>", (3,), "f32"), x], (3,), "f32"))
+    with_rule(monkeypatch, lambda op, build: build(tosa.negate, op.operands[1], *[build.splat(0, ONE_FLOAT)] * 2))
+    with pytest.raises(tosa_fold.FoldError, match="has a zero of the other sign"):
+        tosa_fold.fold(text, check=True)
+    tosa_fold.fold(text, check=True, fast_math=True)
+
+
+@pytest.mark.parametrize("masked", [1, 60, 95])
+@pytest.mark.parametrize("fast_math", [False, True])
+def test_a_mask_does_not_hide_a_wrong_result(masked, fast_math, monkeypatch):
+    program = Program()
+    x, y = program.argument((100,), "f32"), program.argument((100,), "f32")
+    mask = program.const(np.where(np.arange(100) < masked, -1e30, 0.5).astype("<f4"))
+    text = program.text(program.op("add", [program.op("sub", [x, y], (100,), "f32"), mask], (100,), "f32"))
+    with_rule(monkeypatch, lambda op, build: op.operands[0])
+    with pytest.raises(tosa_fold.FoldError, match="--check failed"):
+        tosa_fold.fold(text, check=True, fast_math=fast_math)
+
+
+def test_what_is_written_is_judged(monkeypatch):
+    write = tosa_fold.syntax.write
+
+    def misprint(*arguments):
+        return [
+            piece.replace("tosa.sub", "tosa.add") if isinstance(piece, str) else piece for piece in write(*arguments)
+        ]
+
+    text = squared_distance("i32", "<i4")
+    tosa_fold.fold(text, check=True, emit="llvm19", elide_elements_over=2)
+    monkeypatch.setattr(tosa_fold.syntax, "write", misprint)
+    with pytest.raises(tosa_fold.FoldError, match="--check failed"):
+        tosa_fold.fold(text, check=True, emit="llvm19")
+
+
+def test_the_input_is_run_as_it_was_read_on_the_given_shapes():
+    text = "func.func @main(%x: tensor<*xf32>) -> tensor<*xf32> { %y = tosa.abs %x : (tensor<*xf32>) -> tensor<*xf32>"
+    assert "3x5xf32" in tosa_fold.fold(text + " return %y : tensor<*xf32> }", check=True, input_shapes={"arg0": (3, 5)})
+
+
+@pytest.mark.parametrize("element", ["f32", "i8", "i16"])
+def test_run_time_zero_points_and_shifts_are_legal(element):
+    program = Program()
+    x, point, shift = program.argument((6,), element), program.argument((), element), program.argument((1,), "i8")
+    point = program.op("reshape", [point, program.shape(1)], (1,), element)
+    negated = program.op("negate", [x, point, point], (6,), element)
+    result = program.op("mul", [negated, x, shift], (6,), "f32" if element == "f32" else "i32")
+    tosa_fold.fold(program.text(result), check=True)
+
+
+def test_unknown_sizes_are_chosen_so_that_the_function_runs():
+    program = Program()
+    image, rows, flat = (program.argument(shape, "f32") for shape in [("?", "?", "?", 2), (1, "?", "?"), ("?", 5)])
+    zero, window = program.literal("dense<0.0>", (1,), "f32"), "kernel = array<i64: 5, 5>, stride = array<i64: 2, 2>"
+    results = [
+        program.op("max_pool2d", [image], ("?", "?", "?", 2), "f32", window + ", pad = array<i64: 0, 0, 0, 0>"),
+        program.op("matmul", [rows, program.const(weights(1, 37, 3)), zero, zero], (1, "?", 3), "f32"),
+        program.op("reshape", [flat, program.shape(10, 11)], (10, 11), "f32"),
+    ]
+    tosa_fold.fold(program.text(*results), check=True)
+
+
+def test_a_sum_does_not_depend_on_the_layout():
+    program = Program()
+    turned = program.transpose(program.argument((300, 40), "f64"), (1, 0), (40, 300), "f64")
+    total = program.op("reduce_sum", [turned], (40, 1), "f64", "axis = 1 : i32")
+    assert "axis = 0" in tosa_fold.fold(program.text(program.transpose(total, (1, 0), (1, 40), "f64")), check=True)

@@ -95,7 +95,7 @@ def test_slices_that_share_out_a_weight_fold():
     assert (np.concatenate(returned_constants(fold_to_fixpoint(program.text(*parts), max_growth=0))) == array).all()
 
 
-@pytest.mark.parametrize("dtype", ["i1", "<f2"])
+@pytest.mark.parametrize("dtype", ["<i2", "<f2"])
 @pytest.mark.parametrize(
     "rows, limit, stays", [(64, None, False), (65, None, True), (65, "1GiB", True), (65, "inf", False)]
 )
@@ -259,3 +259,57 @@ def test_a_loop_hands_on_a_huge_splat():
     program.types["%r"] = program.types[operands[1]]
     program.lines.append(f'%n, %r = "tosa.while_loop"({", ".join(operands)}) ({regions}) : ({types}) -> ({types})')
     assert returned_constants(fold_to_fixpoint(program.text("%r"), max_growth="inf"))[0].flat[0] == 2
+
+
+def many_tiles(count, program=None, first=0):
+    """Each grows by 1,000 bytes."""
+    program = program or Program()
+    seeds = [program.const(np.array([index, -1], "<f4")) for index in range(first, first + count)]
+    return program.text(*[program.op("tile", [seed, program.shape(126)], (252,), "f32") for seed in seeds])
+
+
+@pytest.mark.parametrize("count, left", [(16, 0), (17, 17), (31, 31), (100, 100)])
+def test_all_folds_together_add_at_most_16_times_the_limit(count, left):
+    assert fold_to_fixpoint(many_tiles(count), max_growth=1000).count("tosa.tile") == left
+
+
+def test_the_total_is_that_of_all_functions():
+    text = "".join(many_tiles(6, first=6 * index).replace("@main", f"@f{index}") for index in range(3))
+    assert fold_to_fixpoint(text, max_growth=1000).count("tosa.tile") == 18
+    assert "tosa.tile" not in fold_to_fixpoint(text, max_growth=1200)
+
+
+def test_the_total_is_explained_and_counted_once(tmp_path):
+    (tmp_path / "in.mlir").write_text(many_tiles(17))
+    statistics = tosa_fold.fold_file(tmp_path / "in.mlir", tmp_path / "out.mlir", explain=True, max_growth=1000)
+    assert {stayed.reason for stayed in statistics.stayed} == {
+        "all folds together would add more than 16 times --max-growth, 16,000 bytes"
+    }
+    assert len(statistics.stayed) == statistics.before.ops["tosa.tile"] == 17
+
+
+def test_equal_folds_count_once():
+    program = Program()
+    seed, x = program.const(np.array([1, -1], "<f4")), program.argument((252,), "f32")
+    for _ in range(40):
+        x = program.op("sub", [x, program.op("tile", [seed, program.shape(126)], (252,), "f32")], (252,), "f32")
+    assert "tosa.tile" not in fold_to_fixpoint(program.text(x), max_growth=1000)
+
+
+def test_copies_that_rules_make_count_too():
+    program = Program()
+    wide = program.op("cast", [program.const(weights(2000, dtype="i1"))], (2000,), "f32")
+    parts = [program.op("slice", [wide, program.shape(at), program.shape(900)], (900,), "f32") for at in range(40)]
+    assert fold_to_fixpoint(program.text(*parts), max_growth=1000).count("tosa.slice") == 40
+
+
+@pytest.mark.parametrize(
+    "dtype, count, stays",
+    [("i1", 100, False), ("i1", 101, True), ("<i2", 4096, False), ("<i2", 4097, True), ("?", 5000, False)],
+)
+def test_from_what_size_a_weight_stays_narrow(dtype, count, stays):
+    program = Program()
+    array = weights(count) > 0 if dtype == "?" else weights(count, dtype=dtype)
+    assert (
+        "tosa.cast" in fold_to_fixpoint(program.text(program.op("cast", [program.const(array)], (count,), "i32")))
+    ) == stays

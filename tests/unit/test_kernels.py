@@ -24,6 +24,7 @@ DEFAULTS = {
     "round": False,
 }
 IGNORE = {"nan_mode": "IGNORE"}
+UNSCALED = [[1], [1], [2], [0], [0]]
 LOW, HIGH = -(2**31), 2**31 - 1
 
 
@@ -118,6 +119,8 @@ VALUES = [
         {"scale32": False, "input_unsigned": True},
         [127, -128],
     ),
+    ("rescale", "ui8 i32 i8 i8 i32 > i32", [[200, 3], [2**30], [30], [0], [0]], {}, [-56, 3]),
+    ("rescale", "i32 i32 i8 i32 i8 > ui8", [[200, -3], [2**30], [30], [0], [0]], {}, [127, 253]),
     ("apply_scale", "i32 i32 i8", [[3], [2**30], [31]], {}, [2]),
     ("table", "i8", [[-128, 127], list(range(127, -129, -1))], {}, [127, -128]),
     ("table", "i16 > i32", [[-32768, 1, 32767], list(range(0, 1026, 2))], {}, [0, 512 * 128 + 2, 1022 * 128 + 254]),
@@ -167,6 +170,11 @@ DECLINED = [
     ("cast", "f32 > i32", [[nan]], {}, "NaN"),
     ("cast", "f32 > f4E2M1FN", [[nan]], {}, "NaN"),
     ("rescale", RESCALE, [[2], [1], [2], [0], [0]], {}, "too large for its shift"),
+    ("rescale", "i8 i32 i8", UNSCALED, {"input_unsigned": True, "output_unsigned": True}, "both unsigned"),
+    ("rescale", "i8 i32 i8 > i32", UNSCALED, {"input_unsigned": True}, "from ui8 to i32"),
+    ("rescale", RESCALE, UNSCALED, {"output_unsigned": True}, "from i32 to ui8"),
+    ("rescale", RESCALE, UNSCALED, {"input_unsigned": True}, "from ui32 to i8"),
+    ("rescale", "i48 i16 i8 > i16", UNSCALED, {"scale32": False, "output_unsigned": True}, "from i48 to ui16"),
     ("rescale", RESCALE, [[0], [-1], [30], [0], [0]], {}, "multiplier"),
     ("table", "i16 > i32", [[-32768], [-32768] + [32767] * 512], {}, "neighbouring entries"),
     ("reduce_sum", "i32", [[HIGH, 1, -1]], {"axis": 0}, "overflows i32"),

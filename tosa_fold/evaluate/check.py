@@ -1,34 +1,46 @@
-"""Runs a module as it was and as it is on the same random inputs, and compares what they compute."""
+"""`--check`: runs the input and the output on the same random arguments, and compares what they compute."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import Enum
 
 import numpy as np
 
 from tosa_fold.errors import Declined, FoldError
+from tosa_fold.evaluate.arguments import Guess, make_arguments
 from tosa_fold.evaluate.interpreter import Interpreter
-from tosa_fold.evaluate.limits import check_cost
-from tosa_fold.evaluate.tensors import shape_of, to_result
+from tosa_fold.evaluate.tensors import to_result
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import Type, has_scales
+from tosa_fold.ir.types import Type
 from tosa_fold.kernels import Tensor
 from tosa_fold.numerics.arrays import Array, decode, encode
-from tosa_fold.numerics.formats import FloatFormat, IntFormat
+from tosa_fold.numerics.formats import FloatFormat, Format
 from tosa_fold.ops import func
 
-# Wide integers are mostly indices, of a table whose size the type does not tell. So there are several attempts, each
-# with a size for `?` dimensions and a range for such integers.
-_ATTEMPTS = ((2, 0, 1000), (2, 0, 2), (1, 0, 2), (1, 1, 2), (1, 0, 1))
+_SEARCH_LIMIT = 20_000  # ops that may run in search of arguments that a function takes
+_SMALL_RUN = 1 << 12  # elements times ops; so few could miss a case by chance, and are drawn more often
 
 
-def largest_difference(before: Op, after: Op, exact: bool) -> float:
-    """Raises `FoldError` if a result differs by more than the rewrites allow, or if a function cannot be run."""
-    pairs = list(zip(_entry_points(before), _entry_points(after)))
+class Agreement(Enum):
+    """The share of their digits in which floats have to agree. Integers always have to be equal."""
+
+    EXACT = 1.0  # the sign of a zero too
+    PASSES = 2 / 3
+    FAST_MATH = 1 / 2  # where the input's result is finite
+
+
+def largest_difference(before: Op, after: Op, agreement: Agreement) -> float:
+    """Compares two modules. Raises `FoldError` if a result differs by too much, or if a function cannot be run."""
+    pairs = list(zip(_entry_points(before), _entry_points(after), strict=True))
     if not pairs:
         raise FoldError("--check found no public function to run", before.position)
     largest = 0.0
     for old, new in pairs:
         try:
-            largest = max(largest, _check(old, new, exact))
+            largest = max(largest, _check(old, new, agreement))
+        except Declined as declined:
+            raise FoldError(f"--check cannot make the arguments: {declined.reason}", old.position) from None
         except MemoryError:
             raise FoldError(f"--check ran out of memory for the data of @{old['sym_name']}", old.position) from None
     return largest
@@ -38,73 +50,110 @@ def _entry_points(module: Op) -> list[Op]:
     return [op for op in module.nested() if op.kind is func.func and op.blocks() and op["sym_visibility"] != "private"]
 
 
-def _check(before: Op, after: Op, exact: bool) -> float:
-    failures = []
-    for attempt in _ATTEMPTS:
-        random = np.random.default_rng(0)
+class _Run:
+    """One call of a function: its `results`, or else the op that `failed`, the `reason`, and how far it got."""
+
+    def __init__(self, function: Op, arguments: Sequence[Tensor]) -> None:
+        interpreter = Interpreter(checking=True)
+        self.results: list[Tensor] | None = None
+        types = [argument.type for argument in function.blocks()[0].arguments]
         try:
-            inputs = [_random_input(each.type, random, *attempt) for each in before.blocks()[0].arguments]
-            expected = _run(before, inputs, "input")
-            break
+            self.results = interpreter.call(function, list(map(_converted, arguments, types)))
         except Declined as declined:
-            raise FoldError(f"--check cannot make the arguments: {declined.reason}", before.position) from None
-        except FoldError as failure:
-            failures.append(failure)
-    else:
-        raise failures[0]
+            self.failed, self.reason = interpreter.failed or function, declined.reason
+        self.progress = interpreter.ops_run
+
+    def refusal(self, side: str) -> str:
+        return f"--check cannot run '{self.failed.kind.name}' of the {side}: {self.reason}"
+
+
+def _converted(argument: Tensor, type: Type) -> Tensor:
+    """The same numbers, for a signature whose element types the user had changed."""
+    format = to_result(type, ()).format
+    return argument if format is argument.format else Tensor(encode(_values(argument), format), format)
+
+
+def _check(before: Op, after: Op, agreement: Agreement) -> float:
+    types = [argument.type for argument in after.blocks()[0].arguments]  # which `--input-shape` has fixed
+    guess, expected = _first_run(before, types)
     largest = 0.0
-    for index, (old, new) in enumerate(zip(expected, _run(after, inputs, "output"))):
-        what = f"--check failed: result {index} of @{before['sym_name']}"
-        if old.bits.shape != new.bits.shape:
-            raise FoldError(f"{what} has the shape {new.bits.shape}, and had {old.bits.shape}", before.position)
-        difference, allowed = _compare(old, new, exact)
-        largest = max(largest, difference)
-        if not allowed:
-            raise FoldError(f"{what} has a largest difference of {difference:.3g}", before.position)
+    for seed in range(8 if agreement is Agreement.EXACT else 1):
+        arguments = make_arguments(before, types, guess, seed)
+        expected = _Run(before, arguments) if seed else expected
+        if expected.results is not None:
+            largest = max(largest, _compare_results(before, expected.results, _Run(after, arguments), agreement))
+        elements = sum(argument.bits.size for argument in arguments)
+        if not elements or (seed and elements * expected.progress > _SMALL_RUN):
+            break
     return largest
 
 
-def _run(function: Op, inputs: list[Tensor], which: str) -> list[Tensor]:
-    interpreter = Interpreter(checking=True)
-    try:
-        return interpreter.call(function, inputs)
-    except Declined as declined:
-        op = interpreter.failed or function
-        raise FoldError(f"--check cannot run '{op.kind.name}' of the {which}: {declined.reason}", op.position) from None
+def _first_run(function: Op, types: Sequence[Type]) -> tuple[Guess, _Run]:
+    """Searches for arguments that the function takes, by moving to any guess with which it gets further."""
+    guess = Guess.first(types)
+    best = _Run(function, make_arguments(function, types, guess, 0))
+    tried, spent, pending = [guess], 0, None
+    while best.results is None:
+        pending = pending or guess.alternatives(best.failed)
+        other = next((other for other in pending if other not in tried), None)
+        if other is None or spent > _SEARCH_LIMIT:
+            raise FoldError(best.refusal("input"), best.failed.position)
+        tried.append(other)
+        try:
+            run = _Run(function, make_arguments(function, types, other, 0))
+        except Declined:  # too large
+            continue
+        spent += run.progress + 10
+        if run.results is not None or run.progress > best.progress:
+            guess, best, pending = other, run, None
+    return guess, best
 
 
-def _random_input(type: Type, random: np.random.Generator, dynamic: int, low: int, high: int) -> Tensor:
-    if type.shape is None or has_scales(type):
-        raise Declined(f"one has the type {type}")
-    type = type.with_shape([dynamic if size is None else size for size in type.shape])
-    shape, format = shape_of(type), to_result(type).format
-    check_cost(0, 8 * (type.count or 0))
-    values: Array
-    if not isinstance(format, IntFormat):
-        values = np.asarray(random.standard_normal(shape))
-    elif format.bits <= 16:
-        values = random.integers(format.lowest, format.highest, shape, endpoint=True)
-    else:  # with many of the lowest, token numbers serve as an attention mask too
-        values = np.where(random.random(shape) < 0.25, low, random.integers(low, high, shape))
-    return Tensor(encode(np.asarray(values), format), format)
+def _compare_results(function: Op, expected: Sequence[Tensor], actual: _Run, agreement: Agreement) -> float:
+    if actual.results is None:
+        raise FoldError(actual.refusal("output"), function.position)
+    largest = 0.0
+    for index, (old, new) in enumerate(zip(expected, actual.results, strict=True)):
+        what = f"--check failed: result {index} of @{function['sym_name']}"
+        if old.bits.shape != new.bits.shape:
+            raise FoldError(f"{what} has the shape {new.bits.shape}, and had {old.bits.shape}", function.position)
+        for was, now in [(old.scales, new.scales), (old, new)] if old.scales and new.scales else [(old, new)]:
+            difference, is_allowed = _compare(was, now, agreement)
+            if not is_allowed:
+                fault = f"a largest difference of {difference:.3g}" if difference else "a zero of the other sign"
+                raise FoldError(f"{what} has {fault}", function.position)
+            largest = max(largest, difference)
+    return largest
 
 
-def _compare(old: Tensor, new: Tensor, exact: bool) -> tuple[float, bool]:
-    """The largest difference, and whether all are allowed.
-
-    Integers have to be equal. Moving a transpose may change the order of a sum, which the specification leaves open,
-    so floats have to agree in two thirds of their digits; after inexact rewrites, in half.
-    """
-    if old.scales and new.scales and not (scales := _compare(old.scales, new.scales, exact))[1]:
-        return scales
+def _compare(old: Tensor, new: Tensor, agreement: Agreement) -> tuple[float, bool]:
+    """The largest difference, and whether all are allowed. Any NaN is as good as another."""
     if not any(old.bits.strides) and not any(new.bits.strides):  # splats, which may be huge
-        old, new = (each._replace(bits=each.bits[(slice(1),) * each.bits.ndim]) for each in (old, new))
-    was, now = (decode(each.bits, each.format).reshape(-1) for each in (old, new))
+        old, new = (splat._replace(bits=splat.bits[(slice(1),) * splat.bits.ndim]) for splat in (old, new))
+    was, now = _values(old).reshape(-1), _values(new).reshape(-1)
     with np.errstate(all="ignore"):
-        differs = (was != now) & ((was == was) | (now == now)) & (exact | np.isfinite(was))
+        differs = (was != now) & ((was == was) | (now == now))
+        if agreement is Agreement.EXACT:
+            differs |= (was == 0) & (np.signbit(was) != np.signbit(now))
+        elif agreement is Agreement.FAST_MATH:
+            differs &= np.isfinite(was)
         distance = np.nan_to_num(abs(was[differs].astype(float) - now[differs]), nan=np.inf, posinf=np.inf)
-        if not distance.size or not isinstance(old.format, FloatFormat):
+        if not distance.size or agreement is Agreement.EXACT or not isinstance(old.format, FloatFormat):
             return float(distance.max(initial=0)), not distance.size
         magnitude = np.nan_to_num(abs(was.astype(float)), nan=0, posinf=0)
-        tolerance = 2.0 ** -((old.format.fraction_bits + 1) * (2 / 3 if exact else 1 / 2))
-        return float(distance.max()), bool((distance <= tolerance * (magnitude[differs] + magnitude.mean())).all())
+        tolerance = 2.0 ** -(min(_precision(old.format), _precision(new.format)) * agreement.value)
+        return float(distance.max()), bool((distance <= tolerance * (magnitude[differs] + _usual(magnitude))).all())
+
+
+def _usual(magnitudes: Array) -> float:
+    """The size of an ordinary element, which bounds the error of one that cancels. A mask's huge ones do not count."""
+    distinct = np.unique(magnitudes[magnitudes > 0])
+    return float(distinct[distinct / 64 <= distinct[(len(distinct) - 1) // 4]].mean()) if distinct.size else 0.0
+
+
+def _precision(format: Format) -> int:
+    return format.fraction_bits + 1 if isinstance(format, FloatFormat) else format.bits
+
+
+def _values(tensor: Tensor) -> Array:
+    return decode(tensor.bits, tensor.format)

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tosa_fold.errors import Declined
+from tosa_fold.evaluate.budget import Budget
 from tosa_fold.files.store import Store
 from tosa_fold.ir.data import Bytes
 from tosa_fold.ir.elements import INLINE_LIMIT, Blob, Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import has_scales
 from tosa_fold.ops import builtin, tosa
-
-DEFAULT_MAX_GROWTH = 1 << 20
 
 
 class Evaluator:
@@ -21,12 +20,16 @@ class Evaluator:
     It imports the kernels, and NumPy with them, only when there is something to compute.
     """
 
-    def __init__(self, module: Op, store: Store, max_growth: float, keeps_resources: bool) -> None:
+    def __init__(self, module: Op, store: Store, budget: Budget, keeps_resources: bool) -> None:
         self._module, self._store = module, store
-        self.max_growth, self._keeps_resources = max_growth, keeps_resources
+        self.budget, self._keeps_resources = budget, keeps_resources
         self.reasons: dict[Op, Declined] = {}  # why ops on constants stayed
         self.failed: set[Op] = set()  # those that were computed in vain
         self._shared_blobs: set[Blob] | None = None
+
+    @property
+    def max_growth(self) -> float:
+        return self.budget.limit
 
     @property
     def shared_blobs(self) -> set[Blob]:

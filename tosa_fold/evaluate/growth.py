@@ -12,10 +12,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from tosa_fold import kernels
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate.evaluator import Evaluator
-from tosa_fold.evaluate.limits import NARROW_BITS, NARROW_COUNT
+from tosa_fold.evaluate.limits import stays_narrow
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import ShapeType
-from tosa_fold.numerics.formats import BOOL
 
 
 def size_of(op: Op) -> int:
@@ -26,9 +25,7 @@ def size_of(op: Op) -> int:
 
 def is_narrow_weight(value: Value) -> bool:
     constant = value.constant
-    if constant is None or constant.format.bits > NARROW_BITS or constant.format is BOOL:
-        return False
-    return constant.count > NARROW_COUNT and not constant.splat
+    return constant is not None and stays_narrow(constant.format.bits, constant.count) and not constant.splat
 
 
 class Plan:
@@ -38,11 +35,12 @@ class Plan:
         self._evaluator = evaluator
         self._sizes = {op: size_of(op) for op in subgraph}
         self._staying: set[Op] = set()
+        self.growth: dict[Op, int] = {}  # in bytes
         self._holders: dict[Hashable, list[Value]] = {}  # several constants may name one blob
         for value in constants:
             if not isinstance(value.type, ShapeType):
                 self._holders.setdefault(_home(value), []).append(value)
-        if evaluator.max_growth != math.inf:
+        if evaluator.budget.max_growth != math.inf:
             widened = _widened_weights(subgraph)
             while self._hold_back(subgraph, widened):
                 pass
@@ -55,11 +53,11 @@ class Plan:
             users = [] if op in self._staying else self._outside_users(op.results)
             if not users:
                 continue
-            growth = self._sizes[op] - math.ceil(credit[op])
+            growth = self.growth[op] = self._sizes[op] - math.ceil(credit[op])
             if op in widened:
                 reason = Declined("it widens a weight that is stored narrow", "--max-growth=inf")
-            elif growth > self._evaluator.max_growth:
-                reason = Declined(f"the model would grow by {growth:,} bytes", f"--max-growth={-(-growth // 1024)}KiB")
+            elif refusal := self._evaluator.budget.refusal(growth):
+                reason = refusal
             elif growth > 0 and self._staying.issuperset(users):
                 reason = Declined("it grows, and what is computed from it stays", "--max-growth=inf")
             else:
@@ -103,7 +101,7 @@ def _widened_weights(subgraph: Sequence[Op]) -> set[Op]:
     widened = set()
     for op in subgraph:
         kernel, format = kernels.KERNELS.get(op.kind.name), op.type.format
-        if kernel is None or format is None or (op.type.count or 0) <= NARROW_COUNT:
+        if kernel is None or format is None:
             continue
         if kernel.nature in (kernels.REDUCES, kernels.COMPUTES) and op.kind.name != "tosa.cast_from_block_scaled":
             continue
@@ -111,7 +109,8 @@ def _widened_weights(subgraph: Sequence[Op]) -> set[Op]:
         stored_bits.update(
             {each: each.type.format.bits for each in data if is_narrow_weight(each) and each.type.format}
         )
-        if bits := [stored_bits[each] for each in data if each in stored_bits]:
+        bits = [stored_bits[each] for each in data if each in stored_bits]
+        if bits and stays_narrow(min(bits), op.type.count or 0):
             stored_bits[op.result] = min(bits)
             if format.bits > min(bits):
                 widened.add(op)

@@ -32,7 +32,7 @@ class Interpreter:
         self._checking = checking
         self._values: dict[Value, Tensor] = {}
         self._variables: dict[str, Tensor] = {}
-        self._iterations = self._steps = self._depth = 0
+        self.ops_run = self._iterations = self._steps = self._depth = 0
 
     def call(self, function: Op, arguments: Sequence[Tensor]) -> list[Tensor]:
         outer, self._values = self._values, {}
@@ -54,12 +54,12 @@ class Interpreter:
             return [operands[0]._replace(format=to_result(op.type, ()).format)]
         if kind is func.call:
             self._count_iteration()
-            return self.call(_symbol(op, op["callee"]), operands)
+            return self.call(find_symbol(op, op["callee"]), operands)
         if kind is tosa.variable_write:
             self._variables[op["name"]] = operands[0]
             return []
         if kind is tosa.variable_read:
-            return [self._variables.get(op["name"]) or _initial_value(_symbol(op, op["name"]))]
+            return [self._variables.get(op["name"]) or _initial_value(find_symbol(op, op["name"]))]
         kernel = kernel_of(op)
         results = [to_result(each.type, shape) for each, shape in zip(op.results, _result_shapes(op, operands))]
         attributes, shapes = attributes_of(op), [each.bits.shape for each in operands]
@@ -100,6 +100,7 @@ class Interpreter:
             except (Declined, MemoryError) as failure:
                 self.failed = self.failed or op
                 raise failure if isinstance(failure, Declined) else Declined("there is not enough memory") from None
+            self.ops_run += 1
             reads.update(op.operands)
             for each in op.operands:
                 if each.op and each.op.block is block and reads[each] == len(each.uses):
@@ -121,7 +122,7 @@ def _is_true(condition: Tensor) -> bool:
     return bool(condition.bits.item() & 1)
 
 
-def _symbol(user: Op, name: str) -> Op:
+def find_symbol(user: Op, name: str) -> Op:
     owner = user.parent
     while owner is not None:
         for op in (op for block in owner.blocks() for op in block if op["sym_name"] == name):

@@ -8,7 +8,11 @@ MAX_MEMORY = 4 << 30  # bytes
 MAX_STEPS = 1 << 35  # multiply-adds, or elements visited
 MAX_ITERATIONS = 10_000  # of all the loops in one folded op; calls count too
 MAX_ELEMENTS = 1 << 60  # of a splat; NumPy counts its bytes in 63 bits
-NARROW_BITS, NARROW_COUNT = 16, 4096  # a weight of at most these bits and more than these elements stays narrow
+
+
+def stays_narrow(bits: int, count: int) -> bool:
+    """Whether a weight that is widened at run time keeps the type that it is stored in."""
+    return count > 100 if 1 < bits <= 8 else count > 4096 and 8 < bits <= 16
 
 
 def check_cost(steps: int, memory: int) -> None:

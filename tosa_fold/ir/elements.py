@@ -31,10 +31,14 @@ class Elements(Attribute):
 
     def __init__(self, type: Type, home: Data | Blob) -> None:
         assert type.format is not None and type.count is not None
-        self.type, self.home, self.value = type, home, self
+        self.type, self.home = type, home
         self.format: Format = type.format
         self.count: int = type.count
         self.blob = home if isinstance(home, Blob) else None
+
+    @property
+    def value(self) -> Elements:
+        return self  # as a field it would be a cycle, which keeps the data alive
 
     @staticmethod
     def of(numbers: Iterable[Number], type: Type) -> Elements:

@@ -177,6 +177,13 @@ class Op:
             op.set_operands(())
             if op.block is not None:
                 op.block.remove(op)
+            if op.kind.holds:
+                op.drop_data()
+
+    def drop_data(self) -> None:
+        """Lets go of all attributes. An op and its results are a cycle, so without this its weights would linger."""
+        self.props = self.attrs = NO_ATTRIBUTES
+        self.spelling = None
 
     def clone(self, values: dict[Value, Value]) -> Op:
         """A copy outside any block. `values` maps old values to new ones, and learns those defined here."""

@@ -24,7 +24,7 @@ from tosa_fold.kernels.kernel import (
     family,
     require,
 )
-from tosa_fold.numerics.arrays import Array, decode, encode, values_dtype
+from tosa_fold.numerics.arrays import Array, decode, encode, values_dtype, wrap
 from tosa_fold.numerics.formats import BOOL, MXINT8, FloatFormat, Format, IntFormat, int_format
 
 
@@ -90,11 +90,9 @@ def apply_scale(value: Array, multiplier: Array, shift: Array, *, rounding_mode:
 
 
 def _rescale_side(format: Format, unsigned: bool, zero_point: Array) -> tuple[IntFormat, int]:
-    """How rescale reads its input or its output, and that side's zero point."""
+    """The format and the zero point of a rescale's input or output. The sign comes from the flag, not the type."""
     require(family(format) in INTEGERS and format.bits <= 48, f"it has no defined meaning for {format}")
-    assert isinstance(format, IntFormat)
-    format = int_format(format.bits, format.signed and not unsigned)
-    require(format.signed or format.bits <= 16, f"it has no defined meaning for {format}")
+    format = int_format(format.bits, signed=not unsigned)
     zero = format.decode(format.encode(zero_point.item()))
     require(
         zero == 0 or format.bits == 8 or (format.name, zero) == ("ui16", 32768), f"{zero} is no zero point of {format}"
@@ -119,10 +117,13 @@ def rescale(
     """Per channel, `multiplier` and `shift` broadcast along the last axis. INEXACT_ROUND allows a single rounding."""
     source, source_zero = _rescale_side(call.formats[0], input_unsigned, input_zp)
     target, target_zero = _rescale_side(call.result.format, output_unsigned, output_zp)
+    require(source.signed or target.signed, "its input and its output are both unsigned")
+    is_narrow = max(source.bits, target.bits) <= 16
+    require(is_narrow or (source.signed and target.signed), f"it has no defined meaning from {source} to {target}")
     double_round = rounding_mode == "DOUBLE_ROUND"
     require(scale32 or not double_round, "a 16-bit multiplier cannot round twice")
     require(not scale32 or source.bits <= 32, f"a 32-bit multiplier cannot scale {source}")
-    values = values if source.signed else as_unsigned(values, source)
+    values = wrap(values, source)
     if source_zero:
         values = np.subtract(values, source_zero, dtype=np.int32)
     scaled = integers.apply_scale(values, multiplier, shift, scale32, double_round, call)

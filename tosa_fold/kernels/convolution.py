@@ -23,7 +23,7 @@ from tosa_fold.kernels.kernel import (
     linear_cost,
     on_integers,
 )
-from tosa_fold.kernels.products import PANEL, add_bias, centred, dot, require_one_kind
+from tosa_fold.kernels.products import PANEL, add_bias, centred, dot, ordered_sum, require_one_kind
 from tosa_fold.kernels.windows import Group, sliding, spreading, windows
 from tosa_fold.numerics.arrays import Array, values_dtype, wrap
 
@@ -122,6 +122,6 @@ def depthwise_conv2d(
         filters = weight[taps].reshape(*patches.shape[1:], weight.shape[3])
         terms = (patches if is_float else widen(patches))[..., None] * filters
         terms = terms.reshape(*patches.shape[:2], result.shape[3])
-        sums = terms.sum(1, initial=0.0) if is_float else checked_sum(wrap(terms, call.integer).mT, call.integer, call)
+        sums = ordered_sum(terms, 1) if is_float else checked_sum(wrap(terms, call.integer).mT, call.integer, call)
         result[where] = add_bias(sums, bias, call)
     return result

@@ -42,6 +42,13 @@ def require_one_kind(call: Call, *operands: Array) -> None:
     require(all(each.dtype.kind in ("f" if is_float else "iu") for each in operands), "it mixes integers and floats")
 
 
+def ordered_sum(terms: Array, axis: int) -> Array:
+    """Adds floats from first to last, as the specification does, so that neither layout nor zero terms matter."""
+    if not terms.shape[axis]:
+        return np.asarray(terms.sum(axis, np.float64))
+    return np.asarray(terms.cumsum(axis, np.float64).take(-1, axis) + 0.0)
+
+
 def add_bias(sums: Array, bias: Array, call: Call) -> Array:
     if sums.dtype.kind == "f":
         return np.add(sums, bias)
@@ -89,7 +96,7 @@ def _float_panel(a: Array, b: Array, bias: Array, call: Call) -> Array:
     if np.count_nonzero(unsure) > unsure.size // 32:  # sparse or badly scaled data: a closer bound pays
         bits, unsure = estimate(slack * (np.abs(a) @ np.abs(b).mT))
     for where, left, right in _pairs(a, b, unsure):
-        bits[where] = encode((left * right).sum(axis=-1, initial=0.0) + bias[where[-1]], format)
+        bits[where] = encode(ordered_sum(left * right, -1) + bias[where[-1]], format)
     return decode(bits, format)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from tosa_fold.kernels.blocks import blocks
 from tosa_fold.kernels.extrema import extreme
 from tosa_fold.kernels.integers import checked_sum
 from tosa_fold.kernels.kernel import BOOLS, NUMBERS, REDUCES, Call, Kernel, on_integers, require
@@ -22,9 +23,13 @@ def reduce_any(values: Array, *, axis: int) -> Array:
 
 @Kernel("tosa.reduce_sum", REDUCES, NUMBERS, may_decline=on_integers)
 def reduce_sum(values: Array, *, axis: int, call: Call) -> Array:
-    if values.dtype.kind == "f":
-        return np.asarray(values.sum(axis, np.float64, keepdims=True, initial=0.0))
-    return np.expand_dims(checked_sum(np.moveaxis(values, axis, -1), call.integer, call), axis)
+    rows = np.moveaxis(values, axis, -1)
+    if values.dtype.kind != "f":
+        return np.expand_dims(checked_sum(rows, call.integer, call), axis)
+    sums = np.empty(rows.shape[:-1])
+    for block in blocks(sums.shape, rows.shape[-1]):  # as whole rows, since the layout decides NumPy's order of adding
+        sums[block] = rows[block].astype(np.float64, order="C").sum(-1, initial=0.0)
+    return np.expand_dims(sums, axis)
 
 
 @Kernel("tosa.reduce_product", REDUCES, BOOLS + NUMBERS)

@@ -23,14 +23,21 @@ class Census:
         """The ops that are not constants."""
         return self.ops.total() - self.constants
 
-    def add(self, module: Op) -> None:
-        ops = module.nested()
+    @staticmethod
+    def of(module: Op) -> Census:
+        census, ops = Census(), module.nested()
         for kind, count in Counter([op.kind for op in ops]).items():
             if not kind.terminator and kind is not func.func and kind is not builtin.module:
-                self.ops[kind.name] += count
-                self.constants += count if kind.holds else 0
+                census.ops[kind.name] += count
+                census.constants += count if kind.holds else 0
         held = [each for op in ops if op.kind.holds and isinstance(each := op.props.get(op.kind.holds), Elements)]
-        self.weight_bytes += sum({each.blob or index: each.size for index, each in enumerate(held)}.values())
+        census.weight_bytes = sum({each.blob or index: each.size for index, each in enumerate(held)}.values())
+        return census
+
+    def add(self, other: Census) -> None:
+        self.ops += other.ops
+        self.constants += other.constants
+        self.weight_bytes += other.weight_bytes
 
 
 class Stayed(NamedTuple):
@@ -52,6 +59,12 @@ class Statistics:
         self.times: dict[str, float] = {}  # seconds, by stage
         self.stayed: list[Stayed] = []  # with `explain`
         self.largest_difference: float | None = None  # with `check`
+
+    def add(self, before: Census, after: Census, rules: Counter[str]) -> None:
+        """Counts one case of the input."""
+        self.before.add(before)
+        self.after.add(after)
+        self.rules += rules
 
     @property
     def seconds(self) -> float:

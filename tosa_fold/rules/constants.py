@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate.evaluator import Evaluator, constant_operands, renames_blob
-from tosa_fold.evaluate.limits import NARROW_COUNT
+from tosa_fold.evaluate.limits import stays_narrow
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import has_scales
@@ -26,9 +26,13 @@ def fold_constants(function: Op, rewriter: Rewriter) -> None:
         from tosa_fold.evaluate.growth import Plan
 
         constants = [op.result for op in ops_of(function) if op.kind.holds and op.result.uses]
-        wanted = Plan(subgraph, constants, evaluator).folded
+        plan = Plan(subgraph, constants, evaluator)
+        wanted = plan.folded
+        growth = [plan.growth.get(op, 0) for op in wanted]
+        evaluator.budget.check_fits(growth)
         results = _compute(subgraph, wanted, evaluator)
         if results is not None:  # or else an op failed, and the plan has to do without it
+            evaluator.budget.spend(growth)
             for op in reversed(wanted):
                 rewriter.replace_by_constants(op, results[op])
             return
@@ -67,7 +71,7 @@ def _is_computation(op: Op) -> bool:
         return False
     if not op.regions:
         return True
-    if op.kind is tosa.cond_if and any((each.type.count or 0) > NARROW_COUNT for each in op.results):
+    if op.kind is tosa.cond_if and any(stays_narrow(8, each.type.count or 0) for each in op.results):
         return False  # it is inlined, and then its ops are judged one by one
     inside: set[Value] = {value for each in (op, *op.nested()) for block in each.blocks() for value in block.arguments}
     inside.update([value for each in op.nested() for value in each.results])

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from tosa_fold.errors import FoldError, UsageError
+from tosa_fold.evaluate.budget import Budget
 from tosa_fold.evaluate.evaluator import Evaluator
 from tosa_fold.files.store import Store
 from tosa_fold.ir.graph import Op, Value
@@ -28,7 +29,7 @@ def fix_input_shapes(module: Op, shapes: Mapping[str, tuple[int, ...]]) -> None:
         return
     ops = module.nested()
     named = Counter(name for path in references([module, *ops]) for name in path)
-    found = _Specialization(Evaluator(module, Store(), 0, keeps_resources=False), named)
+    found = _Specialization(Evaluator(module, Store(), Budget(0), keeps_resources=False), named)
     called = {op["callee"] for op in ops if op.kind is func.call}
     public = [op for op in ops if op.kind is func.func and op["sym_visibility"] == "public" and op.regions[0]]
     entries = [op for op in public if op["sym_name"] not in called]

@@ -20,7 +20,9 @@ def write(document: Document, spelling: Spelling, options: PrintOptions) -> list
     printer = OpPrinter(document.module, document, spelling, options, _FORMS)
     module = printer.op(document.module)
     before, after = printer.alias_definitions()
-    return printer.pieces(f"{before}{module}\n{after}{printer.trailer()}\n")
+    pieces = printer.pieces(f"{before}{module}\n{after}{printer.trailer()}\n")
+    vars(printer).clear()  # its caches make a cycle, which would keep the data alive
+    return pieces
 
 
 def write_op(op: Op, document: Document, spelling: Spelling, options: PrintOptions) -> list[str | Data]:

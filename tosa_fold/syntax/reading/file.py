@@ -34,7 +34,10 @@ class FileReader(FormReader):
             self.parse("file", 0, len(self.text))
         except Mismatch as mismatch:
             raise explain(mismatch, self.text) from None
-        return self.document
+        else:
+            return self.document
+        finally:
+            vars(self).clear()  # the parser's callbacks make a cycle, which would keep the text and its data alive
 
     def file(self, items: object) -> None:
         [block] = self.scopes.close() or [Block()]
