@@ -6,7 +6,8 @@ usage: python docs/generate.py
 from pathlib import Path
 
 from tosa_fold.kernels import KERNELS
-from tosa_fold.rules import RULES
+from tosa_fold.mlir_opt.passes import all_rules
+from tosa_fold.mlir_opt.patterns import LABELS
 
 NOTICE = "<!-- Written by docs/generate.py. -->"
 
@@ -18,12 +19,12 @@ def table(header, rows):
 def rules():
     rows = [
         (
-            f"`{rule.name}`" + (f" (`{rule.upstream}`)" if rule.upstream else ""),
+            f"`{rule.name}`" + (f" (`{LABELS[rule]}`)" if rule in LABELS else ""),
             rule.meaning.replace("|", "\\|"),
-            ", ".join(rule.passes),
+            ", ".join(passes),
             "yes" if rule.exact else "no",
         )
-        for rule in RULES
+        for rule, passes in all_rules().items()
     ]
     return f"""{NOTICE}
 # Rules

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 
 class FoldError(Exception):
@@ -81,3 +81,11 @@ def printable(text: str) -> str:
 def _escaped(character: str) -> str:
     errors = "surrogateescape" if "\udc80" <= character <= "\udcff" else "surrogatepass"
     return "".join([f"\\{byte:02X}" for byte in character.encode(errors=errors)])
+
+
+def unknown(what: str, name: str, known: Collection[str], otherwise: str) -> UsageError:
+    """The error for a name that the user gave and we lack, with the closest known one if there is any."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, known, 1, cutoff=0.8)
+    return UsageError(f"unknown {what} '{name}'; " + (f"did you mean '{close[0]}'?" if close else otherwise))

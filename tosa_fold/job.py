@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from time import perf_counter
 
@@ -20,12 +20,15 @@ from tosa_fold.files.threads import THREADS
 from tosa_fold.files.writing import Printed
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.graph import Op
+from tosa_fold.mlir_opt.passes import Pass, rules_named
+from tosa_fold.mlir_opt.pipeline_text import parse_pipeline
 from tosa_fold.ops import func
 from tosa_fold.ops.verifier import verify, verify_again
 from tosa_fold.options import Options, check_options, parse_size
-from tosa_fold.passes import Pass, full_job, parse_pipeline
+from tosa_fold.pipeline import FullJob
 from tosa_fold.reports.statistics import Census, Statistics
 from tosa_fold.rewrite.context import Context
+from tosa_fold.rewrite.rewriter import Rewriter
 
 Pieces = list[str | Data]
 
@@ -73,7 +76,7 @@ class Job:
 
     def _drop_modules(self) -> None:
         while self._modules:
-            for op in self._modules.pop().nested():
+            for op in self._modules.pop().walk():
                 op.drop_data()
 
     @contextmanager
@@ -133,7 +136,8 @@ class Job:
         if shapes := options.get("input_shapes"):
             from tosa_fold.rules.input_shapes import fix_input_shapes
 
-            fix_input_shapes(module, {name: tuple(shape) for name, shape in shapes.items()})
+            context = Context(Evaluator(module, self._store, Budget(0), False), lambda kind: True, Counter())
+            fix_input_shapes(module, {name: tuple(shape) for name, shape in shapes.items()}, Rewriter(context))
         for budget in budgets:
             evaluator = Evaluator(module, self._store, budget, keeps_resources=self._is_full)
             self._run_passes(document, spelling, Context(evaluator, spelling.knows, fired))
@@ -151,20 +155,20 @@ class Job:
 
     def _run_passes(self, document: syntax.Document, spelling: eras.Spelling, context: Context) -> None:
         options, module, unverified = self._options, document.module, False
-        for each in self._passes:
+        for step in self._passes:
             fired = context.fired.total()
             if options.get("print_ir_before_all"):
-                self._dump("Before", each, document, spelling)
-            with self.stage(each.name):
-                each.run(module, context)
+                self._dump("Before", step, document, spelling)
+            with self.stage(step.name):
+                step.run(module, context)
                 if self._is_full and eras.give_ranks(module, spelling):
-                    each.run(module, context)
+                    step.run(module, context)
             unverified |= context.fired.total() > fired
-            if unverified and (options.get("verify_each") or each is self._passes[-1]):
+            if unverified and (options.get("verify_each") or step is self._passes[-1]):
                 with self.stage("Verifier"):
                     verify_again(module)
             if options.get("print_ir_after_all"):
-                self._dump("After", each, document, spelling)
+                self._dump("After", step, document, spelling)
 
     def _check(self, source: Source, document: syntax.Document, spelling: eras.Spelling) -> None:
         """Compares the input with the output as a reader gets it: printed, with nothing elided, and read again."""
@@ -198,19 +202,19 @@ class Job:
 
             self._log.write(op_graph(module))
 
-    def _dump(self, when: str, which: Pass, document: syntax.Document, spelling: eras.Spelling) -> None:
+    def _dump(self, when: str, which: Pass | FullJob, document: syntax.Document, spelling: eras.Spelling) -> None:
         """As `mlir-opt` does: the module, or each function if that is what the pass runs on."""
         module = document.module.clone({})
         eras.downgrade(module, spelling)
-        for op in [op for op in module.nested() if op.kind is func.func] if "func.func" in which.nesting else [module]:
+        for op in [op for op in module.walk() if op.kind is func.func] if "func.func" in which.nesting else [module]:
             text = Printed(syntax.write_op(op, document, spelling, self._print_options)).text(self.threads)
             self._log.write(f"// -----// IR Dump {when} {which.title} ({which.name}) //----- //\n{text}\n\n")
 
 
-def _passes(options: Options) -> list[Pass]:
-    pipeline, disabled = options.get("passes"), options.get("disable_patterns", ())
+def _passes(options: Options) -> Sequence[Pass | FullJob]:
+    pipeline, disabled = options.get("passes"), rules_named(options.get("disable_patterns", ()))
     if pipeline is None and not options.get("no_fold"):
-        return [full_job(options.get("fast_math", False), disabled)]
+        return [FullJob(options.get("fast_math", False), disabled)]
     if pipeline and options.get("no_fold"):
         raise UsageError("--no-fold runs no pass, so it cannot go with one")
     if options.get("fast_math"):

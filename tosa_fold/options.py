@@ -7,8 +7,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Literal, TextIO, TypedDict
 
-from tosa_fold.errors import UsageError
-from tosa_fold.passes.names import unknown
+from tosa_fold.errors import UsageError, unknown
 
 _UNITS = {"": 1, "b": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "kb": 10**3, "mb": 10**6, "gb": 10**9}
 

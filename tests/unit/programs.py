@@ -80,7 +80,7 @@ def returned_constants(text):
     document = syntax.read(source)
     source.check_hex(1)
     eras.upgrade(document.module, document.evidence)
-    (terminator,) = [op for op in document.module.nested() if op.kind is func.return_]
+    (terminator,) = [op for op in document.module.walk() if op.kind is func.return_]
     return [value.constant and _array(value.constant) for value in terminator.operands]
 
 

@@ -5,9 +5,9 @@ import pytest
 from programs import Program, run, weights
 
 import tosa_fold
+from tosa_fold import pipeline
 from tosa_fold.ir.types import F32, tensor
 from tosa_fold.ops import tosa
-from tosa_fold.passes import catalog
 from tosa_fold.rewrite.rule import rule
 
 ONE_FLOAT = tensor([1], F32)
@@ -23,7 +23,7 @@ def squared_distance(element, dtype):
 
 
 def with_rule(monkeypatch, match):
-    monkeypatch.setattr(catalog, "RULES", (*catalog.RULES, rule(tosa.sub)(match)))
+    monkeypatch.setattr(pipeline, "FULL_JOB", (*pipeline.FULL_JOB, rule(tosa.sub)(match)))
 
 
 @pytest.mark.parametrize("element, dtype", [("f32", "<f4"), ("i32", "<i4")])

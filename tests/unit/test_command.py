@@ -14,7 +14,7 @@ from programs import COMMAND, Program, run, transposed_weight, weights
 import tosa_fold
 from tosa_fold.cli.command import command
 from tosa_fold.errors import InternalError, UsageError
-from tosa_fold.rules import RULES
+from tosa_fold.mlir_opt.passes import all_rules
 
 MODEL = transposed_weight(20, 30)
 
@@ -150,7 +150,7 @@ def test_reports_fit_80_columns(call, flags, monkeypatch):
 
 def test_every_rule_is_listed_with_a_meaning(call):
     listed = call("--list-rules")[1]
-    assert all(rule.meaning and f"\n{rule.name}" in f"\n{listed}" for rule in RULES)
+    assert all(rule.meaning and f"\n{rule.name}" in f"\n{listed}" for rule in all_rules())
 
 
 def test_names_stay_text_in_every_report(call, tmp_path):

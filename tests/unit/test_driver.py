@@ -1,15 +1,19 @@
 from collections import Counter
+from importlib import import_module
+from pkgutil import walk_packages
 
 import pytest
 
+import tosa_fold
 from tosa_fold.errors import InternalError
 from tosa_fold.ir.graph import Argument, Block, Op
 from tosa_fold.ir.types import F32, tensor
+from tosa_fold.mlir_opt.passes import all_rules
 from tosa_fold.ops import func, tosa
 from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.driver import Driver, RuleSet
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rewrite.rule import rule, sweep
+from tosa_fold.rewrite.rule import Rule, rule, sweep
 
 VECTOR = tensor([2], F32)
 
@@ -25,10 +29,10 @@ def chain_of_sines(length):
     return Op(func.func, regions=[[block]])
 
 
-def run(function, *rules, available=lambda kind: True):
+def run(function, *rules, may_build=lambda kind: True):
     fired = Counter()
-    Driver(function, RuleSet(rules), Rewriter(Context(None, available, fired))).run_to_fixpoint()
-    return [op.kind for op in function.nested()[:-1]], fired
+    Driver(function, RuleSet(rules), Rewriter(Context(None, may_build, fired))).run_to_fixpoint()
+    return [op.kind for op in function.walk()[:-1]], fired
 
 
 @rule(tosa.sin)
@@ -56,7 +60,7 @@ def test_other_result_type_is_declined_without_a_trace():
 
 
 def test_op_that_the_reader_lacks_is_declined():
-    assert run(chain_of_sines(1), to_cosine, available=lambda kind: kind is not tosa.cos) == ([tosa.sin], {})
+    assert run(chain_of_sines(1), to_cosine, may_build=lambda kind: kind is not tosa.cos) == ([tosa.sin], {})
 
 
 def test_rules_that_undo_each_other_are_named():
@@ -67,7 +71,7 @@ def test_rules_that_undo_each_other_are_named():
 def test_sweep_that_never_settles_is_named():
     @sweep()
     def restless(function, rewriter):
-        rewriter.retype(function.nested()[0].result, VECTOR)
+        rewriter.retype(function.walk()[0].result, VECTOR)
 
     with pytest.raises(InternalError, match="'restless' never ends"):
         run(chain_of_sines(1), restless)
@@ -81,3 +85,16 @@ def test_exception_names_the_rule_and_the_op():
     with pytest.raises(InternalError, match=r"rule 'careless' failed on 'tosa\.sin' \(IndexError") as caught:
         run(chain_of_sines(1), careless)
     assert caught.value.position == 100
+
+
+def test_every_rule_is_in_some_pipeline():
+    modules = [import_module(module.name) for module in walk_packages(tosa_fold.__path__, "tosa_fold.")]
+    declared = {member.name for module in modules for member in vars(module).values() if isinstance(member, Rule)}
+    assert declared == {rule.name for rule in all_rules()}
+
+
+def test_unknown_operand_or_attribute_raises():
+    sine = chain_of_sines(1).walk()[0]
+    assert sine.input1 is sine.operands[0]
+    with pytest.raises(AttributeError, match=r"'tosa\.sin' has no operand or attribute 'axis'"):
+        _ = sine.axis

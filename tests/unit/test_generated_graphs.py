@@ -23,8 +23,7 @@ from tosa_fold.files.input import TextInput
 from tosa_fold.files.source import Source
 from tosa_fold.kernels import Tensor
 from tosa_fold.ops.verifier import verify
-from tosa_fold.rewrite.rule import FULL
-from tosa_fold.rules import RULES
+from tosa_fold.pipeline import FULL_JOB
 
 GRAPHS = int(os.environ.get("TOSA_FOLD_GRAPHS", "400"))
 REFERENCE_GRAPHS = int(os.environ.get("TOSA_FOLD_REFERENCE_GRAPHS", "3"))
@@ -85,7 +84,7 @@ def main_function(text):
     document = syntax.read(Source.of(TextInput(text, "<graph>")))
     eras.upgrade(document.module, document.evidence, None)
     verify(document.module)
-    return next(op for op in document.module.nested() if op["sym_name"] == "main")
+    return next(op for op in document.module.walk() if op["sym_name"] == "main")
 
 
 def run_function(function, arguments):
@@ -116,13 +115,13 @@ def assert_same(program, expected, actual, either_zero, ulps=0):
 def test_the_full_job(tmp_path):
     trial = Trial(tmp_path)
     trial.check_all(GRAPHS, lambda seed: {"max_growth": 0} if seed % 5 == 4 else {})
-    assert [rule.name for rule in RULES if FULL in rule.passes and rule.exact and not trial.fired[rule.name]] == []
+    assert [rule.name for rule in FULL_JOB if rule.exact and not trial.fired[rule.name]] == []
 
 
 def test_fast_math_where_arithmetic_is_exact(tmp_path):
     trial = Trial(tmp_path)
     trial.check_all(GRAPHS // 2, lambda seed: {"fast_math": True})
-    assert [rule.name for rule in RULES if not rule.exact and not trial.fired[rule.name]] == []
+    assert [rule.name for rule in FULL_JOB if not rule.exact and not trial.fired[rule.name]] == []
 
 
 def test_pass_flags(tmp_path):

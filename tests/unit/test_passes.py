@@ -2,7 +2,7 @@ import pytest
 
 from tosa_fold import FoldError, fold
 from tosa_fold.errors import UsageError
-from tosa_fold.passes import parse_pipeline
+from tosa_fold.mlir_opt.pipeline_text import parse_pipeline
 
 CLAMPS = """
 func.func @f(%x: tensor<2xi8>) -> (tensor<2xi8>, tensor<2xi8>) {

@@ -17,7 +17,6 @@ from tosa_fold.cli.flags import EXAMPLES, FLAGS
 from tosa_fold.cli.llvm_style import LlvmStyleCommand
 from tosa_fold.errors import FoldError, UsageError
 from tosa_fold.files.output import is_stream, open_output
-from tosa_fold.rules import RULES
 
 _CLOSED_PIPE, _INTERRUPTED = 141, 130  # what a shell reports for SIGPIPE and SIGINT
 
@@ -40,7 +39,7 @@ def command(ctx: click.Context, /, input: str | None, output: str, **flags: Any)
     if flags["list_rules"]:
         from tosa_fold.reports.tables import rule_list
 
-        return click.echo(rule_list(RULES))
+        return click.echo(rule_list())
     if input is None and os.isatty(0):
         ctx.fail("No input. Pipe it in, or name it: tosa-fold model.mlir -o folded.mlir")
     try:

@@ -9,7 +9,7 @@ import click
 from tosa_fold.cli.llvm_style import Flag
 from tosa_fold.eras import TARGETS
 from tosa_fold.files.source import SEPARATOR
-from tosa_fold.passes import PASSES
+from tosa_fold.mlir_opt.passes import PASSES
 
 EXAMPLES = """\
 Examples:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from tosa_fold.errors import printable
-from tosa_fold.passes import PASSES
+from tosa_fold.mlir_opt.passes import PASSES
 
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 

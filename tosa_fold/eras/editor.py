@@ -143,7 +143,7 @@ class Editor:
         while self._released:
             value = self._released.pop()
             op = value.op
-            if op and op.block and not value.uses and (op.kind.holds or op.kind in (tosa.reshape, tosa.slice)):
+            if op and op.block and not value.uses and (op.kind.is_constant or op.kind in (tosa.reshape, tosa.slice)):
                 self.erase(op)
 
 
@@ -155,7 +155,7 @@ class _Front:
         self._block = block
         self._last: Op | None = None
         for op in block:
-            if not op.kind.holds or op.operands:
+            if not op.kind.is_constant or op.operands:
                 break
             self._last = op
             if reuse and op.kind in (tosa.const, tosa.const_shape) and op.result.constant:

@@ -21,7 +21,7 @@ _ABILITIES_OF = by_kind(ability for ability in ABILITIES if ability.is_sign)
 
 def upgrade(module: Op, evidence: Evidence, emit: Era | None = None) -> Spelling:
     """Put every known op in its newest form. The result is for `emit`, or else for the tool that wrote the text."""
-    ops, edit = [module, *module.nested()], Editor(Memory(), is_downgrade=False)
+    ops, edit = [module, *module.walk()], Editor(Memory(), is_downgrade=False)
     for era in set(map(first_era_of, types_in(ops))):
         evidence.since(era)
     readings = _respell(ops, evidence, edit)
@@ -57,7 +57,7 @@ def _respell(ops: Sequence[Op], evidence: Evidence, edit: Editor) -> list[_Readi
         for ability in reading.abilities:
             if ability.shows(op):
                 evidence.since(ability.era)
-    old.sort(key=lambda pair: not pair[1].kind.holds)  # the others read constants
+    old.sort(key=lambda pair: not pair[1].kind.is_constant)  # the others read constants
     for op, reading in old:
         _apply(op, reading.changes, edit)
     return list(readings.values())
@@ -132,7 +132,7 @@ class _Reading:
 
     def _normalize(self, kind: OpDef, edit: Editor) -> None:
         """Bare enums get their names. A default `nan_mode` is always there, and a flag that is off by default never."""
-        if kind.holds or not kind.attributes:
+        if kind.is_constant or not kind.attributes:
             return
         props: Props = {}
         for name, attribute in self.props.items():

@@ -72,7 +72,7 @@ class MixedSpelling(Spelling):
         return max(min(eras, key=lambda era: abs(era - self.era)), Era.LLVM19)
 
     def knows(self, kind: Kind) -> bool:
-        if kind in self._examples or kind.holds:
+        if kind in self._examples or kind.is_constant:
             return True
         return FIRST_ERA.get(kind, self._oldest) <= self._oldest and self._open.isdisjoint(CHANGES_OF.get(kind, ()))
 

@@ -26,7 +26,7 @@ def downgrade(module: Op, spelling: Spelling, fold: Fold | None = None) -> None:
 
     `fold` computes an op on constants. With it, arithmetic on constant shapes suits a reader that has none.
     """
-    writer = _Writer([module, *module.nested()], spelling)
+    writer = _Writer([module, *module.walk()], spelling)
     if spelling.memory.translates:
         writer.remove_novelties(fold)
     writer.respell_ops()
@@ -41,7 +41,7 @@ def give_ranks(module: Op, spelling: Spelling) -> bool:
     edit = Editor(spelling.memory, is_downgrade=True)
     for change in CHANGES:
         if isinstance(change, UnrankedResult) and spelling.may_precede(change):
-            for op in module.nested():
+            for op in module.walk():
                 if op.kind in change.kinds and spelling.precedes(change, op):
                     edit.op = op
                     change.down(op, dict(op.props), edit)
@@ -78,7 +78,7 @@ class _Writer:
             if kind in _DEFAULTED:
                 self._say_defaults(op)
             try:
-                if kind in changes and not kind.holds:
+                if kind in changes and not kind.is_constant:
                     self._undo(changes[kind], op)
                 elif op in stuck:
                     self._undo_partly(op)
@@ -87,7 +87,7 @@ class _Writer:
         if first_refusal:
             raise first_refusal
         for op in self._edit.made:
-            if not op.kind.holds:
+            if not op.kind.is_constant:
                 self._undo(changes.get(op.kind, ()), op)
 
     def drop_scaffolding(self) -> None:
@@ -105,7 +105,7 @@ class _Writer:
 
     def respell_constants(self) -> None:
         for op in (*self._ops, *self._edit.made) if tosa.const in self._changes else ():
-            if op.kind.holds:
+            if op.kind.is_constant:
                 self._undo(self._changes.get(op.kind, ()), op)
 
     def check_types(self) -> None:

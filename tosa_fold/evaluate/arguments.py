@@ -100,7 +100,7 @@ def _legal_range(argument: Value) -> Range | None:
     reached = [argument]
     for value in reached:
         for user, index in value.uses:
-            names = user.kind.operands if isinstance(user.kind, OpDef) else ()
+            names = list(user.kind.places)
             name = names[index] if index < len(names) else ""
             if name.endswith("_zp") and str(value.type.format) not in ("i8", "ui8"):
                 return 0, 1

@@ -99,7 +99,7 @@ def constant_operands(op: Op) -> list[Elements] | None:
 def blob_holders(module: Op) -> dict[Blob, list[Op]]:
     """The ops that name each blob."""
     holders: dict[Blob, list[Op]] = {}
-    for op in module.nested():
+    for op in module.walk():
         for held in (*op.props.values(), *op.attrs.values()):
             if isinstance(held, Elements) and held.blob:
                 holders.setdefault(held.blob, []).append(op)

@@ -90,7 +90,7 @@ class Interpreter:
         reads: Counter[Value] = Counter()
         self._depth += 1
         for op in block:
-            if op.kind.holds:
+            if op.kind.is_constant:
                 continue  # read at each use, so that weights do not pile up
             try:
                 operands = [self._value(each) for each in op.operands]

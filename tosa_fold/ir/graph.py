@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tosa_fold.ir.attributes import Attribute
 from tosa_fold.ir.elements import Elements
-from tosa_fold.ir.types import Type
+from tosa_fold.ir.types import FunctionType, Type
 from tosa_fold.numerics.formats import Number
 
 Attributes = Mapping[str, Attribute]  # shared between ops, so replaced and never changed
@@ -23,7 +23,10 @@ class Kind:
     isolated = False  # its regions use no value from outside
     commutative = False  # MLIR moves its constant operand to the right
     elementwise = 0  # how many leading operands broadcast against each other, element by element
-    holds = ""  # of a constant: the name of the attribute with its value
+    is_constant = False
+    value_attr = ""  # the attribute that holds a constant's value
+    places: Mapping[str, int | slice] = MappingProxyType({})  # of the operands, by name
+    attributes: Mapping[str, Any] = MappingProxyType({})
     defaults: Mapping[str, Any] = MappingProxyType({})
 
     def __init__(self, name: str) -> None:
@@ -54,7 +57,7 @@ class Value:
     @property
     def constant(self) -> Elements | None:
         op = self.op
-        held = None if op is None else op.props.get(op.kind.holds)
+        held = None if op is None else op.props.get(op.kind.value_attr)
         return held if isinstance(held, Elements) else None
 
     @property
@@ -86,16 +89,32 @@ class Argument(Value):
 
 
 class Op:
-    """`props` are the attributes that the op's definition names, `attrs` the extra ones. `op[name]` is a prop's value.
+    """An operation. Its operands and attributes have the names of its declaration: `conv.weight`, `conv.stride`.
 
-    `position` is where its name stands in the parsed text and `location` its `loc(...)`, if it has one. `spelling`
-    belongs to `eras`, which notes there how the op was written; rewrites hand it on.
+    `props` are the declared attributes, `attrs` the extra ones. `position` is where its name stands in the input and
+    `location` its `loc(...)`, if it has one. `spelling` notes how the op was written; rewrites hand it on.
     """
 
     __slots__ = (
         "attrs", "block", "kind", "location", "next", "operands", "position", "previous", "props", "regions",
         "results", "spelling", "successors",
     )  # fmt: skip
+
+    if TYPE_CHECKING:  # the types of the names that `add_accessor` brings
+        input: Value
+        input1 = input2 = input3 = source = a = b = lhs = rhs = condition = weight = bias = indices = table = input
+        input_zp = input1_zp = weight_zp = output_zp = a_zp = b_zp = multiplier = shift = row_count = index = input
+        shape = start = size = padding = pad_const = multiples = scale = offset = border = input
+        perms: tuple[int, ...]
+        axis: int
+        per_channel = scale32 = input_unsigned = output_unsigned = round = local_bound = allow_broadcast = False
+        nan_mode = rounding_mode = mode = sym_name = sym_visibility = callee = ""
+        min_val: Number
+        max_val: Number
+        acc_type: Type
+        function_type: FunctionType
+        values: Any = None  # these are operands of some ops and attributes of others
+        value = kernel = stride = pad = out_pad = dilation = values
 
     def __init__(
         self,
@@ -115,7 +134,7 @@ class Op:
         self.block: Block | None = None
         self.previous: Op | None = None
         self.next: Op | None = None
-        self.results = [Value(each, self) for each in types]
+        self.results = [Value(type, self) for type in types]
         self.operands = list(operands)
         for index, operand in enumerate(self.operands):
             operand.uses[self, index] = None
@@ -159,25 +178,32 @@ class Op:
     def blocks(self) -> list[Block]:
         return [block for region in self.regions for block in region]
 
-    def nested(self) -> list[Op]:
-        """Every op inside this one, in the order of the text."""
+    def ancestors(self) -> Iterator[Op]:
+        """The ops around this one, innermost first."""
+        op = self.parent
+        while op is not None:
+            yield op
+            op = op.parent
+
+    def walk(self, into_isolated: bool = True) -> list[Op]:
+        """Every op inside this one, in the order of the text; if asked, less those in inner functions and modules."""
         found = []
         for block in self.blocks():
             op = block.first
             while op is not None:
                 found.append(op)
-                if op.regions:
-                    found += op.nested()
+                if op.regions and (into_isolated or not op.kind.isolated):
+                    found += op.walk(into_isolated)
                 op = op.next
         return found
 
     def erase(self) -> None:
         """Leave the block and stop using any value. An erased op has no block, nor have those inside it."""
-        for op in (self, *self.nested()) if self.regions else (self,):
+        for op in (self, *self.walk()) if self.regions else (self,):
             op.set_operands(())
             if op.block is not None:
                 op.block.remove(op)
-            if op.kind.holds:
+            if op.kind.is_constant:
                 op.drop_data()
 
     def drop_data(self) -> None:
@@ -188,13 +214,30 @@ class Op:
     def clone(self, values: dict[Value, Value]) -> Op:
         """A copy outside any block. `values` maps old values to new ones, and learns those defined here."""
         regions = _clone_regions(self.regions, values)
-        operands, types = [values.get(each, each) for each in self.operands], [each.type for each in self.results]
+        operands, types = [values.get(old, old) for old in self.operands], [result.type for result in self.results]
         copy = Op(self.kind, operands, types, self.props, self.attrs, regions, self.position, self.location)
         copy.spelling, copy.successors = self.spelling, self.successors
         values.update(zip(self.results, copy.results))
-        for inner in copy.nested():  # a use may stand before its definition in the text
-            inner.set_operands([values.get(each, each) for each in inner.operands])
+        for inner in copy.walk():  # a use may stand before its definition in the text
+            inner.set_operands([values.get(old, old) for old in inner.operands])
         return copy
+
+
+def add_accessor(name: str) -> None:
+    """Make `op.<name>` the operand, or the attribute's value, of that name. It raises on an op that has neither."""
+
+    def get(op: Op) -> Any:
+        kind = op.kind
+        if name in kind.places:
+            return op.operands[kind.places[name]]
+        if name in op.props:
+            return op.props[name].value
+        if name in kind.attributes:
+            return kind.defaults.get(name)
+        raise AttributeError(f"'{kind.name}' has no operand or attribute '{name}'")
+
+    if not hasattr(Op, name):
+        setattr(Op, name, property(get))  # `__getattr__` would slow every other access to an op
 
 
 class Block:
@@ -246,7 +289,7 @@ Region = list[Block]
 
 def _clone_regions(regions: Sequence[Region], values: dict[Value, Value]) -> list[Region]:
     blocks = {
-        block: Block(Argument(each.type, each.position, each.location) for each in block.arguments)
+        block: Block(Argument(old.type, old.position, old.location) for old in block.arguments)
         for region in regions
         for block in region
     }
@@ -254,6 +297,6 @@ def _clone_regions(regions: Sequence[Region], values: dict[Value, Value]) -> lis
         values.update(zip(block.arguments, copy.arguments))
         for op in block:
             cloned = op.clone(values)
-            cloned.successors = [blocks[each] for each in op.successors]
+            cloned.successors = [blocks[successor] for successor in op.successors]
             copy.insert(cloned)
     return [[blocks[block] for block in region] for region in regions]

@@ -26,6 +26,10 @@ class Format:
     def encode(self, number: Number) -> int:
         raise NotImplementedError
 
+    def holds_all_of(self, other: Format) -> bool:
+        """Whether every value of `other` is a value of this format."""
+        raise NotImplementedError
+
 
 class IntFormat(Format):
     def __init__(self, bits: int, signed: bool) -> None:
@@ -40,6 +44,9 @@ class IntFormat(Format):
     def encode(self, number: Number) -> int:
         """Wraps around."""
         return int(number) & self.mask
+
+    def holds_all_of(self, other: Format) -> bool:
+        return isinstance(other, IntFormat) and self.lowest <= other.lowest and other.highest <= self.highest
 
 
 _INTEGERS: dict[tuple[int, bool], IntFormat] = {}
@@ -103,6 +110,14 @@ class FloatFormat(Format):
         if magnitude > self._top:
             return sign | (self.infinity or self.nan or self._top)
         return sign | magnitude if magnitude or self.specials != "nan_zero" else 0
+
+    def holds_all_of(self, other: Format) -> bool:
+        if self.specials != "ieee":
+            return other is self
+        if isinstance(other, FloatFormat):
+            inside = other.highest <= self.highest and other.bias <= self.bias
+            return inside and other.signed and other.fraction_bits <= self.fraction_bits
+        return isinstance(other, IntFormat) and other.bits - other.signed <= self.fraction_bits + 1
 
     def _round(self, number: Number) -> int:
         if not number:

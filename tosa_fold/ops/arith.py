@@ -10,7 +10,7 @@ from tosa_fold.ops.definition import family, op
 from tosa_fold.ops.slots import Slot, check
 
 
-@op("arith.constant", holds="value")
+@op("arith.constant", is_constant=True, value_attr="value")
 def constant(*, value: AnyAttr, result: Anything) -> Shape:
     if not (result.open or type(value) is OpaqueAttr):
         held = I1 if isinstance(value, BoolAttr) else getattr(value, "type", None)

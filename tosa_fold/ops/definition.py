@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tosa_fold.ir.elements import Elements
-from tosa_fold.ir.graph import Attributes, Kind, Op, Value
+from tosa_fold.ir.graph import Attributes, Kind, Op, Value, add_accessor
 from tosa_fold.ir.types import Shape
 from tosa_fold.ops.attribute_kinds import AttributeKind
 from tosa_fold.ops.signature import Signature
@@ -44,18 +44,19 @@ class OpDef(Kind):
         self._body = body
         self.defaults = body.__kwdefaults__ or {}
         DEFINITIONS[name] = self
+        for parameter in body.__annotations__:
+            add_accessor(parameter)
 
     @cached_property
     def _signature(self) -> Signature:
         return Signature(self._body)
 
     @cached_property
-    def operands(self) -> tuple[str, ...]:
-        """Their names."""
-        return tuple(self._signature.operands.asked)
+    def places(self) -> Mapping[str, int | slice]:  # type: ignore[override]
+        return self._signature.operands.places()
 
     @cached_property
-    def attributes(self) -> Mapping[str, AttributeKind]:
+    def attributes(self) -> Mapping[str, AttributeKind]:  # type: ignore[override]
         """In the order of declaration, which is that of LLVM 24's keywords."""
         return self._signature.attributes
 

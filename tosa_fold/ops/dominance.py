@@ -69,7 +69,7 @@ def refuse_cycles(blocks: Sequence[Block]) -> None:
     known = {op: None for block in blocks for op in block if isinstance(op.kind, OpDef) and not op.kind.isolated}
 
     def producers(op: Op) -> list[Op]:
-        return [value.op for each in (op, *op.nested()) for value in each.operands if value.op and value.op in known]
+        return [value.op for each in (op, *op.walk()) for value in each.operands if value.op and value.op in known]
 
     def refuse(op: Op) -> None:
         raise FoldError(f"'{op.kind}' op is part of a cycle: it depends on its own result", op.position)

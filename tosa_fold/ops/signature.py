@@ -19,6 +19,15 @@ class Group:
         self.role, self.asked = role, asked
         self.least = sum([not each.variadic for each in asked.values()])
 
+    def places(self) -> dict[str, int | slice]:
+        """Where each parameter stands among the values. Those after a list count from the end."""
+        places: dict[str, int | slice] = {}
+        count, base = len(self.asked), 0
+        for place, (name, constraint) in enumerate(self.asked.items()):
+            places[name] = slice(place, place + 1 - count or None) if constraint.variadic else place - base
+            base = count if constraint.variadic else base
+        return places
+
     def check_count(self, count: int) -> None:
         least, role = self.least, self.role
         if least < len(self.asked):

@@ -89,7 +89,7 @@ class Symbols:
         if self.outer is not None:
             return self.outer.nested
         found: dict[tuple[str | None, Kind], list[Op]] = {}
-        for op in self.owner.nested():
+        for op in self.owner.walk():
             if "sym_name" in op.props:
                 found.setdefault((symbol_name(op), op.kind), []).append(op)
         return found

@@ -19,7 +19,7 @@ def op_graph(module: Op) -> str:
     lines = ["digraph G {", '  node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica];']
     lines += ["  edge [fontname=Helvetica, fontsize=10];", "  fontname=Helvetica;"]
     lines += [f"  {line}" for line in _nodes_inside(module.regions[0], nodes)]
-    for op in module.nested():
+    for op in module.walk():
         for value in [each for each in op.operands if not _is_small(each.op)]:
             lines.append(f"  {nodes[value.op or value]} -> {nodes[op]} [label={_label(_shape(value.type))}];")
     return "\n".join([*lines, "}", ""])
@@ -38,7 +38,9 @@ def _nodes_inside(region: Region, nodes: dict[Op | Value, str]) -> Iterator[str]
                 continue
             inside = []
             if op.operands or op.results or not op.blocks():
-                inside.append(node(op, _label(op.kind.name, *_details(op)), "gray92" if op.kind.holds else "lightblue"))
+                inside.append(
+                    node(op, _label(op.kind.name, *_details(op)), "gray92" if op.kind.is_constant else "lightblue")
+                )
             if op.blocks():
                 name = nodes.setdefault(op, f"v{len(nodes)}")
                 titles = op.kind.regions if isinstance(op.kind, OpDef) else range(len(op.regions))
@@ -56,7 +58,7 @@ def _cluster(name: str, title: str, lines: Iterable[str]) -> list[str]:
 
 def _is_small(op: Op | None) -> bool:
     """Zero points, shifts and shapes are shared by a whole model: as nodes, their edges would hide the graph."""
-    held = op[op.kind.holds] if op and op.kind.holds else None
+    held = op[op.kind.value_attr] if op and op.kind.is_constant else None
     return isinstance(held, Elements) and not held.blob and 0 < held.count <= _SHOWN
 
 

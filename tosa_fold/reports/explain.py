@@ -13,8 +13,8 @@ from tosa_fold.reports.statistics import Stayed
 def what_stayed(module: Op, source: Source, reasons: Mapping[Op, Declined], full_job: bool) -> list[Stayed]:
     causes: dict[Value, Declined | None] = {}  # of each value that depends on constants alone
     stayed = []
-    for op in module.nested():
-        if op.kind.holds:
+    for op in module.walk():
+        if op.kind.is_constant:
             causes[op.result] = None
         elif op.operands and op.results and all(each in causes for each in op.operands):
             inherited = next(filter(None, [causes[each] for each in op.operands]), None)

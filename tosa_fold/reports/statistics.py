@@ -25,12 +25,14 @@ class Census:
 
     @staticmethod
     def of(module: Op) -> Census:
-        census, ops = Census(), module.nested()
+        census, ops = Census(), module.walk()
         for kind, count in Counter([op.kind for op in ops]).items():
             if not kind.terminator and kind is not func.func and kind is not builtin.module:
                 census.ops[kind.name] += count
-                census.constants += count if kind.holds else 0
-        held = [each for op in ops if op.kind.holds and isinstance(each := op.props.get(op.kind.holds), Elements)]
+                census.constants += count if kind.is_constant else 0
+        held = [
+            each for op in ops if op.kind.is_constant and isinstance(each := op.props.get(op.kind.value_attr), Elements)
+        ]
         census.weight_bytes = sum({each.blob or index: each.size for index, each in enumerate(held)}.values())
         return census
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from tosa_fold.errors import printable
+from tosa_fold.mlir_opt.passes import all_rules
+from tosa_fold.mlir_opt.patterns import LABELS
 from tosa_fold.reports.statistics import Statistics, Stayed
-from tosa_fold.rewrite.rule import Rule
 
 _WIDTH = 79
 _NAME_WIDTH = 40
@@ -58,12 +59,12 @@ def explanation(stayed: Sequence[Stayed]) -> str:
     return "\n".join([*lines, count if stayed else "No op on constants stays"])
 
 
-def rule_list(rules: Iterable[Rule]) -> str:
+def rule_list() -> str:
     lines = []
-    for rule in rules:
-        label = f" ({rule.upstream})" if rule.upstream else ""
+    for rule, passes in all_rules().items():
+        label = f" ({LABELS[rule]})" if rule in LABELS else ""
         exactness = "exact" if rule.exact else "inexact, needs --fast-math"
-        lines += [rule.name + label, _paragraph(rule.meaning), _paragraph(f"{exactness}; in {', '.join(rule.passes)}")]
+        lines += [rule.name + label, _paragraph(rule.meaning), _paragraph(f"{exactness}; in {', '.join(passes)}")]
     return "\n".join(lines)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Attributes, Op, Value
-from tosa_fold.ir.types import ShapeType, Type
+from tosa_fold.ir.types import I8, ShapeType, Type, tensor
 from tosa_fold.numerics.formats import Number
 from tosa_fold.ops import tosa
 from tosa_fold.ops.definition import OpDef
@@ -49,6 +49,10 @@ class Builder:
         dims = list(dims)
         return self.constant(Elements.of(dims, ShapeType(len(dims))), ShapeType(len(dims)))
 
+    def product(self, left: Value, right: Value, type: Type | None = None) -> Value:
+        """A mul with no shift."""
+        return self(tosa.mul, left, right, self.splat(0, tensor([1], I8)), type=type)
+
     def folded(self, op: Op) -> list[Value] | None:
         """The results of `op`, whose operands are constants, as constants. None if the evaluator declines."""
         results = self.context.evaluator.fold(op)
@@ -60,6 +64,10 @@ class Builder:
         """A value that was just built, as a constant if the evaluator can make it one."""
         folded = value.op and self.folded(value.op)
         return folded[0] if folded else value
+
+    def is_readable(self) -> bool:
+        """Whether the output's reader knows every op that was built."""
+        return all(op.kind is self.origin.kind or self.context.may_build(op.kind) for op in self.built)
 
     def discard(self) -> None:
         """Forget what was built, so that it counts as a user of nothing."""

@@ -10,8 +10,8 @@ from tosa_fold.ir.graph import Kind
 
 
 class Context:
-    def __init__(self, evaluator: Evaluator, available: Callable[[Kind], bool], fired: Counter[str]) -> None:
+    def __init__(self, evaluator: Evaluator, may_build: Callable[[Kind], bool], fired: Counter[str]) -> None:
         self.evaluator = evaluator
-        self.available = available  # whether the reader of the output knows an op
+        self.may_build = may_build  # whether the reader of the output knows an op
         self.fired = fired  # how often each rule changed something
         self.keeps_zero_sign = False  # as the full job does without --fast-math

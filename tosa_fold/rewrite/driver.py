@@ -7,67 +7,59 @@ from collections.abc import Iterable, Sequence
 
 from tosa_fold.errors import FoldError, InternalError
 from tosa_fold.ir.graph import Kind, Op, Value
+from tosa_fold.ir.walk import is_dead, ops_of
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.hoisting import Hoister
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import LocalRule, Rule, Sweep
-from tosa_fold.rewrite.scope import is_dead, ops_of
 
-_NOT_OUR_FAULT = (FoldError, MemoryError, OSError)
+_PASSED_THROUGH = (FoldError, MemoryError, OSError)  # any other exception in a rule is our own fault
 
 
 class RuleSet:
-    """Local rules by kind of op, folds first. `steps` are the sweeps, with None where the first local rule stood."""
+    """An ordered list of rules, indexed for the driver.
+
+    `local` has the local rules by kind of op. They make one of the `steps`, None, which stands where the first of
+    them does; the other steps are the sweeps over a function.
+    """
 
     def __init__(self, rules: Iterable[Rule]) -> None:
-        rules = list(rules)
-        self.steps = list(dict.fromkeys([*(rule if isinstance(rule, Sweep) else None for rule in rules), None]))
         self.local: dict[Kind, list[LocalRule]] = {}
-        for rule in sorted(rules, key=lambda rule: not rule.is_fold):
+        self.module_sweeps: list[Sweep] = []
+        steps: list[Sweep | None] = []
+        for rule in rules:
             if isinstance(rule, LocalRule):
+                steps.append(None)
                 for kind in rule.kinds:
                     self.local.setdefault(kind, []).append(rule)
+            elif isinstance(rule, Sweep):
+                (self.module_sweeps if rule.of_module else steps).append(rule)
+        self.steps = list(dict.fromkeys([*steps, None]))
 
 
 class Driver:
-    """Works on one scope. `max_rewrites` bounds the patterns that one round applies."""
+    """Applies a set of rules to one function, or to what a module holds beside its functions."""
 
-    def __init__(
-        self, scope: Op, rules: RuleSet, rewriter: Rewriter, top_down: bool = True, max_rewrites: int = -1
-    ) -> None:
-        self._scope, self._rules, self._rewriter = scope, rules, rewriter
-        self._top_down, self._max_rewrites = top_down, max_rewrites
+    def __init__(self, scope: Op, rules: RuleSet, rewriter: Rewriter) -> None:
+        self.scope, self.rules, self.rewriter = scope, rules, rewriter
         # Each round, and each rewrite of an op that a rewrite made, gets past some op. Many more of them are a cycle.
-        self._patience = 4 * len(ops_of(scope)) + 50
+        self._max_steps = 4 * len(ops_of(scope)) + 50
         self._generation: dict[Op, int] = {}
         self._fired: Counter[str] = Counter()
 
-    def run_rounds(self, limit: int) -> bool:
-        """As MLIR does: rounds until one changes nothing. False if `limit` rounds were not enough."""
-        rounds = 0
-        while rounds != limit:
-            rounds += 1
-            self._queue_all()
-            changes = self._rewriter.changes
-            self._drain()
-            if self._rewriter.changes == changes:
-                return True
-        return False
-
     def run_to_fixpoint(self) -> None:
         """The sweeps and the local rules take turns, until each in a row has found nothing to do."""
-        steps = [step for step in self._rules.steps if step is None or not step.of_module]
-        quiet = 0
+        steps, quiet = self.rules.steps, 0
         self._share_constants()
-        for step in (step for _ in range(self._patience) for step in steps):
-            changes = self._rewriter.changes
+        for step in (step for _ in range(self._max_steps) for step in steps):
+            changes = self.rewriter.changes
             if step is None:
-                self._queue_all()
+                self.queue_all()
             else:
                 self.sweep(step)
-            self._drain()
+            self.drain()
             quiet += 1
-            if self._rewriter.changes != changes:
+            if self.rewriter.changes != changes:
                 quiet = 0
                 self._share_constants()  # now, since doing it in the next round would call for yet another
             elif quiet == len(steps):
@@ -75,42 +67,35 @@ class Driver:
         raise self._cycle()
 
     def sweep(self, sweep: Sweep) -> bool:
-        """Whether it changed anything."""
-        rewriter = self._rewriter
+        """Runs a sweep once, and says whether it changed anything."""
+        rewriter = self.rewriter
         changes, replacements = rewriter.changes, rewriter.replacements
         try:
-            sweep.visit(self._scope, rewriter)
-        except _NOT_OUR_FAULT:
+            sweep.visit(self.scope, rewriter)
+        except _PASSED_THROUGH:
             raise
         except Exception as error:
-            raise _failure(sweep, self._scope, error) from error
+            raise _failure(sweep, self.scope, error) from error
         if rewriter.changes != changes:
-            self._count(sweep, max(rewriter.replacements - replacements, 1))
+            self.record(sweep, max(rewriter.replacements - replacements, 1))
         return rewriter.changes != changes
 
-    def _share_constants(self) -> None:
-        hoister = Hoister(self._rewriter)
-        for op in ops_of(self._scope):
-            if op.kind.holds:
-                hoister.place(op)
-        self._drain()
-
-    def _queue_all(self) -> None:
-        """Shares constants on the way, as MLIR does: the users of a duplicate get an earlier place in the queue."""
-        rewriter, hoister = self._rewriter, Hoister(self._rewriter)
+    def queue_all(self, top_down: bool = True) -> None:
+        """Queues every op. Constants are shared on the way, as in MLIR, so a duplicate's users come earlier."""
+        rewriter, hoister = self.rewriter, Hoister(self.rewriter)
         worklist = rewriter.worklist = {}
-        for op in ops_of(self._scope):
+        for op in ops_of(self.scope):
             worklist[op] = None
-            if op.kind.holds:
+            if op.kind.is_constant:
                 hoister.place(op)
-        if self._top_down:
+        if top_down:
             rewriter.worklist = dict.fromkeys(reversed(worklist))
 
-    def _drain(self) -> None:
+    def drain(self) -> None:
         """For each op in the worklist: erase it if it is dead, or else apply the first rule that matches."""
-        rewriter, local = self._rewriter, self._rules.local
-        worklist, build, rewrites_left = rewriter.worklist, rewriter.builder(self._scope), self._max_rewrites
-        while worklist and rewrites_left:
+        rewriter, local = self.rewriter, self.rules.local
+        worklist, build = rewriter.worklist, rewriter.builder(self.scope)
+        while worklist:
             op = build.origin = worklist.popitem()[0]
             if op.block is None:
                 continue
@@ -120,44 +105,41 @@ class Driver:
             for rule in local.get(op.kind, ()):
                 try:
                     found = rule.match(op, build)
-                except _NOT_OUR_FAULT:
+                except _PASSED_THROUGH:
                     raise
                 except Exception as error:
                     raise _failure(rule, op, error) from error
-                if found is not None and self._apply(op, [found] if isinstance(found, Value) else found, build):
-                    self._count(rule, 1)
-                    rewrites_left -= not rule.is_fold
+                if found is not None and self._replace(op, [found] if isinstance(found, Value) else found, build):
+                    self.record(rule, 1)
                     break
                 if build.built:
                     build.discard()
 
-    def _apply(self, op: Op, values: Sequence[Value], build: Builder) -> bool:
-        """Replace an op, unless that would change a type or bring in an op that the output's reader lacks."""
-        if [value.type for value in values] != [result.type for result in op.results]:
-            return False
-        if not all(made.kind is op.kind or build.context.available(made.kind) for made in build.built):
-            return False
-        successors, generation = {value.op for value in values}, self._generation.pop(op, 0) + 1
-        if generation > self._patience:
-            raise self._cycle()
-        for made in build.built:
-            self._generation[made] = generation
-            if made in successors:
-                made.position, made.location = op.position, op.location
-                if op.attrs and not made.kind.holds:
-                    made.attrs = {**made.attrs, **op.attrs}
-        self._rewriter.insert(build, op)
-        self._rewriter.replace(op, values)
-        return True
-
-    def _count(self, rule: Rule, times: int) -> None:
-        self._rewriter.context.fired[rule.name] += times
+    def record(self, rule: Rule, times: int) -> None:
+        self.rewriter.context.fired[rule.name] += times
         self._fired[rule.name] += times
+
+    def _share_constants(self) -> None:
+        hoister = Hoister(self.rewriter)
+        for op in ops_of(self.scope):
+            if op.kind.is_constant:
+                hoister.place(op)
+        self.drain()
+
+    def _replace(self, op: Op, values: Sequence[Value], build: Builder) -> bool:
+        built = build.built
+        if not self.rewriter.replace(op, values, build):
+            return False
+        generation = self._generation.pop(op, 0) + 1
+        if generation > self._max_steps:
+            raise self._cycle()
+        self._generation.update(dict.fromkeys(built, generation))
+        return True
 
     def _cycle(self) -> InternalError:
         busiest = self._fired.most_common()
         names = ", ".join(f"'{name}'" for name, times in busiest if times * 10 >= busiest[0][1])
-        return InternalError(f"rewriting by {names} never ends", self._scope.position)
+        return InternalError(f"rewriting by {names} never ends", self.scope.position)
 
 
 def _failure(rule: Rule, op: Op, error: Exception) -> InternalError:

@@ -19,7 +19,7 @@ class Hoister:
 
     def place(self, op: Op) -> None:
         """Replace a constant by an equal one that came before, or else move it among those at its region's front."""
-        block, value = op.block, self._rewriter.identity(op.props[op.kind.holds])
+        block, value = op.block, self._rewriter.identity(op.props[op.kind.value_attr])
         assert block is not None
         entry = self._entry(block)
         first = self._first.setdefault((entry, op.kind, op.type, value), op)
@@ -33,5 +33,5 @@ class Hoister:
 
     def _entry(self, block: Block) -> Block:
         if block not in self._entries and block.parent is not None:
-            self._entries.update({each: region[0] for region in block.parent.regions for each in region})
+            self._entries.update({inner: region[0] for region in block.parent.regions for inner in region})
         return self._entries[block]

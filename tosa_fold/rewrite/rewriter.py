@@ -1,24 +1,31 @@
-"""Every change to a program goes through here, so that the ops around it are looked at again."""
+"""The one gate through which the graph changes, for rules, sweeps and version changes alike."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
+from tosa_fold.errors import InternalError
 from tosa_fold.ir.attributes import Attribute
 from tosa_fold.ir.elements import Elements
-from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.graph import Block, Op, Value
 from tosa_fold.ir.sharing import ConstantPool
 from tosa_fold.ir.types import Type
+from tosa_fold.ir.walk import is_dead
+from tosa_fold.ops.definition import OpDef
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.context import Context
 
 
 class Rewriter:
-    """Constants are equal as MLIR sees it, or with `by_content` whenever their bytes are known to be."""
+    """Changes the graph, and queues in `worklist` the ops that a change may have opened to a rule.
 
-    def __init__(self, context: Context, by_content: bool = False) -> None:
+    With `like_mlir`, blobs are equal only by name and dead ops wait for the driver, so ops keep `mlir-opt`'s order.
+    """
+
+    def __init__(self, context: Context, like_mlir: bool = False) -> None:
         self.context = context
-        self._by_content, self._pool = by_content, ConstantPool(by_content)
+        self._like_mlir, self._pool = like_mlir, ConstantPool(by_content=not like_mlir)
         self.worklist: dict[Op, None] = {}  # a stack without repeats
         self.changes = 0
         self.replacements = 0
@@ -27,54 +34,87 @@ class Rewriter:
         return Builder(self.context, origin)
 
     def identity(self, attribute: Attribute) -> Hashable:
-        """The same for two attributes only if one can stand for the other."""
+        """A key that is the same for two attributes only if one can stand for the other."""
         if not isinstance(attribute, Elements):
             return attribute
-        if self._by_content and attribute.blob and attribute.blob.name == "__elided__":
+        if not self._like_mlir and attribute.blob and attribute.blob.name == "__elided__":
             return object()
         return self._pool.representative(attribute)
 
-    def insert(self, build: Builder, before: Op) -> None:
-        """Put what was built before an op."""
-        assert before.block is not None
-        for op in build.built:
-            before.block.insert(op, before)
-        self._changed(build.built)
-        build.built = []
+    def replace(self, op: Op, values: Sequence[Value], build: Builder | None = None) -> bool:
+        """Put what was built in the place of `op`, with its location and extra attributes; its users read `values`.
 
-    def replace(self, op: Op, values: Sequence[Value]) -> None:
-        """Erase `op`; its users read `values` from now on."""
+        Declines, and discards what was built, if a type would change or the output's reader lacks one of the new ops.
+        """
+        fits = [value.type for value in values] == [result.type for result in op.results]
+        if not fits or (build and not build.is_readable()):
+            if build:
+                build.discard()
+            return False
+        if build:
+            for made in {value.op for value in values}.intersection(build.built):
+                assert made is not None
+                made.position, made.location = op.position, op.location
+                if op.attrs and not made.kind.is_constant:
+                    made.attrs = {**made.attrs, **op.attrs}
+            self._insert(build, op.block, op)
         self.replacements += 1
         for result, value in zip(op.results, values):
-            self.redirect(result, value)
+            self._changed([user for user, _ in reversed(result.uses)])
+            result.replace_with(value)
         self.erase(op)
+        return True
 
     def replace_by_constants(self, op: Op, results: Sequence[Elements]) -> list[Value]:
         if op.block is None:  # it went with the region that held it
             return []
         build = self.builder(op)
         constants = [build.constant(elements, old.type) for elements, old in zip(results, op.results)]
-        self.insert(build, op)
-        self.replace(op, constants)
+        self.replace(op, constants, build)
         return constants
 
-    def redirect(self, old: Value, new: Value) -> None:
-        self._changed([user for user, _ in reversed(old.uses)])
-        old.replace_with(new)
+    def insert(self, build: Builder, before: Op) -> None:
+        """Put what was built before an op. Whoever plans new ops asks `Context.may_build` first."""
+        if not build.is_readable():
+            raise InternalError(f"the output's reader lacks one of {build.built}", before.position)
+        self._insert(build, before.block, before)
 
     def set_operand(self, op: Op, index: int, value: Value) -> None:
         self._changed(filter(None, [op.operands[index].op, op]))
         op.set_operand(index, value)
+
+    def set_attributes(self, op: Op, **values: Any) -> None:
+        assert isinstance(op.kind, OpDef)
+        op.props = {**op.props, **op.kind.props(**values)}
+        self.changes += 1
 
     def retype(self, value: Value, type: Type) -> None:
         value.type = type
         self._changed(filter(None, [*value.users, value.op]))
 
     def erase(self, op: Op) -> None:
-        operands = [operand for each in (op, *op.nested()) for operand in each.operands] if op.regions else op.operands
-        op.erase()
-        # With two users or more left, a producer is neither dead nor newly open to a rule.
-        self._changed([each.op for each in operands if each.op and len(each.uses) < 4 and len(each.users) < 2])
+        """Erase an op, and all that only it kept alive."""
+        doomed = [op]
+        while doomed:
+            op = doomed.pop()
+            operands = [value for inner in (op, *op.walk()) for value in inner.operands] if op.regions else op.operands
+            op.erase()
+            self.changes += 1
+            for value in operands:
+                producer = value.op
+                if producer is None or len(value.uses) > 3:
+                    continue
+                if not value.uses and not self._like_mlir and producer.block and is_dead(producer):
+                    doomed.append(producer)
+                elif len(value.users) < 2:  # with more users left, it is neither dead nor newly open to a rule
+                    self.worklist[producer] = None
+
+    def _insert(self, build: Builder, block: Block | None, before: Op) -> None:
+        assert block is not None
+        for op in build.built:
+            block.insert(op, before)
+        self._changed(build.built)
+        build.built = []
 
     def _changed(self, ops: Iterable[Op]) -> None:
         self.changes += 1

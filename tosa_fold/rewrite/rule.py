@@ -1,8 +1,9 @@
-"""How a rewrite is declared."""
+"""How a rewrite is declared. A rule says what is equal to what; the lists that name it say when it runs."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from tosa_fold.ir.graph import Kind, Op, Value
@@ -11,69 +12,47 @@ if TYPE_CHECKING:
     from tosa_fold.rewrite.builder import Builder
     from tosa_fold.rewrite.rewriter import Rewriter
 
-Replacement = Value | Sequence[Value] | None
-Match = Callable[[Op, "Builder"], Replacement]
+Match = Callable[[Op, "Builder"], Value | Sequence[Value] | None]
 Visit = Callable[[Op, "Rewriter"], None]
-
-# The passes that a rule may name. The run with no pass flag is one of them.
-FULL = "full"
-CANONICALIZE = "canonicalize"
-LAYERWISE = "tosa-layerwise-constant-fold"
-AGGRESSIVE_LAYERWISE = f"{LAYERWISE}{{aggressive-reduce-constant}}"
-REDUCE_TRANSPOSES = "tosa-reduce-transposes"
-INFER_SHAPES = "tosa-infer-shapes"
-CSE = "cse"
-SYMBOL_DCE = "symbol-dce"
-GREEDY = (FULL, CANONICALIZE, LAYERWISE)
-GREEDY_FLAGS = (CANONICALIZE, LAYERWISE)
 
 
 class Rule:
-    """Its name is its function's and its meaning the first line of the docstring. Only `--fast-math` runs inexact ones.
+    """A named rewrite. The first line of its docstring is its law. Only `--fast-math` runs one that is not `exact`."""
 
-    `upstream` is the label of the pattern that does the same in `mlir-opt`. What is a fold there has none.
-    """
-
-    def __init__(self, function: Match | Visit, passes: Sequence[str], upstream: str, exact: bool) -> None:
-        self.name = function.__name__
+    def __init__(self, function: Match | Visit, exact: bool) -> None:
+        self.name, self.module, self.exact = function.__name__, function.__module__, exact
         self.meaning = (function.__doc__ or "").strip().partition("\n")[0]
-        self.passes, self.upstream, self.exact = passes, upstream, exact
-
-    @property
-    def is_fold(self) -> bool:
-        """Folds are tried before patterns, and `enable-patterns` leaves them on."""
-        return CANONICALIZE in self.passes and not self.upstream
 
 
 class LocalRule(Rule):
-    """Looks at one op and returns the values that replace its results, or None. It changes nothing itself."""
+    """A rule that looks at one op and returns the values that replace its results, or None. It changes nothing."""
 
-    kinds: Sequence[Kind]
-    match: Match
+    def __init__(self, match: Match, kinds: Sequence[Kind], exact: bool) -> None:
+        super().__init__(match, exact)
+        self.match, self.kinds = match, kinds
 
 
 class Sweep(Rule):
-    """Decides for a whole scope, and makes its changes through the rewriter. One `of_module` sees only modules."""
+    """A rule that decides for a whole function, or if `of_module` for a module, and has the rewriter change it."""
 
-    visit: Visit
-    of_module: bool
-
-
-def rule(
-    *kinds: Kind, passes: Sequence[str] = (FULL,), upstream: str = "", exact: bool = True
-) -> Callable[[Match], LocalRule]:
-    def declare(match: Match) -> LocalRule:
-        declared = LocalRule(match, passes, upstream, exact)
-        declared.kinds, declared.match = kinds, match
-        return declared
-
-    return declare
+    def __init__(self, visit: Visit, of_module: bool, exact: bool) -> None:
+        super().__init__(visit, exact)
+        self.visit, self.of_module = visit, of_module
 
 
-def sweep(*, passes: Sequence[str] = (FULL,), of_module: bool = False, exact: bool = True) -> Callable[[Visit], Sweep]:
-    def declare(visit: Visit) -> Sweep:
-        declared = Sweep(visit, passes, "", exact)
-        declared.visit, declared.of_module = visit, of_module
-        return declared
+def rule(*kinds: Kind, exact: bool = True) -> Callable[[Match], LocalRule]:
+    return lambda match: LocalRule(match, kinds, exact)
 
-    return declare
+
+def sweep(*, of_module: bool = False, exact: bool = True) -> Callable[[Visit], Sweep]:
+    return lambda visit: Sweep(visit, of_module, exact)
+
+
+def local_rules(*modules: ModuleType) -> list[LocalRule]:
+    """The local rules that the modules define, in the order of their files."""
+    return [
+        member
+        for module in modules
+        for member in vars(module).values()
+        if isinstance(member, LocalRule) and member.module == module.__name__
+    ]

@@ -1,43 +1,62 @@
-"""Clamps that change nothing, and clamps in a row."""
+"""Clamps that change nothing, clamps in a row, and bounds that make a clamp."""
 
 from __future__ import annotations
 
 import math
 
 from tosa_fold.analysis.zeros import is_minus_zero
+from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.numerics.formats import IntFormat, Number
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
-from tosa_fold.rewrite.rule import GREEDY, rule
-from tosa_fold.rules.matching import is_plain, must_keep_zero
+from tosa_fold.rewrite.rule import rule
+from tosa_fold.rules.matching import broadcasts_to, is_float, is_plain, must_keep_zero
 
 
-@rule(tosa.clamp, passes=GREEDY, upstream="ClampIsNoOp")
+@rule(tosa.clamp)
 def drop_full_range_clamp(op: Op, build: Builder) -> Value | None:
     """A clamp to all that the type holds is its input, unless it replaces NaN."""
-    format, low, high = op.type.format, op["min_val"], op["max_val"]
+    format, low, high = op.type.format, op.min_val, op.max_val
     if isinstance(format, IntFormat):
         covers = low <= format.lowest and high >= format.highest
     else:
-        covers = low == -math.inf and high == math.inf and op["nan_mode"] == "PROPAGATE"
-    return op.operands[0] if covers and is_plain(op.type) else None
+        covers = low == -math.inf and high == math.inf and op.nan_mode == "PROPAGATE"
+    return op.input if covers and is_plain(op.type) else None
 
 
-@rule(tosa.clamp, passes=GREEDY, upstream="ClampClampOptimization")
+@rule(tosa.clamp)
 def merge_clamps(op: Op, build: Builder) -> Value | None:
     """Two clamps whose ranges overlap are one, to the overlap."""
-    inner = op.operands[0].made_by(tosa.clamp)
-    if inner is None or not (op["min_val"] < inner["max_val"] and inner["min_val"] < op["max_val"]):
+    inner = op.input.made_by(tosa.clamp)
+    if inner is None or not (op.min_val < inner.max_val and inner.min_val < op.max_val):
         return None
-    if (inner["nan_mode"], op["nan_mode"]) == ("PROPAGATE", "IGNORE"):
+    if (inner.nan_mode, op.nan_mode) == ("PROPAGATE", "IGNORE"):
         return None  # NaN would become the greater of the lower bounds, not the outer one
-    if any(_are_opposite_zeros(op[name], inner[name]) for name in ("min_val", "max_val")) and must_keep_zero(op, build):
+    if (
+        _are_opposite_zeros(op.min_val, inner.min_val) or _are_opposite_zeros(op.max_val, inner.max_val)
+    ) and must_keep_zero(op, build):
         return None
     low = max(op.props["min_val"], inner.props["min_val"], key=lambda bound: bound.value)
     high = min(op.props["max_val"], inner.props["max_val"], key=lambda bound: bound.value)
-    return build.like(op, inner.operands[0], min_val=low, max_val=high, nan_mode=inner["nan_mode"])
+    return build.like(op, inner.input, min_val=low, max_val=high, nan_mode=inner.nan_mode)
 
 
 def _are_opposite_zeros(first: Number, second: Number) -> bool:
     return first == second and is_minus_zero(first) != is_minus_zero(second)
+
+
+@rule(tosa.minimum, tosa.maximum)
+def bounds_to_clamp(op: Op, build: Builder) -> Value | None:
+    """A maximum and a minimum of floats with single numbers are one clamp."""
+    inner = op.input1.made_by(tosa.maximum if op.kind is tosa.minimum else tosa.minimum)
+    if inner is None or len(inner.result.uses) > 1 or not is_float(op.type) or inner.nan_mode != op.nan_mode:
+        return None
+    if op.kind is tosa.maximum and op.nan_mode == "IGNORE":
+        return None  # this order turns NaN into the upper bound, and a clamp into the lower
+    x, bounds = inner.input1, {inner.kind: inner.input2, op.kind: op.input2}
+    low, high = bounds[tosa.maximum].scalar, bounds[tosa.minimum].scalar
+    if low is None or high is None or not low < high or not all(broadcasts_to(b.type, x.type) for b in bounds.values()):
+        return None
+    min_val, max_val = (NumberAttr.of(bound, x.type.element) for bound in (low, high))
+    return build(tosa.clamp, x, type=op.type, min_val=min_val, max_val=max_val, nan_mode=op.nan_mode)

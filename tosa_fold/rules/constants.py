@@ -11,11 +11,11 @@ from tosa_fold.evaluate.limits import stays_narrow
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import has_scales
+from tosa_fold.ir.walk import captures, is_pure, ops_of
 from tosa_fold.ops import DEFINITIONS, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
-from tosa_fold.rewrite.scope import is_pure, ops_of
 
 
 @sweep()
@@ -25,7 +25,7 @@ def fold_constants(function: Op, rewriter: Rewriter) -> None:
     while subgraph := _fold_what_is_free(function, rewriter):
         from tosa_fold.evaluate.growth import Plan
 
-        constants = [op.result for op in ops_of(function) if op.kind.holds and op.result.uses]
+        constants = [op.result for op in ops_of(function) if op.kind.is_constant and op.result.uses]
         plan = Plan(subgraph, constants, evaluator)
         wanted = plan.folded
         growth = [plan.growth.get(op, 0) for op in wanted]
@@ -42,7 +42,7 @@ def _fold_what_is_free(function: Op, rewriter: Rewriter) -> list[Op]:
     """Folds splats and the reshapes of resources. Returns the other ops on constants alone that could be folded."""
     evaluator, known, subgraph = rewriter.context.evaluator, set[Value](), []
     for op in ops_of(function):
-        if op.kind.holds and op.result.constant:
+        if op.kind.is_constant and op.result.constant:
             known.add(op.result)
         if not known.issuperset(op.operands) or not _is_computation(op) or op in evaluator.failed:
             continue
@@ -71,11 +71,9 @@ def _is_computation(op: Op) -> bool:
         return False
     if not op.regions:
         return True
-    if op.kind is tosa.cond_if and any(stays_narrow(8, each.type.count or 0) for each in op.results):
+    if op.kind is tosa.cond_if and any(stays_narrow(8, result.type.count or 0) for result in op.results):
         return False  # it is inlined, and then its ops are judged one by one
-    inside: set[Value] = {value for each in (op, *op.nested()) for block in each.blocks() for value in block.arguments}
-    inside.update([value for each in op.nested() for value in each.results])
-    return all(value in inside or value.constant for each in op.nested() for value in each.operands)
+    return all(value.constant for value in captures(op.blocks()))
 
 
 def _compute(subgraph: Sequence[Op], wanted: Sequence[Op], evaluator: Evaluator) -> dict[Op, list[Elements]] | None:
@@ -87,29 +85,29 @@ def _compute(subgraph: Sequence[Op], wanted: Sequence[Op], evaluator: Evaluator)
     results: dict[Op, list[Elements]] = {}
     complete = True
     for op in subgraph:
-        if not readers[op] or not all(each in results for each in _producers(op)):
+        if not readers[op] or not all(producer in results for producer in _producers(op)):
             continue
-        operands = [each.constant or results[each.op][each.op.results.index(each)] for each in op.operands if each.op]
+        operands = [x.constant or results[x.op][x.op.results.index(x)] for x in op.operands if x.op]
         try:
             results[op] = evaluator.compute(op, operands)
         except Declined as declined:
             evaluator.note(op, declined)
             complete = False
-        for each in _producers(op):
-            readers[each] -= 1
-            if not readers[each]:
-                del results[each]
+        for producer in _producers(op):
+            readers[producer] -= 1
+            if not readers[producer]:
+                del results[producer]
     return results if complete else None
 
 
 def _producers(op: Op) -> Iterator[Op]:
-    return (each.op for each in op.operands if each.op and not each.op.kind.holds)
+    return (operand.op for operand in op.operands if operand.op and not operand.op.kind.is_constant)
 
 
 @rule(*[kind for kind in DEFINITIONS.values() if kind.elementwise])
 def fold_new_splats(op: Op, build: Builder) -> list[Value] | None:
     """An elementwise op on splats that another rule brought together folds at once, not a round later."""
     data = op.operands[: op.kind.elementwise]
-    if not all(each.constant for each in data) or op["per_channel"] or has_scales(op.type):
+    if not all(value.constant for value in data) or (op.kind is tosa.rescale and op.per_channel) or has_scales(op.type):
         return None
-    return build.folded(op) if all(each.scalar is not None and not has_scales(each.type) for each in data) else None
+    return build.folded(op) if all(value.scalar is not None and not has_scales(value.type) for value in data) else None

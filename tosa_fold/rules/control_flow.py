@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tosa_fold.ir.graph import Block, Op, Region, Value
+from tosa_fold.ir.walk import is_pure
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rewrite.scope import is_pure
 
 _SMALL = 4096  # elements: no more is computed just to learn a loop's condition
 

@@ -5,35 +5,35 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
+from tosa_fold.analysis.shapes import ShapeInference, accepts_refinement
 from tosa_fold.errors import FoldError, UsageError
-from tosa_fold.evaluate.budget import Budget
 from tosa_fold.evaluate.evaluator import Evaluator
-from tosa_fold.files.store import Store
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import FunctionType, Shape, TensorType
 from tosa_fold.ops import builtin, func, tosa
 from tosa_fold.ops.slots import compatible, is_possible
 from tosa_fold.ops.symbols import Symbols, references
 from tosa_fold.ops.verifier import located, verify
-from tosa_fold.rules.propagation import Propagation, adapts
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rules.shapes import retype_with_casts
 
 _DEEPEST_CALL = 50
 
 
-def fix_input_shapes(module: Op, shapes: Mapping[str, tuple[int, ...]]) -> None:
+def fix_input_shapes(module: Op, shapes: Mapping[str, tuple[int, ...]], rewriter: Rewriter) -> None:
     """Each key is `argN` or `N`: that argument of every public function that has one and that nothing calls."""
     by_index = {_index(name): shape for name, shape in shapes.items()}
     if len(by_index) < len(shapes):
         raise UsageError("--input-shape names an argument twice")
     if not by_index:
         return
-    ops = module.nested()
+    ops = module.walk()
     named = Counter(name for path in references([module, *ops]) for name in path)
-    found = _Specialization(Evaluator(module, Store(), Budget(0), keeps_resources=False), named)
-    called = {op["callee"] for op in ops if op.kind is func.call}
-    public = [op for op in ops if op.kind is func.func and op["sym_visibility"] == "public" and op.regions[0]]
-    entries = [op for op in public if op["sym_name"] not in called]
-    most = max([len(entry["function_type"].inputs) for entry in entries], default=0)
+    found = _Specialization(rewriter.context.evaluator, named)
+    called = {op.callee for op in ops if op.kind is func.call}
+    public = [op for op in ops if op.kind is func.func and op.sym_visibility == "public" and op.regions[0]]
+    entries = [op for op in public if op.sym_name not in called]
+    most = max([len(entry.function_type.inputs) for entry in entries], default=0)
     if max(by_index) >= most:
         raise UsageError(f"--input-shape names arg{max(by_index)}, but the model has {most} input{'s' * (most != 1)}")
     for entry in entries:
@@ -41,11 +41,12 @@ def fix_input_shapes(module: Op, shapes: Mapping[str, tuple[int, ...]]) -> None:
         for index, (argument, shape) in enumerate(zip(arguments, map(by_index.get, range(most)))):
             _check_fits(entry, index, argument, shape)
         found.specialize(entry, [by_index.get(index) for index in range(most)])
-    found.cast_back(lambda user: adapts(user) or user.kind is tosa.variable_write or user in found.adapted)
-    error = found.contradiction(module)
     try:
-        if error:
+        if error := found.contradiction(ops):
             raise error
+        retype_with_casts(found, found.accepts, rewriter)
+        for function, signature in found.signatures.items():
+            rewriter.set_attributes(function, function_type=signature)
         verify(module)
     except FoldError as error:
         raise FoldError(f"{error.message} (with the shapes that --input-shape gives)", error.position) from None
@@ -69,49 +70,48 @@ def _check_fits(function: Op, index: int, argument: Value, shape: Shape) -> None
         raise located(function, f"{takes}, so --input-shape cannot make it {text or 'a scalar'}")
 
 
-class _Specialization(Propagation):
-    """Also changes signatures: those of the entry points, and of the private functions that one call alone uses."""
+class _Specialization(ShapeInference):
+    """Shape inference that also finds signatures: of entry points, and of private functions with one call."""
 
     def __init__(self, evaluator: Evaluator, references: Counter[str]) -> None:
         super().__init__(evaluator)
-        self.adapted: set[Op] = set()  # the calls and returns that agree with a new signature
+        self.signatures: dict[Op, FunctionType] = {}
+        self._adapted: set[Op] = set()  # the calls and returns that agree with a new signature
         self._references = references
         self._symbols: dict[Op, Symbols] = {}
         self._depth = 0
 
     def specialize(self, function: Op, shapes: Iterable[Shape]) -> None:
-        (body,), results = function.regions, function["function_type"].results
-        for argument, shape in zip(body[0].arguments, shapes):
-            self.narrow(argument, shape)
+        (body,), results = function.regions, function.function_type.results
+        self.refine_all(body[0].arguments, shapes)
         self._depth += 1
         self.through(body)
         self._depth -= 1
         returns = [block.last for block in body if block.last and block.last.kind is func.return_]
-        returned = {tuple([each.type for each in op.operands]) for op in returns}
+        returned = {tuple(map(self.type, op.operands)) for op in returns}
         if len(returned) == 1:
             (results,) = returned
-            self.adapted.update(returns)
-        signature = FunctionType(tuple([each.type for each in body[0].arguments]), results)
-        function.props = {**function.props, **func.func.props(function_type=signature)}
+            self._adapted.update(returns)
+        self.signatures[function] = FunctionType(tuple(map(self.type, body[0].arguments)), results)
+
+    def accepts(self, user: Op) -> bool:
+        return accepts_refinement(user) or user.kind is tosa.variable_write or user in self._adapted
 
     def visit(self, op: Op) -> None:
         callee = self._own_callee(op) if op.kind is func.call else None
         if callee is None:
             return super().visit(op)
-        self.specialize(callee, [each.type.shape for each in op.operands])
-        self.adapted.add(op)
-        for result, type in zip(op.results, callee["function_type"].results):
-            self.narrow(result, type.shape)
+        self.specialize(callee, self.shapes(op.operands))
+        self._adapted.add(op)
+        self.refine_all(op.results, [type.shape for type in self.signatures[callee].results])
 
     def _own_callee(self, call: Op) -> Op | None:
-        """Not in a loop, where types are tried and taken back."""
-        owner = call.parent
-        while owner is not None and owner.kind is not builtin.module and owner.kind is not tosa.while_loop:
-            owner = owner.parent
-        if owner is None or owner.kind is tosa.while_loop or self._depth > _DEEPEST_CALL:
+        """The private function that only this call names. None in a loop, where types are tried and taken back."""
+        owner = next(op for op in call.ancestors() if op.kind in (builtin.module, tosa.while_loop))
+        if owner.kind is tosa.while_loop or self._depth > _DEEPEST_CALL:
             return None
         if owner not in self._symbols:
             self._symbols[owner] = Symbols(owner)
-        callee = self._symbols[owner].find(call["callee"], func.func)
-        alone = self._references[call["callee"]] == 1
-        return callee if callee and alone and callee["sym_visibility"] == "private" and callee.regions[0] else None
+        callee = self._symbols[owner].find(call.callee, func.func)
+        alone = self._references[call.callee] == 1
+        return callee if callee and alone and callee.sym_visibility == "private" and callee.regions[0] else None

@@ -47,11 +47,3 @@ def broadcasts_to(small: Type, large: Type) -> bool:
 def must_keep_zero(op: Op, build: Builder, *sources: Value) -> bool:
     """Whether a rewrite of `op` has to wait that changes a zero's sign, though only where all `sources` hold -0."""
     return build.context.keeps_zero_sign and all(map(may_be_minus_zero, sources)) and zero_sign_is_visible(op.result)
-
-
-def declared_target(op: Op) -> str | None:
-    """The text of the nearest `tosa.target_env` around `op`."""
-    scope: Op | None = op
-    while scope is not None and "tosa.target_env" not in scope.attrs:
-        scope = scope.parent
-    return None if scope is None else str(scope.attrs["tosa.target_env"].value)

@@ -7,16 +7,16 @@ from contextlib import contextmanager
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.walk import is_pure, scopes
 from tosa_fold.ops import func, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rewrite.scope import is_pure, scopes
 
 
 @contextmanager
 def distinct_results(module: Op, rewriter: Rewriter) -> Iterator[None]:
     """Results that the rewrites inside make one value, other than a constant, are parted again by an identity."""
-    public = [op for op in scopes(module) if op.kind is func.func and op["sym_visibility"] in (None, "public")]
+    public = [op for op in scopes(module) if op.kind is func.func and op.sym_visibility == "public"]
     ends = [block.last for function in public for block in function.blocks()]
     returned = {end: list(end.operands) for end in ends if end is not None and end.kind is func.return_}
     yield
@@ -29,7 +29,7 @@ def _separate(end: Op, originals: Sequence[Value], rewriter: Rewriter) -> None:
     stands_for: dict[Value, Value] = {}
     copies: dict[Value, Value] = {}
     for index, (value, original) in enumerate(zip(list(end.operands), originals)):
-        if stands_for.setdefault(value, original) is original or (value.op and value.op.kind.holds):
+        if stands_for.setdefault(value, original) is original or (value.op and value.op.kind.is_constant):
             continue
         if original not in copies:
             build = rewriter.builder(original.op or end)

@@ -2,49 +2,68 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import Shape, TensorType, Type
+from tosa_fold.analysis.shapes import ShapeInference, accepts_refinement, yielded
+from tosa_fold.ir.graph import Argument, Block, Op, Value
+from tosa_fold.ir.types import TensorType, Type
 from tosa_fold.ops import func, tensor, tosa
-from tosa_fold.ops.definition import OpDef
 from tosa_fold.ops.verifier import objection
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rewrite.rule import INFER_SHAPES, rule, sweep
-from tosa_fold.rules.propagation import Propagation, adapts, yielded
+from tosa_fold.rewrite.rule import rule, sweep
 
 
 @sweep()
 def refine_shapes(scope: Op, rewriter: Rewriter) -> None:
     """A `?` that the operands decide becomes its size, unless a return, a call or an unknown op reads the value."""
-    ops = scope.nested()
-    if scope.kind is not func.func or not any(map(_is_open, _types_defined_by(ops))):
+    ops = scope.walk()
+    if scope.kind is not func.func or not any(map(_is_dynamic, _types_defined_by(ops))):
         return
-    found = Propagation(rewriter.context.evaluator)
-    found.through(scope.regions[0])
-    if not found.original:
+    inference = ShapeInference(rewriter.context.evaluator)
+    inference.through(scope.regions[0])
+    refined = inference.refined_types()
+    if not refined or inference.contradiction(ops):  # then the model fails when it gets there, and need not get there
         return
-    fits = found.contradiction(scope) is None  # if not, the model fails when it gets there, and need not get there
-    kept = _keepable(found, ops) if fits else set()
-    found.swap()
-    for value, type in found.original.items():
-        if value in kept:
-            rewriter.retype(value, type)
-    for value, stand_in in found.stand_ins.items():
-        if fits and value.op and value.op.kind is tosa.dim:
+    for value, type in _without_casts(refined, ops).items():
+        rewriter.retype(value, type)
+    for value, stand_in in inference.stand_ins.items():
+        if value.op and value.op.block and value.op.kind is tosa.dim:
             build = rewriter.builder(value.op)
-            size = build.shape(stand_in.ints or ())
-            rewriter.insert(build, value.op)
-            rewriter.replace(value.op, [size])
+            rewriter.replace(value.op, [build.shape(stand_in.ints or ())], build)
+
+
+def retype_with_casts(inference: ShapeInference, accepts: Callable[[Op], bool], rewriter: Rewriter) -> None:
+    """Give each value its inferred type. The users that do not accept it get the old one, through a `tensor.cast`."""
+    blocks: dict[Value, Block] = {}
+    for value, type in inference.refined_types().items():
+        uses = [(user, index) for user, index in value.uses if not accepts(user)]
+        if uses:
+            place = value.op.next if value.op else _block_of(value, uses[0][0], blocks).first
+            build = rewriter.builder(value.op or uses[0][0])
+            cast = build(tensor.cast, value, type=value.type)
+            if isinstance(value, Argument):
+                build.built[0].position, build.built[0].location = value.position, value.location
+            rewriter.insert(build, place or uses[0][0])
+            for user, index in uses:
+                rewriter.set_operand(user, index, cast)
+        rewriter.retype(value, type)
+
+
+def _block_of(argument: Value, user: Op, known: dict[Value, Block]) -> Block:
+    """An argument does not know its block, but the ops around any of its users do."""
+    around = user.ancestors()
+    while argument not in known:
+        known.update({value: block for block in next(around).blocks() for value in block.arguments})
+    return known[argument]
 
 
 def _types_defined_by(ops: list[Op]) -> set[Type]:
-    arguments = {each.type for op in ops if op.regions for block in op.blocks() for each in block.arguments}
+    arguments = {value.type for op in ops if op.regions for block in op.blocks() for value in block.arguments}
     return arguments | {result.type for op in ops for result in op.results}
 
 
-def _is_open(type: Type) -> bool:
+def _is_dynamic(type: Type) -> bool:
     return type.static is None and isinstance(type, TensorType)
 
 
@@ -60,24 +79,23 @@ def _tied(op: Op) -> Iterator[Sequence[Value]]:
         yield [*op.operands[:1], *op.results]
 
 
-def _keepable(found: Propagation, ops: list[Op]) -> set[Value]:
-    """The values that can have their new type without a cast."""
-    pinned = [value for value in found.original if not all(adapts(user) for user, _ in value.uses)]
+def _without_casts(refined: Mapping[Value, Type], ops: list[Op]) -> dict[Value, Type]:
+    """Those of the refined types that values can have without a cast."""
+    pinned = [value for value in refined if not all(accepts_refinement(user) for user, _ in value.uses)]
     groups: dict[Value, list[Sequence[Value]]] = {}
     for op in ops:
         for group in _tied(op):
-            if len({each.type.shape for each in group}) > 1:
+            if len({refined.get(value, value.type).shape for value in group}) > 1:
                 pinned += group
-            for each in group:
-                groups.setdefault(each, []).append(group)
+            for value in group:
+                groups.setdefault(value, []).append(group)
         if op.kind is tosa.while_loop:
-            pinned += [each for each in yielded(op.regions[0]) if each.type.count != 1]
-    kept = set(found.original)
+            pinned += [value for value in yielded(op.regions[0]) if refined.get(value, value.type).count != 1]
+    kept = dict(refined)
     while pinned:
         value = pinned.pop()
-        if value in kept:
-            kept.remove(value)
-            pinned += [each for group in groups.get(value, ()) for each in group]
+        if kept.pop(value, None):
+            pinned += [member for group in groups.get(value, ()) for member in group]
     return kept
 
 
@@ -98,40 +116,9 @@ def drop_true_assertion(op: Op, build: Builder) -> list[Value] | None:
     return [] if is_decided and not objection(op) else None
 
 
-class _AsMlirDoes(Propagation):
-    """MLIR looks at TOSA ops alone, and learns nothing at all from some partly known operands."""
-
-    def infer(self, op: Op) -> Sequence[Shape]:
-        shapes = [each.type.shape for each in op.operands]
-        if op.kind is tosa.matmul and all(each is None or len(each) == 3 for each in shapes[:2]):
-            self.narrow(op.result, (None, None, None))
-        return super().infer(op) if _is_tosa(op) and not _says_nothing(op, shapes) else ()
-
-
-def _says_nothing(op: Op, shapes: list[Shape]) -> bool:
-    if op.kind is tosa.resize:
-        return shapes[0] is None or None in shapes[0][1:3] or not all(each.constant for each in op.operands[1:])
-    if op.kind in (tosa.transpose, tosa.rfft2d):
-        return shapes[0] is None
-    broadcast = shapes[: op.kind.elementwise]
-    if op.kind is tosa.apply_scale or None in broadcast:
-        return True
-    return any(len(set(sizes) - {1}) > 1 for sizes in zip(*filter(None, broadcast)))
-
-
-def _is_tosa(op: Op) -> bool:
-    return isinstance(op.kind, OpDef) and op.kind.name.startswith("tosa.")
-
-
-@sweep(passes=(INFER_SHAPES,))
-def infer_shapes(scope: Op, rewriter: Rewriter) -> None:
-    """TOSA results get the shapes that the operands tell. Ops of other dialects read them through `tensor.cast`."""
-    found = _AsMlirDoes()
-    for region in scope.regions:
-        found.through(region)
-    found.cast_back(lambda user: _is_tosa(user) or user.kind in (tensor.dim, tensor.extract))
-    error = found.contradiction(scope, strict=False)
-    if error:
-        raise error
-    for value in found.original:
-        rewriter.retype(value, value.type)
+@rule(tosa.dim)
+def static_dim(op: Op, build: Builder) -> Value | None:
+    """The size of a static dimension is a constant."""
+    shape = op.input1.type.shape
+    size = shape[op.axis] if shape else None
+    return None if size is None else build.shape([size])

@@ -10,11 +10,11 @@ from tosa_fold.evaluate.evaluator import Evaluator, blob_holders
 from tosa_fold.ir.elements import Blob, Elements
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import tensor
+from tosa_fold.ir.walk import scopes
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
-from tosa_fold.rewrite.scope import scopes
 from tosa_fold.rules.copies import may_rewrite
 
 _REARRANGEMENTS = (tosa.transpose, tosa.reshape, tosa.slice, tosa.reverse)
@@ -23,23 +23,23 @@ _REARRANGEMENTS = (tosa.transpose, tosa.reshape, tosa.slice, tosa.reverse)
 @rule(*_REARRANGEMENTS)
 def rearrange_before_widening(op: Op, build: Builder) -> Value | None:
     """A transpose, reshape or slice of a widened weight moves in front of the cast and folds there."""
-    cast, evaluator = op.operands[0].made_by(tosa.cast), build.context.evaluator
+    cast, evaluator = op.input1.made_by(tosa.cast), build.context.evaluator
     if cast is None or evaluator.max_growth == math.inf or not _can_precede(op, cast):
         return None
-    weight = cast.operands[0]
-    if not _adds_little(op, weight, evaluator) and not _shares_out(cast, evaluator):
+    weight = cast.input
+    if not _adds_little(op, weight, evaluator) and not _is_divided_among_users(cast, evaluator):
         return None
     moved = build.evaluated(build.like(op, weight, *op.operands[1:], type=op.type.with_element(weight.type.element)))
     return build.like(cast, moved, type=op.type) if moved.constant else None
 
 
 def _can_precede(op: Op, cast: Op) -> bool:
-    weight = cast.operands[0]
+    weight = cast.input
     if weight.constant is None or weight.constant.type.element is not weight.type.element:
         return False
     if op.kind not in _REARRANGEMENTS or op.type.static is None or op.type.element is not cast.type.element:
         return False
-    return all(each.constant for each in op.operands[1:])
+    return all(operand.constant for operand in op.operands[1:])
 
 
 def _adds_little(op: Op, weight: Value, evaluator: Evaluator) -> bool:
@@ -50,13 +50,13 @@ def _adds_little(op: Op, weight: Value, evaluator: Evaluator) -> bool:
     return names_same_blob or op.type.count * stored.format.size <= evaluator.max_growth
 
 
-def _shares_out(cast: Op, evaluator: Evaluator) -> bool:
+def _is_divided_among_users(cast: Op, evaluator: Evaluator) -> bool:
     """Whether the weight goes once all users of its cast have moved, and they take no more than it did."""
     users = cast.result.users
     if not all(_can_precede(user, cast) for user in users):
         return False
     taken = sum([user.type.count or 0 for user in users])
-    return taken <= (cast.type.count or 0) and may_rewrite(cast.operands[0], 1, evaluator)
+    return taken <= (cast.type.count or 0) and may_rewrite(cast.input, 1, evaluator)
 
 
 @sweep(of_module=True)
@@ -65,13 +65,13 @@ def transpose_shared_blobs(module: Op, rewriter: Rewriter) -> None:
     if module.parent is not None or len(scopes(module)) < 3:
         return
     for blob, holders in blob_holders(module).items():
-        constants = [holder.result.constant if holder.kind.holds else None for holder in holders]
+        constants = [holder.result.constant if holder.kind.is_constant else None for holder in holders]
         if len(holders) < 2 or not all(constant and constant.blob is blob for constant in constants):
             continue
         users = [user for holder in holders for user in holder.result.users]
         if not users or any(user.kind is not tosa.transpose for user in users):
             continue
-        alike = len({(user.operands[0].type, user["perms"], user.type) for user in users}) == 1
+        alike = len({(user.input1.type, user.perms, user.type) for user in users}) == 1
         results = rewriter.context.evaluator.fold(users[0]) if alike else None
         if results:
             for user in users:
@@ -83,7 +83,7 @@ def share_equal_blobs(module: Op, rewriter: Rewriter) -> None:
     """Constants of any shape and in any function name one blob if theirs hold the same bytes."""
     firsts: dict[Hashable, Blob] = {}
     views: dict[Blob, Elements] = {}
-    for op in [op for op in module.nested() if op.kind.holds]:
+    for op in [op for op in module.walk() if op.kind.is_constant]:
         held = op.result.constant
         if held is None or held.blob is None or held.blob.data is None or not _has_settled(op.result):
             continue
@@ -93,13 +93,11 @@ def share_equal_blobs(module: Op, rewriter: Rewriter) -> None:
         first = firsts.setdefault(rewriter.identity(views[blob]), blob)
         if first is not blob and first.alignment >= blob.alignment:
             build = rewriter.builder(op)
-            props: dict[str, Any] = {op.kind.holds: Elements(held.type, first)}
-            renamed = build.like(op, **props)
-            rewriter.insert(build, op)
-            rewriter.replace(op, [renamed])
+            props: dict[str, Any] = {op.kind.value_attr: Elements(held.type, first)}
+            rewriter.replace(op, [build.like(op, **props)], build)
 
 
 def _has_settled(constant: Value) -> bool:
     """Whether it is used as it is. One that may yet be folded keeps its own blob, which folding can then free."""
-    foldable = (user.results and all(each.constant for each in user.operands) for user in constant.users)
+    foldable = (user.results and all(operand.constant for operand in user.operands) for user in constant.users)
     return bool(constant.uses) and not any(foldable)

@@ -11,28 +11,27 @@ from tosa_fold.numerics.formats import FloatFormat, IntFormat
 from tosa_fold.ops import tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.rewrite.builder import Builder
-from tosa_fold.rewrite.rule import GREEDY, rule
+from tosa_fold.rewrite.rule import rule
 from tosa_fold.rules.matching import is_float, is_integer, is_tied_to_axes, must_keep_zero
-
-_KERNEL_AT_8K = 8192  # bounds the padding too
+from tosa_fold.target.levels import LEVEL_8K
 
 
 def _fill(op: Op) -> float | None:
     """The number with which a pad in front of `op` fills."""
-    pad = op.operands[0].made_by(tosa.pad)
-    return None if pad is None or is_tied_to_axes(pad.type) else pad.operands[2].scalar
+    pad = op.input.made_by(tosa.pad)
+    return None if pad is None or is_tied_to_axes(pad.type) else pad.pad_const.scalar
 
 
 def _with_pad_absorbed(op: Op, build: Builder) -> Value | None:
     """`op` on the input of the pad in front of it, if that pads only height and width, and not too much."""
-    pad = op.operands[0].op
+    pad = op.input.op
     assert pad is not None
-    source, padding = pad.operands[0], pad.operands[1].ints
+    source, padding = pad.input1, pad.padding.ints
     if padding is None or source.type.rank != 4 or any(padding[:2] + padding[6:]) or min(padding) < 0:
         return None
-    total = [outer + own for outer, own in zip(padding[2:6], op["pad"])]
-    kernel = op["kernel"] if op.kind is tosa.max_pool2d else (math.inf, math.inf)
-    if max(total) > _KERNEL_AT_8K or max(total[:2]) >= kernel[0] or max(total[2:]) >= kernel[1]:
+    total = [outer + own for outer, own in zip(padding[2:6], op.pad)]
+    kernel = op.kernel if op.kind is tosa.max_pool2d else (math.inf, math.inf)
+    if max(total) > LEVEL_8K.max_kernel or max(total[:2]) >= kernel[0] or max(total[2:]) >= kernel[1]:
         return None
     return build.like(op, source, *op.operands[1:], pad=total)
 
@@ -40,27 +39,25 @@ def _with_pad_absorbed(op: Op, build: Builder) -> Value | None:
 def _pads_with_zero(convolution: Op) -> bool:
     fill = _fill(convolution)
     return (
-        fill is not None
-        and fill == convolution.operands[3].scalar
-        and (fill == 0 or not is_float(convolution.operands[0].type))
+        fill is not None and fill == convolution.input_zp.scalar and (fill == 0 or not is_float(convolution.input.type))
     )
 
 
 def _is_finite(weights: Value, build: Builder) -> bool:
     while weights.op is not None and weights.op.kind in (tosa.transpose, tosa.reshape):
-        weights = weights.op.operands[0]
+        weights = weights.op.input1
     if not is_float(weights.type):
         return is_integer(weights.type.storage)
     return weights.constant is not None and build.context.evaluator.is_finite(weights.constant)
 
 
-@rule(tosa.conv2d, tosa.depthwise_conv2d, passes=GREEDY, upstream="FoldPadToTensorOp")
+@rule(tosa.conv2d, tosa.depthwise_conv2d)
 def pad_into_convolution(op: Op, build: Builder) -> Value | None:
     """A convolution does the padding with zeros itself, if no weight is NaN or infinite."""
-    if not _pads_with_zero(op) or (is_minus_zero(_fill(op)) and must_keep_zero(op, build, op.operands[2])):
+    if not _pads_with_zero(op) or (is_minus_zero(_fill(op)) and must_keep_zero(op, build, op.bias)):
         return None  # its own padding is +0, which shows beside a bias of -0
     absorbed = _with_pad_absorbed(op, build)
-    return absorbed if absorbed and _is_finite(op.operands[1], build) else None
+    return absorbed if absorbed and _is_finite(op.weight, build) else None
 
 
 @rule(tosa.conv2d, tosa.depthwise_conv2d, exact=False)
@@ -70,17 +67,17 @@ def pad_into_any_convolution(op: Op, build: Builder) -> Value | None:
 
 
 def _has_unit_window(pool: Op) -> bool:
-    return bool(pool["kernel"] == pool["stride"] == (1, 1)) and not any(pool["pad"])
+    return bool(pool.kernel == pool.stride == (1, 1)) and not any(pool.pad)
 
 
-@rule(tosa.max_pool2d, passes=GREEDY, upstream="MaxPool2dIsNoOp")
+@rule(tosa.max_pool2d)
 def drop_unit_max_pool(op: Op, build: Builder) -> Value | None:
     """The maximum over a window that holds one element is that element."""
     one_pixel = op.type.static is not None and op.type.static[1:3] == (1, 1)
-    return op.operands[0] if one_pixel or (_has_unit_window(op) and op["nan_mode"] == "PROPAGATE") else None
+    return op.input if one_pixel or (_has_unit_window(op) and op.nan_mode == "PROPAGATE") else None
 
 
-@rule(tosa.max_pool2d, passes=GREEDY, upstream="FoldPadToTensorOp")
+@rule(tosa.max_pool2d)
 def pad_into_integer_max_pool(op: Op, build: Builder) -> Value | None:
     """A max pool does the padding with the lowest integer itself."""
     format = op.type.format
@@ -90,7 +87,7 @@ def pad_into_integer_max_pool(op: Op, build: Builder) -> Value | None:
 @rule(tosa.max_pool2d)
 def infinite_pad_into_max_pool(op: Op, build: Builder) -> Value | None:
     """A max pool does the padding with minus infinity itself, unless it ignores NaN."""
-    return _with_pad_absorbed(op, build) if _fill(op) == -math.inf and op["nan_mode"] == "PROPAGATE" else None
+    return _with_pad_absorbed(op, build) if _fill(op) == -math.inf and op.nan_mode == "PROPAGATE" else None
 
 
 @rule(tosa.max_pool2d, exact=False)
@@ -101,7 +98,7 @@ def lowest_pad_into_max_pool(op: Op, build: Builder) -> Value | None:
     return _with_pad_absorbed(op, build) if lowest else None
 
 
-@rule(tosa.avg_pool2d, passes=GREEDY, upstream="AvgPool2dIsNoOp")
+@rule(tosa.avg_pool2d)
 def drop_unit_average_pool(op: Op, build: Builder) -> Value | None:
     """The average of one float is that float, unless a result could show that the average of -0 is +0."""
     source, *zero_points = op.operands
@@ -121,22 +118,22 @@ def _plain_pool(op: Op, kind: OpDef, build: Builder) -> Value | None:
     return build(kind, *operands, type=op.type, **props)
 
 
-@rule(tosa.avg_pool2d_adaptive, passes=GREEDY, upstream="AvgPool2dAdaptiveToAvgPool2d")
+@rule(tosa.avg_pool2d_adaptive)
 def constant_window_average_pool(op: Op, build: Builder) -> Value | None:
     """An adaptive average pool whose window is constant is a plain one."""
     return _plain_pool(op, tosa.avg_pool2d, build)
 
 
-@rule(tosa.max_pool2d_adaptive, passes=GREEDY, upstream="MaxPool2dAdaptiveToMaxPool2d")
+@rule(tosa.max_pool2d_adaptive)
 def constant_window_max_pool(op: Op, build: Builder) -> Value | None:
     """An adaptive max pool whose window is constant is a plain one."""
     return _plain_pool(op, tosa.max_pool2d, build)
 
 
-@rule(tosa.resize, passes=GREEDY)
+@rule(tosa.resize)
 def drop_unit_resize(op: Op, build: Builder) -> Value | None:
     """A nearest-neighbour resize at scale 1 is its input. A bilinear one would still spread NaN."""
-    scale, offset, border = (each.ints for each in op.operands[1:])
-    if scale is None or offset is None or border is None or op["mode"] != "NEAREST_NEIGHBOR":
+    scale, offset, border = op.scale.ints, op.offset.ints, op.border.ints
+    if scale is None or offset is None or border is None or op.mode != "NEAREST_NEIGHBOR":
         return None
-    return op.operands[0] if scale[::2] == scale[1::2] and not any(offset + border) else None
+    return op.input if scale[::2] == scale[1::2] and not any(offset + border) else None

@@ -38,7 +38,7 @@ def _check_scales(values: Elements, held: BlockScaledType, output: Slot) -> None
     )
 
 
-@op("tosa.const", holds="values")
+@op("tosa.const", is_constant=True, value_attr="values")
 def const(*, values: Data, output: Tensor) -> Shape:
     if not isinstance(values, (Elements, OpaqueElements)):
         return None

@@ -45,7 +45,7 @@ def assert_equal_shape(input1: Sizes, input2: Sizes, *, allow_broadcast: Bool) -
         check(equal, "asserts that the sizes {} and {} are equal".format(*sizes))
 
 
-@op("tosa.const_shape", holds="values")
+@op("tosa.const_shape", is_constant=True, value_attr="values")
 def const_shape(*, values: Indices, output: Sizes) -> Shape:
     check(values.type.rank == 1, "expect elements in attribute values with rank 1")
     length = output.type.count

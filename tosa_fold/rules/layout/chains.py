@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.walk import ops_of
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
-from tosa_fold.rewrite.scope import ops_of
 from tosa_fold.rules.layout.shapes import (
-    MAX_RANK,
     Dims,
     Perms,
     Sizes,
@@ -23,6 +22,7 @@ from tosa_fold.rules.layout.shapes import (
     rearranged,
     sizes_of,
 )
+from tosa_fold.target.levels import LEVEL_8K
 
 MAX_CHAIN = 5
 
@@ -36,28 +36,22 @@ def shorten_layout_chains(function: Op, rewriter: Rewriter) -> None:
 
     A sweep, so that it comes after the regions have moved and has whole chains to work on.
     """
+    shortest = cache(_shortest)  # layers repeat
     for op in [op for op in ops_of(function) if op.kind is tosa.transpose or op.kind is tosa.reshape]:
         build = rewriter.builder(op)
-        shorter = _shortened(op, build)
+        shorter = _shortened(op, build, shortest) if op.block else None
         if shorter is not None:
-            if build.built:
-                build.built[-1].attrs = op.attrs
-            link = op.operands[0].op
-            rewriter.insert(build, op)
-            rewriter.replace(op, [shorter])
-            while link and only_rearranges(link) and not link.result.uses:  # or they would count as users
-                dead, link = link, link.operands[0].op
-                rewriter.erase(dead)
+            rewriter.replace(op, [shorter], build)
 
 
-def _shortened(op: Op, build: Builder) -> Value | None:
+def _shortened(op: Op, build: Builder, shortest: Callable[[Dims, tuple[Step, ...]], list[Step] | None]) -> Value | None:
     steps: tuple[Step, ...] = ()
     freed, link, shared = 0, op, False
     while len(steps) < MAX_CHAIN and only_rearranges(link):
-        value = link.operands[0]
-        steps = ((link.type.shape or (), tuple(link["perms"]) if link.kind is tosa.transpose else None), *steps)
+        value = link.input1
+        steps = ((link.type.shape or (), tuple(link.perms) if link.kind is tosa.transpose else None), *steps)
         freed += not shared
-        shorter = _shortest(value.type.shape or (), steps) if len(steps) > 1 else None
+        shorter = shortest(value.type.shape or (), steps) if len(steps) > 1 else None
         if shorter is not None and _length(shorter) < _length(steps[-freed:]):
             for dims, perms in shorter:
                 value = rearranged(build, value, value.type.with_shape(dims), perms)
@@ -72,7 +66,6 @@ def _length(steps: Sequence[Step]) -> tuple[int, int]:
     return sum([perms is not None for _, perms in steps]), len(steps)
 
 
-@lru_cache(maxsize=1024)
 def _shortest(source: Dims, steps: tuple[Step, ...]) -> list[Step] | None:
     """At most a reshape, a transpose and a reshape. None if the chain needs two transposes."""
     shapes = sizes_of([source, *[dims for dims, _ in steps]])
@@ -91,20 +84,23 @@ def _shortest(source: Dims, steps: tuple[Step, ...]) -> list[Step] | None:
     plans = [
         [*_reshape(first, before), (dims_of(permuted(before, perms)), perms), *_reshape(permuted(before, perms), last)]
         for before, perms in _transposes(runs, first, last)
-        if len(before) <= MAX_RANK
+        if len(before) <= LEVEL_8K.max_rank
     ]
     return min(plans, key=len, default=None)
 
 
 def _transposes(runs: list[Run], first: Sizes, last: Sizes) -> list[tuple[Sizes, Perms]]:
-    """Input shapes and perms that give the order `runs`: of its own axes, of those of `last`, of those of `first`."""
+    """The single transposes that read in the order `runs`, as input shape and perms.
+
+    There may be three: one with an axis for each run, one that ends in the shape `last`, one that starts from `first`.
+    """
     own = _read_as(runs, tuple([count for count, _ in runs]), ())
     assert own is not None
     found = [own, _read_as(runs, last, first)]
     backwards = _read_as(list(permuted(_contiguous([count for count, _ in runs]), inverse(own[1]))), first, last)
     if backwards:
         found.append((first, inverse(backwards[1])))
-    return [each for each in found if each]
+    return list(filter(None, found))
 
 
 def _read_as(runs: list[Run], result: Sizes, preferred: Sizes) -> tuple[Sizes, Perms] | None:

@@ -17,7 +17,6 @@ Sizes = tuple[int, ...]
 Perms = tuple[int, ...]
 Item = TypeVar("Item")
 
-MAX_RANK = 6  # of TOSA's lowest level
 UNKNOWN = 2**61 - 1  # a prime, so what holds with it as the size of a `?` holds with any size
 
 
@@ -40,12 +39,12 @@ def only_rearranges(op: Op) -> bool:
     """Whether `op` is a transpose or a reshape that its types describe in full."""
     if op.kind is not tosa.transpose and op.kind is not tosa.reshape:
         return False
-    source, result = op.operands[0].type, op.type
+    source, result = op.input1.type, op.type
     before, after = plain_dims(source), plain_dims(result)
     if before is None or after is None or source.element is not result.element:
         return False
     if op.kind is tosa.transpose:
-        return permuted(before, op["perms"]) == after
+        return permuted(before, op.perms) == after
     return before.count(None) <= 1 and after.count(None) <= 1
 
 

@@ -7,24 +7,17 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cache, cached_property
 
 from tosa_fold.ir.graph import Block, Kind, Op
-from tosa_fold.ir.types import BF16, F16, F32, F64, I1, I8, I16, I32, I64, FloatType, Type
+from tosa_fold.ir.types import Type
+from tosa_fold.ir.walk import ops_of
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
-from tosa_fold.rewrite.scope import ops_of
-from tosa_fold.rules.layout.region import Move, Region, count_demand
+from tosa_fold.rules.layout.regions import Conversion, LayoutRegion, count_demand
 from tosa_fold.rules.layout.shapes import inverse, only_rearranges, sizes_of
 from tosa_fold.rules.layout.views import Permutation, Regrouping, View, can_move, data_operands
+from tosa_fold.target.profiles import ALWAYS_REARRANGED, INTEGERS, shows_integer_profile
 
 MAX_TRIES = 12  # regions that one op is weighed in, which keeps a sweep linear
-
-# Whatever profile or extension brings one of these types also has its transposes and reshapes.
-_ALWAYS_REARRANGED = (I1, I64, F16, BF16, F32, F64, FloatType("f8E4M3FN"), FloatType("f8E5M2"))
-# The floating-point profile casts to these, but only the integer profile gives them to the ops below.
-_INTEGERS = (I8, I16, I32)
-_INTEGER_PROFILE = frozenset([
-    tosa.rescale, tosa.table, tosa.conv2d, tosa.matmul, tosa.transpose, tosa.reshape, tosa.slice, tosa.concat, tosa.pad,
-])  # fmt: skip
 
 
 @sweep()
@@ -32,7 +25,7 @@ def move_transposes(function: Op, rewriter: Rewriter) -> None:
     """A connected region of ops is transposed as a whole, if fewer bytes then get moved at run time."""
 
     def permutation(transpose: Op, undo: bool) -> tuple[Hashable, ...]:
-        return (inverse(transpose["perms"]) if undo else tuple(transpose["perms"]),)
+        return (inverse(transpose.perms) if undo else tuple(transpose.perms),)
 
     _sweep(function, rewriter, tosa.transpose, Permutation, permutation)
 
@@ -42,7 +35,7 @@ def move_reshapes(function: Op, rewriter: Rewriter) -> None:
     """A connected region of ops is reshaped as a whole, if fewer reshapes are then needed around it."""
 
     def regrouping(reshape: Op, undo: bool) -> tuple[Hashable, ...]:
-        shapes = [reshape.operands[0].type.shape or (), reshape.type.shape or ()]
+        shapes = [reshape.input1.type.shape or (), reshape.type.shape or ()]
         return tuple(sizes_of(shapes[::-1] if undo else shapes) or ())
 
     _sweep(function, rewriter, tosa.reshape, Regrouping, regrouping)
@@ -69,7 +62,7 @@ def _sweep(
             for undo in (True, False) if bridge.kind is kind else ():
                 if bridge.block is None:
                     break
-                neighbours = bridge.result.users if undo else [bridge.operands[0].op]
+                neighbours = bridge.result.users if undo else [bridge.input1.op]
                 seeds = [op for op in neighbours if op and can_move(op)]
                 if seeds and only_rearranges(bridge) and (key := arguments(bridge, undo)):
                     # Where the whole region does not gain, the part of it that feeds the bridge still may.
@@ -91,13 +84,13 @@ class _Search:
         return {op: place for place, op in enumerate(self.block) if can_move(op)}
 
     @cached_property
-    def demand(self) -> Counter[Move]:
+    def demand(self) -> Counter[Conversion]:
         return count_demand(self.bridges)
 
     def attempt(self, seeds: Iterable[Op], view: View, upstream_only: bool) -> list[Op]:
         """Moves the region around the seeds if it gains, and returns the ops that then lead out of it."""
         ops = self._connected(seeds, view, upstream_only)
-        region = Region(ops, view, self.demand, self.rewriter) if ops else None
+        region = LayoutRegion(ops, view, self.demand, self.rewriter) if ops else None
         if region is None or not region.gains(self._can_rearrange):
             return []
         for op in ops:
@@ -124,8 +117,8 @@ class _Search:
 
     def _can_rearrange(self, element: Type) -> bool:
         """Whether a transpose or reshape of this type keeps the model within the profiles that it fits."""
-        return element in _ALWAYS_REARRANGED or (element.storage in _INTEGERS and self._needs_integer_profile)
+        return element in ALWAYS_REARRANGED or (element.storage in INTEGERS and self._needs_integer_profile)
 
     @cached_property
     def _needs_integer_profile(self) -> bool:
-        return any(op.kind in _INTEGER_PROFILE and op.type.element.storage in _INTEGERS for op in self.block)
+        return any(map(shows_integer_profile, self.block))

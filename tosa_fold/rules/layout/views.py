@@ -9,8 +9,9 @@ from operator import mul
 from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ir.types import Dim, Type
 from tosa_fold.ops import tosa
-from tosa_fold.rules.layout.shapes import MAX_RANK, Dims, Perms, Sizes, dims_of, inverse, permuted, plain_dims
+from tosa_fold.rules.layout.shapes import Dims, Perms, Sizes, dims_of, inverse, permuted, plain_dims
 from tosa_fold.rules.matching import REDUCTIONS
+from tosa_fold.target.levels import LEVEL_8K
 
 ALONG_AN_AXIS: frozenset[Kind] = frozenset([tosa.concat, tosa.reverse, *REDUCTIONS])
 # The operands of these that hold something for each axis.
@@ -63,11 +64,11 @@ class View:
         result = self.type(op.type)
         if result is None or not all(self.type(operand.type) for operand in data_operands(op)):
             return False
-        if self.splits_unknown and bool(result.count) != all(each.type.count for each in data_operands(op)):
+        if self.splits_unknown and bool(result.count) != all(operand.type.count for operand in data_operands(op)):
             return False
         if op.kind in ALONG_AN_AXIS:
-            return self.axis(op["axis"]) is not None
-        if op.kind is tosa.rescale and op["per_channel"]:  # its channels are on the last axis
+            return self.axis(op.axis) is not None
+        if op.kind is tosa.rescale and op.per_channel:  # its channels are on the last axis
             return self.axis(len(op.type.shape or ()) - 1) == len(result.shape or ()) - 1
         return op.kind not in PER_AXIS_OPERANDS or self.per_axis(op) is not None
 
@@ -98,7 +99,7 @@ class Permutation(View):
         return contents
 
     def perms(self, bridge: Op | None, from_inside: bool, to_inside: bool) -> Perms:
-        perms: Perms = tuple(bridge["perms"]) if bridge else tuple(range(len(self.order)))
+        perms: Perms = tuple(bridge.perms) if bridge else tuple(range(len(self.order)))
         perms = permuted(self.back, perms) if from_inside else perms
         return permuted(perms, self.order) if to_inside else perms
 
@@ -128,7 +129,7 @@ class Regrouping(View):
         self.splits_unknown = None in self.before and self.before.index(None) not in self.kept
 
     def dims(self, dims: Dims) -> Dims | None:
-        if len(dims) != len(self.before) or len(self.after) > max(len(dims), MAX_RANK) or dims.count(None) > 1:
+        if len(dims) != len(self.before) or len(self.after) > max(len(dims), LEVEL_8K.max_rank) or dims.count(None) > 1:
             return None
         if any(full == 1 != dim for dim, full in zip(dims, self.before)):
             return None

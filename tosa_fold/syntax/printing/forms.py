@@ -35,7 +35,7 @@ class OpPrinter(Context):
         self._forms = {} if options.generic else forms
         self._labels: dict[Block, str] = {}
         self._remembered: dict[tuple[Any, ...], str | None] = {}
-        self.holds_for_any = cache(lambda test: any(map(test, top.nested())))
+        self.holds_for_any = cache(lambda test: any(map(test, top.walk())))
 
     def op(self, op: Op) -> str:
         location = f" loc({self.inner_location(self._location_of(op))})" if self.options.debuginfo else ""

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from typing import Any
 
-from tosa_fold.errors import UsageError
-from tosa_fold.passes.catalog import PASSES, Pass
-from tosa_fold.passes.names import unknown
+from tosa_fold.errors import UsageError, unknown
+from tosa_fold.mlir_opt.passes import PASSES, Pass
+from tosa_fold.rewrite.rule import Rule
 
 _ANCHORS = ("builtin.module", "func.func", "any")
 _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
 _CLOSERS = {"(": ")", "{": "}", "<": ">", '"': '"', "'": "'"}
 
 
-def parse_pipeline(text: str, disabled: Sequence[str] = ()) -> list[Pass]:
+def parse_pipeline(text: str, disabled: Collection[Rule] = ()) -> list[Pass]:
     """The outermost `builtin.module(...)` may be left out. No pass applies the `disabled` rules."""
     passes: list[Pass] = []
     pending: list[tuple[str, tuple[str, ...]]] = [(item, ()) for item in reversed(list(_split(text, ",")))]
@@ -29,7 +29,7 @@ def parse_pipeline(text: str, disabled: Sequence[str] = ()) -> list[Pass]:
             values = _options(name, options or "")
             passes.append(PASSES[name](values, nesting if nesting[:1] == ("func.func",) else nesting[1:], disabled))
         elif name in _ANCHORS:
-            pending += [(each, (*nesting, name)) for each in reversed(list(_split(inner, ",")))]
+            pending += [(step, (*nesting, name)) for step in reversed(list(_split(inner, ",")))]
         else:
             raise unknown("pipeline anchor", name, _ANCHORS, f"passes run on {' or '.join(_ANCHORS[:2])}")
     return passes
@@ -49,7 +49,7 @@ def _options(name: str, options: str) -> dict[str, Any]:
 
 def _value(option: str, text: str, default: Any) -> Any:
     if isinstance(default, list):
-        return [_unwrap(each) for each in _split(text, ",")]
+        return [_unwrap(item) for item in _split(text, ",")]
     value: object
     if isinstance(default, bool):
         expected, value = "true or false", _BOOLEANS.get(text.lower())

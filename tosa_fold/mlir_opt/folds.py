@@ -1,13 +1,14 @@
-"""Which ops on constants the passes of `mlir-opt` fold. The run with no pass flag folds all of them, and more."""
+"""The local rules that only `mlir-opt`'s passes run. The full job does all that they do, and more."""
 
 from __future__ import annotations
 
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import I1, I8, I16, I32, I64
-from tosa_fold.ops import tosa
+from tosa_fold.ops import DEFINITIONS, tensor, tosa
 from tosa_fold.rewrite.builder import Builder
-from tosa_fold.rewrite.rule import AGGRESSIVE_LAYERWISE, GREEDY_FLAGS, LAYERWISE, rule
+from tosa_fold.rewrite.rule import rule
 from tosa_fold.rules.matching import REDUCTIONS, is_float, is_integer, is_plain
+from tosa_fold.rules.tiles import is_broadcast_by, without_tile
 
 _SHORT_VECTOR = 6  # enough for the shape of any tensor at level 8K
 
@@ -29,7 +30,7 @@ def _is_inline(value: Value) -> bool:
 
 def _relabelled(op: Op, build: Builder) -> Value | None:
     """The data of the first operand, as it lies, under the result's shape."""
-    source = op.operands[0]
+    source = op.input1
     if source.constant is None or op.type.static is None or source.type.element is not op.type.element:
         return None
     if op.kind is tosa.reshape and source.type is op.type:  # it goes without a new constant
@@ -37,38 +38,38 @@ def _relabelled(op: Op, build: Builder) -> Value | None:
     return build.constant(source.constant.reshaped(op.type)) if is_plain(op.type) else None
 
 
-@rule(tosa.add, tosa.sub, tosa.mul, tosa.intdiv, tosa.cast, tosa.reciprocal, passes=GREEDY_FLAGS)
+@rule(tosa.add, tosa.sub, tosa.mul, tosa.intdiv, tosa.cast, tosa.reciprocal)
 def compute_splats(op: Op, build: Builder) -> list[Value] | None:
     """Basic arithmetic on splats, and a cast of one, gives a splat."""
     data = op.operands[: op.kind.elementwise]
-    if not all(map(_is_splat, data)) or not all(is_plain(each.type) for each in (*data, op.result)):
+    if not all(map(_is_splat, data)) or not all(is_plain(value.type) for value in (*data, op.result)):
         return None
     return _folded(op, build) if op.kind is not tosa.reciprocal or is_float(op.type) else None
 
 
-@rule(tosa.equal, tosa.greater, tosa.greater_equal, passes=GREEDY_FLAGS)
+@rule(tosa.equal, tosa.greater, tosa.greater_equal)
 def compare_splats(op: Op, build: Builder) -> list[Value] | None:
     """A comparison of splats gives a splat."""
     return _folded(op, build) if all(map(_is_splat, op.operands)) else None
 
 
-@rule(tosa.reshape, tosa.transpose, tosa.slice, passes=GREEDY_FLAGS)
+@rule(tosa.reshape, tosa.transpose, tosa.slice)
 def rearrange_splat(op: Op, build: Builder) -> Value | None:
     """A reshape, transpose or slice of a splat is a splat."""
-    return _relabelled(op, build) if _is_splat(op.operands[0]) else None
+    return _relabelled(op, build) if _is_splat(op.input1) else None
 
 
-@rule(tosa.reshape, passes=GREEDY_FLAGS)
+@rule(tosa.reshape)
 def reshape_constant(op: Op, build: Builder) -> Value | None:
     """A reshape of a resource names the same blob; inline data is reshaped if nothing else uses it."""
     source, shape = op.operands
     return None if _is_inline(source) and (len(source.uses) > 1 or not shape.constant) else _relabelled(op, build)
 
 
-@rule(tosa.slice, passes=GREEDY_FLAGS)
+@rule(tosa.slice)
 def slice_few_elements(op: Op, build: Builder) -> list[Value] | None:
     """Up to six elements of a constant vector, or one of any inline constant, are a constant."""
-    source, count = op.operands[0], op.type.count
+    source, count = op.input1, op.type.count
     if count is None or not is_plain(op.type):
         return None
     few = count <= _SHORT_VECTOR if source.type.rank == 1 else count == 1 and _is_inline(source)
@@ -79,38 +80,63 @@ def slice_few_elements(op: Op, build: Builder) -> list[Value] | None:
     *(tosa.add_shape, tosa.sub_shape, tosa.mul_shape, tosa.div_ceil_shape, tosa.div_floor_shape, tosa.mod_shape),
     *(tosa.max_shape, tosa.min_shape, tosa.exp2_shape, tosa.log2_ceil_shape, tosa.log2_floor_shape),
     *(tosa.concat_shape, tosa.slice_shape),
-    passes=GREEDY_FLAGS,
 )
 def compute_shape(op: Op, build: Builder) -> list[Value] | None:
     """A shape op on constants is a constant shape, unless it overflows or is undefined."""
     return _folded(op, build)
 
 
-@rule(tosa.transpose, passes=[LAYERWISE], upstream="TosaFoldConstantTranspose")
+@rule(tosa.transpose)
 def transpose_constant(op: Op, build: Builder) -> list[Value] | None:
     """A constant that only a transpose uses is transposed."""
     movable = is_float(op.type) or op.type.element in (I1, I8, I16, I32, I64)
-    return _folded(op, build) if movable and len(op.operands[0].uses) == 1 else None
+    return _folded(op, build) if movable and len(op.input1.uses) == 1 else None
 
 
-@rule(tosa.reciprocal, passes=[LAYERWISE], upstream="TosaFoldConstantReciprocal")
+@rule(tosa.reciprocal)
 def invert_constant(op: Op, build: Builder) -> list[Value] | None:
     """Inline floats that only a reciprocal uses are inverted."""
-    source = op.operands[0]
+    source = op.input1
     return _folded(op, build) if is_float(op.type) and _is_inline(source) and len(source.uses) == 1 else None
 
 
 def _reduced(op: Op, build: Builder) -> list[Value] | None:
-    return _folded(op, build) if is_integer(op.type) and op.operands[0].made_by(tosa.const) else None
+    return _folded(op, build) if is_integer(op.type) and op.input.made_by(tosa.const) else None
 
 
-@rule(*REDUCTIONS, passes=[LAYERWISE], upstream="ReduceConstantOptimization")
+@rule(*REDUCTIONS)
 def reduce_constant(op: Op, build: Builder) -> list[Value] | None:
     """Integers that only a reduction uses are reduced."""
-    return _reduced(op, build) if len(op.operands[0].uses) == 1 else None
+    return _reduced(op, build) if len(op.input.uses) == 1 else None
 
 
-@rule(*REDUCTIONS, passes=[AGGRESSIVE_LAYERWISE], upstream="ReduceConstantOptimization")
+@rule(*REDUCTIONS)
 def reduce_shared_constant(op: Op, build: Builder) -> list[Value] | None:
     """Constant integers are reduced, whatever else uses them."""
     return _reduced(op, build)
+
+
+@rule(tosa.concat)
+def lone_concat_to_cast(op: Op, build: Builder) -> Value | None:
+    """A concat of one tensor with another type is a tensor.cast."""
+    source = op.operands[0]
+    if len(op.operands) > 1 or source.type is op.type or source.type.element is not op.type.element:
+        return None
+    return build(tensor.cast, source, type=op.type)
+
+
+@rule(
+    *[kind for kind in DEFINITIONS.values() if kind.elementwise == 2],
+)
+def broadcast_in_place_of_tile(op: Op, build: Builder) -> Value | None:
+    """A tile goes if its one user would broadcast the same dimensions against its other operand."""
+    for tiled, other in (op.input1, op.input2), (op.input2, op.input1):
+        tile = tiled.made_by(tosa.tile)
+        if (
+            tile
+            and len(tiled.uses) == 1
+            and set(tile.multiples.ints or ()) - {1}
+            and is_broadcast_by(tile, [other.type])
+        ):
+            return without_tile(tile, op, build)
+    return None

@@ -2,32 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
-
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import Type
+from tosa_fold.ir.walk import is_dead, ops_of, post_order
 from tosa_fold.ops import func, tosa
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rewrite.rule import REDUCE_TRANSPOSES, sweep
-from tosa_fold.rewrite.scope import is_dead, ops_of
+from tosa_fold.rewrite.rule import sweep
 from tosa_fold.rules.matching import is_tied_to_axes
 
 _BARRIERS = (tosa.cast, tosa.table, tosa.rescale, tosa.apply_scale)  # elementwise, but `mlir-opt` stops at them
 
 
-@sweep(passes=[REDUCE_TRANSPOSES])
+@sweep()
 def cancel_transpose_paths(function: Op, rewriter: Rewriter) -> None:
     """A transpose is pushed up through elementwise ops if it meets only its inverse, constants and vector reshapes."""
     if function.kind is not func.func or len(function.blocks()) > 1:
         return
-    transposes = [
-        op for op in ops_of(function) if op.kind is tosa.transpose and list(op["perms"]) != sorted(op["perms"])
-    ]
-    paths = {perms: _Paths(perms) for perms in {op["perms"] for op in transposes}}
-    cancellable = [op for op in transposes if paths[op["perms"]].add(op)]
-    for each in paths.values():
-        each.give_up_shared()
-    cancelled = [(op, paths[op["perms"]].rebuild(op, rewriter)) for op in cancellable]
+    transposes = [op for op in ops_of(function) if op.kind is tosa.transpose and list(op.perms) != sorted(op.perms)]
+    paths = {perms: _Paths(perms) for perms in {op.perms for op in transposes}}
+    cancellable = [op for op in transposes if paths[op.perms].add(op)]
+    for found in paths.values():
+        found.give_up_shared()
+    cancelled = [(op, paths[op.perms].rebuild(op, rewriter)) for op in cancellable]
     for op, value in reversed(cancelled):  # a replacement may be the result of an earlier transpose
         if value is not None:
             rewriter.replace(op, [value])
@@ -44,19 +40,6 @@ def _inputs(value: Value) -> list[Value]:
     return value.op.operands[: value.op.kind.elementwise] if value.op else []
 
 
-def _above(start: Value, seen: Container[Value]) -> list[Value]:
-    """`start` and what it is made from by elementwise ops, less what was seen; each after its inputs."""
-    order, visited, stack = [], set(), [(start, False)]
-    while stack:
-        value, is_done = stack.pop()
-        if is_done:
-            order.append(value)
-        elif value not in seen and value not in visited:
-            visited.add(value)
-            stack += [(value, True), *[(each, False) for each in reversed(_inputs(value))]]
-    return order
-
-
 class _Paths:
     """All that lies above the transposes with one permutation."""
 
@@ -68,12 +51,12 @@ class _Paths:
 
     def add(self, transpose: Op) -> bool:
         """Take in the paths above a transpose, if all of them end well."""
-        source = transpose.operands[0]
-        for value in _above(source, self._absorbs):
+        source = transpose.input1
+        for value in post_order(source, _inputs, self._absorbs):
             self._absorbs[value] = self._can_absorb(value)
         if not self._absorbs[source] or self._type_after(source) is not transpose.type:
             return False
-        self._members.update(_above(source, self._members))
+        self._members.update(post_order(source, _inputs, self._members))
         return True
 
     def give_up_shared(self) -> None:
@@ -89,10 +72,10 @@ class _Paths:
 
     def rebuild(self, transpose: Op, rewriter: Rewriter) -> Value | None:
         """The result of a transpose that was taken in, computed without it. None if its paths were given up."""
-        source = transpose.operands[0]
+        source = transpose.input1
         if source not in self._members and not source.constant:
             return None
-        for value in _above(source, self._transposed):
+        for value in post_order(source, _inputs, self._transposed):
             assert value.op is not None
             self._transposed[value] = self._transpose(value.op, rewriter)
         return self._transposed[source]
@@ -102,37 +85,33 @@ class _Paths:
         if op is None or shape is None or len(shape) != len(self._perms) or is_tied_to_axes(value.type):
             return False
         if op.kind is tosa.transpose:
-            return all(op["perms"][axis] == place for place, axis in enumerate(self._perms))
+            return all(op.perms[axis] == place for place, axis in enumerate(self._perms))
         if op.kind is tosa.reshape:
-            return _is_vector(op.operands[0].type) and _is_vector(op.type)
+            return _is_vector(op.input1.type) and _is_vector(op.type)
         if op.kind is tosa.const:
             return value.constant is not None and value.constant.blob is None
         return op.kind.elementwise > 0 and op.kind not in _BARRIERS and all(map(self._absorbs.get, _inputs(value)))
 
     def _is_ours(self, user: Op, index: int) -> bool:
         if user.kind is tosa.transpose:
-            return bool(user["perms"] == self._perms)
+            return bool(user.perms == self._perms)
         return index < user.kind.elementwise and user.result in self._members
 
     def _type_after(self, value: Value) -> Type:
         inverse = value.made_by(tosa.transpose)
         assert value.type.shape is not None
-        return (
-            inverse.operands[0].type
-            if inverse
-            else value.type.with_shape(value.type.shape[axis] for axis in self._perms)
-        )
+        return inverse.input1.type if inverse else value.type.with_shape(value.type.shape[axis] for axis in self._perms)
 
     def _transpose(self, op: Op, rewriter: Rewriter) -> Value:
         if op.kind is tosa.transpose:
-            return op.operands[0]
+            return op.input1
         build, type = rewriter.builder(op), self._type_after(op.result)
         if op.kind is tosa.reshape:
-            made = build.like(op, op.operands[0], build.shape(size or -1 for size in type.shape or ()), type=type)
+            made = build.like(op, op.input1, build.shape(size or -1 for size in type.shape or ()), type=type)
         elif op.kind is tosa.const:
             made = build.evaluated(build(tosa.transpose, op.result, type=type, perms=self._perms))
         else:
-            inputs = [self._transposed[each] for each in _inputs(op.result)]
+            inputs = [self._transposed[input] for input in _inputs(op.result)]
             made = build.like(op, *inputs, *op.operands[len(inputs) :], type=type)
         rewriter.insert(build, op.next or op)
         return made

@@ -11,7 +11,6 @@ from tosa_fold.ir.types import BF16, F16
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rules.algebra import product
 from tosa_fold.rules.copies import may_rewrite
 from tosa_fold.rules.layout.shapes import only_rearranges, rearranged
 from tosa_fold.rules.matching import broadcasts_to, is_float, is_integer
@@ -72,7 +71,7 @@ def fold_input_into_weights(op: Op, build: Builder) -> Value | None:
     scaled = _scaled(build, weights, scale, (axis,)) if scale else weights
     if scaled is None or not (scale or (shift and has_bias)):
         return None
-    offset = shift and _response(build, op, shift)
+    offset = shift and _output_offset(build, op, shift)
     if shift and not (offset and _is_finite(build, offset)):
         return None
     x = rearranged(build, x, operand.type)
@@ -93,7 +92,7 @@ def merge_scales_and_shifts(op: Op, build: Builder) -> Value | None:
     if len(steps) <= len({step.kind is tosa.mul for step in steps}):
         return None
     scale, shift = _composed(build, steps, None)
-    return (scale or shift) and _shifted(build, product(build, x, scale, x.type) if scale else x, shift)
+    return (scale or shift) and _shifted(build, build.product(x, scale, x.type) if scale else x, shift)
 
 
 def _step(op: Op | None) -> _Step | None:
@@ -135,8 +134,8 @@ def _before_reshape(value: Value) -> Value:
     op = value.made_by(tosa.reshape)
     if op is None or len(value.uses) > 1 or not only_rearranges(op):
         return value
-    before, after = op.operands[0].type.shape, op.type.shape
-    return op.operands[0] if before and after and before[-1] and before[-1] == after[-1] else value
+    before, after = op.input1.type.shape, op.type.shape
+    return op.input1 if before and after and before[-1] and before[-1] == after[-1] else value
 
 
 def _as_vectors(build: Builder, steps: list[_Step]) -> list[_Step]:
@@ -145,7 +144,9 @@ def _as_vectors(build: Builder, steps: list[_Step]) -> list[_Step]:
 
 def _composed(build: Builder, steps: list[_Step], shift: Value | None) -> tuple[Value | None, Value | None]:
     """The scale and shift that do the steps to x + `shift`. Neither, unless both are in range and do not swell."""
-    room = build.context.evaluator.max_growth + sum([_size(each) for _, _, each in steps if len(each.uses) <= 1])
+    room = build.context.evaluator.max_growth + sum(
+        [_size(step.constant) for step in steps if len(step.constant.uses) <= 1]
+    )
     scale = None
     for kind, _, constant in steps:
         if kind is tosa.mul:
@@ -158,8 +159,8 @@ def _composed(build: Builder, steps: list[_Step], shift: Value | None) -> tuple[
             shift = build.evaluated(build(tosa.sub, shift or build.splat(0, constant.type), constant))
         else:
             shift = build.evaluated(build(tosa.add, shift, constant)) if shift else constant
-    made = [each for each in (scale, shift) if each]
-    fit = sum(map(_size, made)) <= room and all(_is_finite(build, each) for each in made)
+    made = [value for value in (scale, shift) if value]
+    fit = sum(map(_size, made)) <= room and all(_is_finite(build, value) for value in made)
     return (scale, shift) if fit else (None, None)
 
 
@@ -177,13 +178,13 @@ def _scaled(build: Builder, weights: Value, scale: Value, axes: Sequence[int]) -
     return scaled if scaled and (_size(weights) or _size(scaled) <= evaluator.max_growth) else None
 
 
-def _response(build: Builder, linear: Op, shift: Value) -> Value | None:
+def _output_offset(build: Builder, linear: Op, shift: Value) -> Value | None:
     """What `linear` gives for an input that is `shift` everywhere, if that is the same everywhere."""
     (_, weights, bias, *_), (axes, axis, has_bias) = linear.operands, _LINEAR[linear.kind]
-    if linear.kind is tosa.transpose_conv2d or any(linear["pad"] or ()):
+    if linear.kind is tosa.transpose_conv2d or (has_bias and any(linear.pad)):
         return None
     total, rank = _times_vector(build, weights, shift, (axis,)), weights.type.rank or 0
-    for summed in [each for each in range(rank) if each not in axes] if has_bias else [axis % rank]:
+    for summed in [other for other in range(rank) if other not in axes] if has_bias else [axis % rank]:
         total = total and build.evaluated(build(tosa.reduce_sum, total, axis=summed))
     if total is None or total.constant is None or total.type.static is None:
         return None
@@ -207,7 +208,7 @@ def _normal_product(build: Builder, weights: Value, scale: Value) -> Value | Non
     """The product as a constant, unless a weight would become infinite, zero or subnormal."""
     from tosa_fold.analysis.underflow import leaves_normal_range
 
-    result = build.evaluated(product(build, weights, scale))
+    result = build.evaluated(build.product(weights, scale))
     if result.constant is None or weights.constant is None or scale.constant is None:
         return None
     return None if leaves_normal_range(result.constant, weights.constant, scale.constant) else result

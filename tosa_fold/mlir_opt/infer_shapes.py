@@ -1,0 +1,50 @@
+"""`--tosa-infer-shapes`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tosa_fold.analysis.shapes import ShapeInference
+from tosa_fold.ir.graph import Op
+from tosa_fold.ir.types import Shape
+from tosa_fold.ops import tensor, tosa
+from tosa_fold.ops.definition import OpDef
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import sweep
+from tosa_fold.rules.shapes import retype_with_casts
+
+
+@sweep()
+def infer_shapes(scope: Op, rewriter: Rewriter) -> None:
+    """TOSA results get the shapes that the operands tell. Ops of other dialects read them through `tensor.cast`."""
+    inference = _MlirInference()
+    for region in scope.regions:
+        inference.through(region)
+    if error := inference.contradiction(filter(_is_tosa, scope.walk()), strict=False):
+        raise error
+    retype_with_casts(inference, lambda user: _is_tosa(user) or user.kind in (tensor.dim, tensor.extract), rewriter)
+
+
+class _MlirInference(ShapeInference):
+    """MLIR's inference, which looks at TOSA ops alone and learns nothing at all from some partly known operands."""
+
+    def infer(self, op: Op) -> Sequence[Shape]:
+        shapes = [self.type(operand).shape for operand in op.operands]
+        if op.kind is tosa.matmul and all(shape is None or len(shape) == 3 for shape in shapes[:2]):
+            self.refine(op.result, (None, None, None))
+        return super().infer(op) if _is_tosa(op) and not _learns_nothing(op, shapes) else ()
+
+
+def _learns_nothing(op: Op, shapes: list[Shape]) -> bool:
+    if op.kind is tosa.resize:
+        return shapes[0] is None or None in shapes[0][1:3] or not all(value.constant for value in op.operands[1:])
+    if op.kind in (tosa.transpose, tosa.rfft2d):
+        return shapes[0] is None
+    broadcast = shapes[: op.kind.elementwise]
+    if op.kind is tosa.apply_scale or None in broadcast:
+        return True
+    return any(len(set(sizes) - {1}) > 1 for sizes in zip(*filter(None, broadcast)))
+
+
+def _is_tosa(op: Op) -> bool:
+    return isinstance(op.kind, OpDef) and op.kind.name.startswith("tosa.")

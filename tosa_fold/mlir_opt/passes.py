@@ -1,0 +1,165 @@
+"""The passes that flags and pipelines name: their options, their rules, and how each drives them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, ClassVar
+
+from tosa_fold.errors import FoldError, unknown
+from tosa_fold.ir.graph import Op
+from tosa_fold.ir.walk import ops_of, scopes
+from tosa_fold.mlir_opt import folds
+from tosa_fold.mlir_opt.infer_shapes import infer_shapes
+from tosa_fold.mlir_opt.patterns import FOLDS, LABELS, LAYERWISE_PATTERNS, TENSOR_PATTERNS, TOSA_PATTERNS
+from tosa_fold.mlir_opt.reduce_transposes import cancel_transpose_paths
+from tosa_fold.mlir_opt.rounds import MAX_ROUNDS, Rounds
+from tosa_fold.ops import builtin
+from tosa_fold.pipeline import FULL_JOB, FullJob
+from tosa_fold.rewrite.context import Context
+from tosa_fold.rewrite.driver import Driver, RuleSet
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import Rule, Sweep
+from tosa_fold.rules.cse import share_equal_ops
+from tosa_fold.rules.functions import drop_unused_functions
+
+
+class Pass:
+    """A list of rules and a way to apply them. Unless a subclass says otherwise, they are sweeps, and each runs once.
+
+    `nesting` names the ops to go through, from the outermost module to those that the pass runs on.
+    """
+
+    name: str
+    title: str  # what `mlir-opt` calls it in dumps and timings
+    rules: ClassVar[Sequence[Rule]] = ()
+    defaults: ClassVar[Mapping[str, Any]] = {}  # of the options; a tuple lists the words for one, the default first
+    on_functions = False  # nests itself in `func.func`
+
+    def __init__(
+        self, options: Mapping[str, Any], nesting: Sequence[str] = (), disabled: Collection[Rule] = ()
+    ) -> None:
+        self.options = {**self.defaults, **options}
+        self.nesting = nesting
+        if self.on_functions and "func.func" not in nesting:
+            self.nesting = [*(nesting[:-1] if nesting and nesting[-1] == "any" else nesting), "func.func"]
+        off = {*disabled, *self.turned_off()}
+        self.enabled = [rule for rule in self.rules if rule not in off]
+        self.rule_set = RuleSet(self.enabled)
+
+    def turned_off(self) -> Iterable[Rule]:
+        """The rules that the options leave out."""
+        return ()
+
+    def run(self, module: Op, context: Context) -> None:
+        roots = [module]
+        for name in self.nesting:
+            inner = [op for root in roots for op in ops_of(root)]
+            roots = [op for op in inner if op.kind.isolated and name in (op.kind.name, "any")]
+        rewriter = Rewriter(context, like_mlir=True)
+        for scope in [scope for root in roots for scope in scopes(root)]:
+            self.apply(scope, rewriter)
+
+    def apply(self, scope: Op, rewriter: Rewriter) -> None:
+        for sweep in self.enabled:
+            if isinstance(sweep, Sweep) and (scope.kind is builtin.module or not sweep.of_module):
+                Driver(scope, self.rule_set, rewriter).sweep(sweep)
+
+
+class Canonicalize(Pass):
+    """Apply the folds and patterns of `mlir-opt`, share constants and erase dead ops."""
+
+    name, title = "canonicalize", "Canonicalizer"
+    rules = (*FOLDS, *TOSA_PATTERNS, *TENSOR_PATTERNS)
+    defaults: ClassVar[Mapping[str, Any]] = {
+        "top-down": True,
+        "max-iterations": MAX_ROUNDS,
+        "max-num-rewrites": -1,
+        "region-simplify": ("normal", "disabled", "aggressive"),
+        "test-convergence": False,
+        "disable-patterns": [],
+        "enable-patterns": [],
+    }
+
+    def turned_off(self) -> Iterable[Rule]:
+        disabled, enabled = rules_named(self.options["disable-patterns"]), rules_named(self.options["enable-patterns"])
+        return disabled | (LABELS.keys() - enabled) if enabled else disabled
+
+    def apply(self, scope: Op, rewriter: Rewriter) -> None:
+        top_down, rounds, rewrites = map(self.options.__getitem__, ("top-down", "max-iterations", "max-num-rewrites"))
+        converged = Rounds(scope, self.rule_set, rewriter).run(top_down, rounds, rewrites)
+        if not converged and self.options["test-convergence"]:
+            raise FoldError(f"canonicalize did not converge with max-iterations={rounds}", scope.position)
+
+
+class LayerwiseConstantFold(Pass):
+    """Fold transposes, reciprocals and integer reductions of constants, and canonicalize from the last op up."""
+
+    name, title = "tosa-layerwise-constant-fold", "TosaLayerwiseConstantFoldPass"
+    rules = (*FOLDS, *LAYERWISE_PATTERNS, *TOSA_PATTERNS)
+    defaults: ClassVar[Mapping[str, Any]] = {"aggressive-reduce-constant": False}
+    on_functions = True
+
+    def turned_off(self) -> Iterable[Rule]:
+        return () if self.options["aggressive-reduce-constant"] else [folds.reduce_shared_constant]
+
+    def apply(self, scope: Op, rewriter: Rewriter) -> None:
+        Rounds(scope, self.rule_set, rewriter).run(top_down=False)
+
+
+class ReduceTransposes(Pass):
+    """Cancel transposes across elementwise ops."""
+
+    name, title = "tosa-reduce-transposes", "TosaReduceTransposes"
+    rules = (cancel_transpose_paths,)
+    on_functions = True
+
+
+class InferShapes(Pass):
+    """Refine result types from the operands' shapes."""
+
+    name, title = "tosa-infer-shapes", "TosaInferShapesPass"
+    rules = (infer_shapes,)
+    on_functions = True
+
+
+class Cse(Pass):
+    """Share equal ops."""
+
+    name, title = "cse", "CSE"
+    rules = (share_equal_ops,)
+
+
+class SymbolDce(Pass):
+    """Drop private functions that nothing refers to."""
+
+    name, title = "symbol-dce", "SymbolDCE"
+    rules = (drop_unused_functions,)
+
+
+PASSES: Mapping[str, type[Pass]] = {
+    kind.name: kind for kind in (Canonicalize, LayerwiseConstantFold, ReduceTransposes, InferShapes, Cse, SymbolDce)
+}
+
+
+def all_rules() -> dict[Rule, list[str]]:
+    """Every rule that some pipeline lists, with the names of the passes that run it."""
+    found: dict[Rule, list[str]] = {rule: [FullJob.name] for rule in FULL_JOB}
+    for name, kind in PASSES.items():
+        for rule in kind.rules:
+            found.setdefault(rule, []).append(name)
+    return found
+
+
+def rules_named(names: Iterable[str]) -> set[Rule]:
+    """Each name is a rule's own, or the C++ class of a pattern, whose namespace may be left out."""
+    known: dict[str, list[Rule]] = {}
+    for rule in all_rules():
+        for name in filter(None, (rule.name, LABELS.get(rule))):
+            known.setdefault(name, []).append(rule)
+    chosen: set[Rule] = set()
+    for name in filter(None, names):
+        bare = name.partition("<")[0].rpartition("::")[2].strip().replace("-", "_")
+        if bare not in known:
+            raise unknown("pattern", name, known, "--list-rules shows them all")
+        chosen.update(known[bare])
+    return chosen

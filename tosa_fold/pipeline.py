@@ -1,0 +1,79 @@
+"""The full job: the run with no pass flag."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from tosa_fold.ir.graph import Op
+from tosa_fold.ir.walk import scopes
+from tosa_fold.ops import builtin
+from tosa_fold.rewrite.context import Context
+from tosa_fold.rewrite.driver import Driver, RuleSet
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import Rule, local_rules
+from tosa_fold.rules import (
+    casts,
+    clamps,
+    constants,
+    control_flow,
+    cse,
+    elementwise,
+    fold_into_weights,
+    functions,
+    shapes,
+    slicing,
+    tiles,
+    weights,
+    windows,
+)  # fmt: skip
+from tosa_fold.rules.layout import chains, local, sweeps
+from tosa_fold.rules.results import distinct_results
+
+# Each function goes through its steps in this order, again and again, until none of them changes it.
+FULL_JOB: list[Rule] = [
+    constants.fold_constants,
+    # One step: each op gets the first of these that matches it.
+    *local_rules(elementwise, clamps, casts, slicing, tiles, windows, constants, weights, local),
+    *local_rules(shapes, control_flow, fold_into_weights),
+    shapes.refine_shapes,
+    cse.share_equal_ops,
+    sweeps.move_transposes,
+    sweeps.move_reshapes,
+    chains.shorten_layout_chains,
+    # These see a whole module, before its functions and after them. If they change it, the functions go again.
+    weights.transpose_shared_blobs,
+    weights.share_equal_blobs,
+    functions.drop_unused_functions,
+]
+
+
+class FullJob:
+    """The pass that runs `FULL_JOB` to a fixpoint."""
+
+    name, title = "full", "FullJob"
+    nesting = ()
+
+    def __init__(self, fast_math: bool = False, disabled: Collection[Rule] = ()) -> None:
+        self.fast_math = fast_math
+        self.rules = RuleSet(rule for rule in FULL_JOB if (rule.exact or fast_math) and rule not in disabled)
+
+    def run(self, module: Op, context: Context) -> None:
+        context.keeps_zero_sign = not self.fast_math
+        rewriter = Rewriter(context)
+        with distinct_results(module, rewriter):
+            self._run_to_fixpoint(module, rewriter)
+
+    def _run_to_fixpoint(self, module: Op, rewriter: Rewriter) -> None:
+        self._sweep_modules(module, rewriter)
+        while True:
+            for scope in scopes(module):
+                if not all(op.kind.isolated for block in scope.blocks() for op in block):
+                    Driver(scope, self.rules, rewriter).run_to_fixpoint()
+            if not self._sweep_modules(module, rewriter):
+                return
+
+    def _sweep_modules(self, root: Op, rewriter: Rewriter) -> bool:
+        """Whether the functions may have more to do."""
+        drivers = [Driver(scope, self.rules, rewriter) for scope in scopes(root) if scope.kind is builtin.module]
+        changed = [driver.sweep(sweep) for driver in drivers for sweep in self.rules.module_sweeps]
+        return rewriter.context.evaluator.recount_blobs() or any(changed)

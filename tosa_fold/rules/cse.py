@@ -1,0 +1,80 @@
+"""Common subexpression elimination."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Hashable, MutableMapping, Sequence
+
+from tosa_fold.analysis.zeros import order_is_visible, picks_zero_by_order
+from tosa_fold.ir.graph import Attributes, Block, Op
+from tosa_fold.ir.walk import blocks_in, captures, defined_in, is_dead, is_pure
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import sweep
+
+
+@sweep()
+def share_equal_ops(scope: Op, rewriter: Rewriter) -> None:
+    """A pure op that repeats an earlier one is replaced by it."""
+    cse = _Cse(rewriter)
+    for block in scope.blocks():
+        cse.visit(block, {})
+    for op in cse.dead:  # only now, as in MLIR, where what they alone used stays
+        if op.block is not None:
+            rewriter.erase(op)
+
+
+class _Cse:
+    """One pass over a function. `known` has the first op that computes each expression."""
+
+    def __init__(self, rewriter: Rewriter) -> None:
+        self._rewriter = rewriter
+        self.dead: list[Op] = []
+
+    def visit(self, block: Block, known: MutableMapping[Hashable, Op]) -> None:
+        for op in block:
+            if op.regions and not op.kind.isolated:
+                for region in op.regions:
+                    sees_outside = op.kind.pure and captures(region)  # a closed graph has to stay so
+                    for inner in region:
+                        self.visit(inner, ChainMap({}, known) if sees_outside else {})
+            if is_dead(op):
+                self.dead.append(op)
+            elif op.results and is_pure(op):
+                expression = self._expression(op, op.operands)
+                first = known.setdefault((expression, self._bodies(op)) if op.regions else expression, op)
+                if first is op and self._is_ordered(op):
+                    swapped = known.get(self._expression(op, op.operands[::-1]), op)
+                    if swapped is not op and not order_is_visible(op):
+                        first = swapped
+                        del known[expression]
+                if first is not op:
+                    self._rewriter.replace(op, first.results)
+
+    def _is_ordered(self, op: Op) -> bool:
+        """Whether a commutative op has to keep the order of its operands, wherever that is visible."""
+        return self._rewriter.context.keeps_zero_sign and picks_zero_by_order(op)
+
+    def _expression(self, op: Op, operands: Sequence[Hashable]) -> Hashable:
+        """A key that is the same for two ops only if they compute the same, regions apart."""
+        kind, results = op.kind, op.results
+        inputs = frozenset(operands) if kind.commutative and not self._is_ordered(op) else tuple(operands)
+        types = results[0].type if len(results) == 1 else tuple([result.type for result in results])
+        props = self._rewriter.identity(op.props[kind.value_attr]) if kind.is_constant else self._key(op.props)
+        return kind, inputs, types, props, self._key(op.attrs)
+
+    def _key(self, attributes: Attributes) -> Hashable:
+        identity = self._rewriter.identity
+        return frozenset([(name, identity(value)) for name, value in attributes.items()]) if attributes else None
+
+    def _bodies(self, op: Op) -> Hashable:
+        """What the regions compute, with each value that they define known by its number."""
+        numbers = {value: number for number, value in enumerate(defined_in(op.blocks()))}
+        return tuple(
+            (
+                tuple(argument.type for argument in block.arguments),
+                tuple(
+                    self._expression(inner, [numbers.get(value, value) for value in inner.operands]) for inner in block
+                ),
+            )
+            for block in blocks_in(op.blocks())
+        )

@@ -1,0 +1,1 @@
+"""What TOSA's profiles and levels allow."""
