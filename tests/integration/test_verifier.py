@@ -1,4 +1,4 @@
-"""Faults that `mlir-opt` lets through, or reports with notes of its own. The rest are in tests/lit/verifier."""
+"""Faults that `mlir-opt` lets through, or reports with notes of its own. The rest are in lit/syntax/verifier.mlir."""
 
 import pytest
 

@@ -1,6 +1,6 @@
 """Random valid programs come out valid, compute the same and are a fixpoint, and every rule fires on the way.
 
-`TOSA_FOLD_GRAPHS=20000 pytest tests/unit/test_generated_graphs.py` runs that many. `TOSA_FOLD_REFERENCE_GRAPHS`
+`TOSA_FOLD_GRAPHS=20000 pytest tests/integration/test_generated_graphs.py` runs that many. `TOSA_FOLD_REFERENCE_GRAPHS`
 sets how many also run on Arm's reference model.
 """
 

@@ -1,11 +1,9 @@
 """Seeded properties of reading and printing."""
 
 import random
-import runpy
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from types import SimpleNamespace
 
+import damage
 import pytest
 
 import tosa_fold
@@ -15,7 +13,6 @@ from tosa_fold.ir.data import Bytes
 from tosa_fold.ir.elements import Blob, Elements
 from tosa_fold.syntax import tables
 
-damage = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "fuzz" / "damage.py")))
 SAMPLES = damage.samples(damage.LIT_TESTS / "syntax")
 ELEMENTS = ["i1", "i4", "ui8", "si16", "i48", "index", "f16", "bf16", "f32", "f64"]
 T = "tensor<2x2xf32>"
