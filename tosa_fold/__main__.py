@@ -1,4 +1,4 @@
-"""The process around the command."""
+"""The command's process. All that tunes the interpreter is here, so that the library changes nothing in its host."""
 
 import gc
 import os
@@ -9,18 +9,19 @@ from contextlib import suppress
 def main() -> None:
     gc.disable()  # nearly all that is allocated lives to the end
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on the cores that we need
+    # glibc keeps freed memory only up to twice the largest piece that was ever freed. Freeing a large one first,
+    # untouched, spares each block of data from being faulted in anew, which takes longer than the work on it.
+    bytes(1 << 23)
     try:
-        from tosa_fold.cli.command import command
+        from tosa_fold.cli.command import run
 
-        status = command(prog_name="tosa-fold")
+        status = run(sys.argv[1:])
     except KeyboardInterrupt:
-        status = 130
-    except SystemExit as exit:
-        status = exit.code
+        status = 130  # as a shell reports SIGINT
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError):
             stream.flush()
-    os._exit(status or 0)  # taking a large graph apart object by object would only cost time
+    os._exit(status)  # taking a large graph apart object by object would only cost time
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tosa_fold.errors import FoldError, InternalError, UsageError
 from tosa_fold.files.input import TextInput, open_input
-from tosa_fold.files.output import is_stream, open_output
+from tosa_fold.files.output import is_stream
 from tosa_fold.job import Job
 from tosa_fold.options import Options
 from tosa_fold.reports.statistics import Statistics
@@ -42,10 +42,8 @@ def fold_file(source: str | os.PathLike[str], target: str | os.PathLike[str], **
         printed = job.run(input)
         if not is_stream(target):  # a stream still gets the cases that did not fail
             job.raise_failures()
-        sync = input.may_come_from(target)
-        with job.stage("Output", printed.size) as advance, open_output(target, printed.size, sync) as output:
-            printed.write(output, job.threads, advance)
-            input.check_unchanged()
+        with job.stage("Output", printed.size) as advance:
+            printed.save(target, job.threads, advance, input)
         job.raise_failures()
         job.statistics.input_bytes, job.statistics.output_bytes = input.size, printed.size
         return job.statistics

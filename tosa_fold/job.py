@@ -13,11 +13,10 @@ from tosa_fold.errors import FoldError, UsageError
 from tosa_fold.evaluate.budget import DEFAULT_MAX_GROWTH, Budget, Overspent
 from tosa_fold.evaluate.evaluator import Evaluator
 from tosa_fold.files.input import FileInput, Input
-from tosa_fold.files.output import Output
+from tosa_fold.files.output import Printed
 from tosa_fold.files.source import SEPARATOR, Source
 from tosa_fold.files.store import Store
 from tosa_fold.files.threads import THREADS
-from tosa_fold.files.writing import Printed
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.graph import Op
 from tosa_fold.mlir_opt.passes import Pass, rules_named
@@ -55,7 +54,7 @@ class Job:
     def run(self, input: Input) -> Printed:
         """A case that fails prints as nothing, and is raised by `raise_failures`."""
         with self.stage("Parser"):
-            source = Source.of(input)
+            source = Source.of(input, self.threads)
         if self._is_full and source.is_empty():  # as when the exporter before us in a pipe has failed
             raise source.locate(FoldError("the input is empty", 0))
         marker = self._options.get("split_input_file")
@@ -121,7 +120,6 @@ class Job:
         with self.stage("Parser"):
             document = syntax.read(source)
             self._modules.append(document.module)
-            source.check_hex(self.threads)
             spelling = eras.upgrade(document.module, document.evidence, emit)
         with self.stage("Verifier"):
             verify(document.module)
@@ -181,7 +179,7 @@ class Job:
         whole = self._print_options._replace(elide_elements_over=None, elide_resources_over=None, local_scope=False)
         with tempfile.TemporaryFile() as file:
             printed = Printed(syntax.write(document, spelling, whole))
-            printed.write(Output(lambda buffer, _: file.writelines([buffer]), is_stream=True), threads=1)
+            printed.write(lambda buffer, _: file.writelines([buffer]))
             file.seek(0)
             try:
                 written = self._read(Source.of(FileInput(file, "<output>")))[0].module

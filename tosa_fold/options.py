@@ -49,8 +49,8 @@ def _is_list_of(kind: type, value: object) -> bool:
     return isinstance(value, Collection) and not isinstance(value, str) and all(isinstance(x, kind) for x in value)
 
 
-def _is_count(lowest: int) -> Callable[[Any], bool]:
-    return lambda value: value is None or (isinstance(value, int) and value >= lowest)
+def _is_count(value: object, lowest: int = 0) -> bool:
+    return value is None or (isinstance(value, int) and value >= lowest)
 
 
 _VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
@@ -62,24 +62,23 @@ _VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
     ),
     "emit": ('text, as "llvm22"', lambda value: isinstance(value, str | None)),
     "output_split_marker": ("text", lambda value: isinstance(value, str)),
-    "verify_diagnostics": (
-        'true, false or "only-expected"',
-        lambda x: x in (None, True, False, "all", "only-expected"),
-    ),
-    "elide_elements_over": ("a count", _is_count(0)),
-    "elide_resources_over": ("a count", _is_count(0)),
-    "hex_over": ("a count, or -1", _is_count(-1)),
-    "threads": ("a count", _is_count(0)),
+    "verify_diagnostics": ('"all" or "only-expected"', lambda x: x in (None, True, False, "all", "only-expected")),
+    "hex_over": ("a count, or -1", lambda value: _is_count(value, -1)),
+    **dict.fromkeys(("elide_elements_over", "elide_resources_over", "threads"), ("a count", _is_count)),
 }
 
 
+def check_option(name: str, value: object, spelling: str = "") -> None:
+    """Raises `UsageError` for a caller's slip, which must not look like a fault of the model or of ours."""
+    if name in _VALID and not _VALID[name][1](value):
+        raise UsageError(f"{spelling or name} takes {_VALID[name][0]}, not {value!r}")
+
+
 def check_options(options: Options) -> None:
-    """A caller's slip must not look like a fault of the model, or of ours."""
     for name, value in options.items():
         if name not in Options.__annotations__:
             raise unknown("option", name, Options.__annotations__, "docs/python.md lists them")
-        if name in _VALID and not _VALID[name][1](value):
-            raise UsageError(f"{name} takes {_VALID[name][0]}, not {value!r}")
+        check_option(name, value)
 
 
 def parse_size(size: float | str) -> float:

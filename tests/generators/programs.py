@@ -78,7 +78,6 @@ def returned_constants(text):
     """What the function returns, as arrays; None for what is not a constant."""
     source = Source.of(TextInput(text, "output"))
     document = syntax.read(source)
-    source.check_hex(1)
     eras.upgrade(document.module, document.evidence)
     (terminator,) = [op for op in document.module.walk() if op.kind is func.return_]
     return [value.constant and _array(value.constant) for value in terminator.operands]

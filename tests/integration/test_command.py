@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import pty
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,7 @@ import pytest
 from programs import COMMAND, Program, run, transposed_weight, weights
 
 import tosa_fold
-from tosa_fold.cli.command import command
+from tosa_fold.cli import command
 from tosa_fold.errors import InternalError, UsageError
 from tosa_fold.mlir_opt.passes import all_rules
 
@@ -28,9 +29,7 @@ def call(capfd, tmp_path, monkeypatch):
     def call(line, text=None):
         if text is not None:
             (tmp_path / "in.mlir").write_text(text)
-        with pytest.raises(SystemExit) as exit:
-            command(line.split(), prog_name="tosa-fold")
-        return exit.value.code, *capfd.readouterr()
+        return command.run(line.split()), *capfd.readouterr()
 
     return call
 
@@ -72,8 +71,8 @@ def test_passes_run_in_the_order_given(call):
 @pytest.mark.parametrize(
     "flags, complaint",
     [
-        ("--tosa-to-linalg", "No such option or pass: '--tosa-to-linalg'"),
-        ("--canonicalise", "Did you mean '--canonicalize'"),
+        ("--tosa-to-linalg", "unknown option or pass '--tosa-to-linalg'"),
+        ("--canonicalise", "did you mean '--canonicalize'"),
         ("--pass-pipeline=builtin.module(inline)", "unknown pass 'inline'"),
         ("--pass-pipeline=builtin.module(cse) --cse", "cannot go with"),
         ("--disable-patterns=fold_constant", "did you mean 'fold_constants'"),
@@ -85,6 +84,10 @@ def test_passes_run_in_the_order_given(call):
         ("--stats=maybe", "true or false"),
         ("--stats-json=in.mlir", "a file of its own"),
         ("--stats-json=-", "a file of its own"),
+        ("--stats-json=.", "a writable file"),
+        ("--mlir-elide-elementsattrs-if-larger=-1", "if-larger takes a count, not -1"),
+        ("--verify-diagnostics=some", "only-expected"),
+        ("other.mlir", "one input"),
         ("-o", "requires an argument"),
     ],
 )
@@ -178,13 +181,16 @@ def test_a_terminal_gets_a_summary_and_colour(call):
 
 
 def test_slow_work_gets_a_progress_bar(call):
-    script = "import os, time, tosa_fold.__main__ as m; os.link = lambda *a, **k: time.sleep(1.3); m.main()"
-    assert "Writing   [####" in on_terminal("in.mlir", "-o", "out", command=[sys.executable, "-c", script])
+    script = "(sleep 2.5; cat in.mlir) | " + shlex.join(COMMAND) + " -o out"
+    shown = on_terminal(command=["sh", "-c", script])
+    assert " s  Reading" in shown and "\r\x1b[K1 -> 0 ops" in shown
 
 
 def test_completion():
     variables = {"_TOSA_FOLD_COMPLETE": "bash_complete", "COMP_WORDS": "tosa-fold -cse --canon", "COMP_CWORD": "2"}
     assert run(env={**os.environ, **variables}).stdout == "plain,--canonicalize\n"
+    variables["COMP_WORDS"] = "tosa-fold --emit llvm1"
+    assert run(env={**os.environ, **variables}).stdout == "plain,llvm19\n"
 
 
 def test_version():

@@ -12,7 +12,7 @@ import pytest
 from programs import Program, run, transposed_weight, weights
 
 import tosa_fold
-from tosa_fold.files import spans
+from tosa_fold.files import source
 
 CLEAN = transposed_weight(40, 30)
 BODY, TRAILER = CLEAN[: CLEAN.index("{-#")], CLEAN[CLEAN.index("{-#") :]
@@ -79,7 +79,7 @@ def test_weights_are_found_wherever_a_window_ends(window, monkeypatch):
     program = Program()
     text = program.text(*[program.const(weights(size), resource=size % 2) for size in range(120, 400, 13)])
     expected = tosa_fold.fold(text, no_fold=True)
-    monkeypatch.setattr(spans, "_WINDOW", window)
+    monkeypatch.setattr(source, "_WINDOW", window)
     assert tosa_fold.fold(text, no_fold=True) == expected
 
 
@@ -132,6 +132,15 @@ def test_a_bad_digit_is_found_where_it_is(resource, offset, stranger, tmp_path):
     shown, caret = error.excerpt.split("\n")
     assert "hex digits" in error.message and len(shown) <= 80 and "\x1b" not in str(error)
     assert shown[len(caret) - 1] == stranger.replace("\x1b", "\\")
+
+
+def test_a_large_file_is_checked_as_closely_as_a_small_one(tmp_path):
+    text = transposed_weight(1100, 1000)
+    folded, first, last = tosa_fold.fold(text), text.index('"0x') + 3, text.rindex('"') - 1
+    for at in (first + 2000, (1 << 16) - 1, 1 << 16, 1 << 20, (5 << 20) - 1, last - 9000, last):
+        error = refusal((text[:at] + ":" + text[at + 1 :]).encode(), tmp_path)
+        assert "hex digits" in error.message and error.column == at - text.rindex("\n", 0, at)
+        assert tosa_fold.fold(text[: at - 99] + text[at - 99 : at].lower() + text[at:]) == folded
 
 
 def test_a_bad_digit_among_equal_elements(tmp_path):

@@ -9,7 +9,7 @@ from programs import ELEMENTS, Program, fold_to_fixpoint, returned_constants, tr
 
 import tosa_fold
 from tosa_fold.evaluate.recipes import boxes
-from tosa_fold.files import store, writing
+from tosa_fold.files import output, store
 from tosa_fold.numerics import hexadecimal
 
 
@@ -95,7 +95,7 @@ def test_equal_weights_are_shared_and_nearly_equal_ones_are_not():
 
 
 def test_the_bytes_do_not_depend_on_the_threads(monkeypatch, tmp_path):
-    monkeypatch.setattr(writing, "_SHARED", 1 << 19)
+    monkeypatch.setattr(output, "_SHARED", 1 << 19)
     text = transposed_weight(900, 700)
     (tmp_path / "in.mlir").write_text(text)
     tosa_fold.fold_file(tmp_path / "in.mlir", tmp_path / "out.mlir", threads=4)
@@ -123,9 +123,10 @@ def test_hex_of_every_byte(repeats):
     raw = bytes(range(256)) * repeats
     assert bytes(hexadecimal.encode(raw)) == raw.hex().upper().encode()
     assert bytes(hexadecimal.decode(raw.hex().encode())) == bytes(hexadecimal.decode(raw.hex().upper().encode())) == raw
-    assert [code for code in range(256) if hexadecimal.is_canonical(b"0F" * repeats + bytes([code]))] == [
-        *b"0123456789ABCDEF"
-    ]
+    pages = hexadecimal.canonical_pages(
+        b"".join(b"0F" * repeats + bytes([code]) for code in range(256)), 2 * repeats + 1
+    )
+    assert bytes(code for code in range(256) if pages[code]) == b"0123456789ABCDEF"
 
 
 def test_equal_blobs_are_one_whatever_their_shapes_and_functions():

@@ -1,117 +1,94 @@
-"""From flags to a call of the API, and from its outcome to reports and an exit status."""
+"""From a command line to a call of the API, and from its outcome to reports and an exit status."""
 
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from typing import Any
-
-import click
 
 from tosa_fold import __version__
 from tosa_fold.api import Options, Statistics, fold_file
 from tosa_fold.cli import terminal
-from tosa_fold.cli.flags import EXAMPLES, FLAGS
-from tosa_fold.cli.llvm_style import LlvmStyleCommand
+from tosa_fold.cli.arguments import parse
 from tosa_fold.errors import FoldError, UsageError
-from tosa_fold.files.output import is_stream, open_output
+from tosa_fold.files.output import Printed, is_stream
 
-_CLOSED_PIPE, _INTERRUPTED = 141, 130  # what a shell reports for SIGPIPE and SIGINT
+_COMPLETE = "_TOSA_FOLD_COMPLETE"
 
 
-@click.command(
-    cls=LlvmStyleCommand,
-    params=list(FLAGS),
-    epilog=EXAMPLES,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-@click.argument("input", required=False, type=click.Path(allow_dash=True, readable=False))
-@click.version_option(__version__, message="%(prog)s %(version)s")
-@click.pass_context
-def command(ctx: click.Context, /, input: str | None, output: str, **flags: Any) -> None:
-    """Fold and canonicalize TOSA MLIR text. INPUT defaults to standard input.
+def run(arguments: Iterable[str]) -> int:
+    """Does what the arguments say, and gives the exit status."""
+    if instruction := os.environ.get(_COMPLETE):
+        from tosa_fold.cli.help import complete
 
-    With no pass flag it does the full job: it folds all that is constant, cancels transposes, shares equal ops and
-    weights, and cleans up, until nothing changes. Flags take one dash or two.
-    """
-    if flags["list_rules"]:
-        from tosa_fold.reports.tables import rule_list
-
-        return click.echo(rule_list())
-    if input is None and os.isatty(0):
-        ctx.fail("No input. Pipe it in, or name it: tosa-fold model.mlir -o folded.mlir")
+        return complete(_COMPLETE, instruction)
     try:
-        _fold("-" if input is None else input, output, flags)
+        input, given = parse(arguments)
+        if answer := _about_itself(given):
+            Printed([answer, "\n"]).save("-")
+        elif input is None and os.isatty(0):
+            raise UsageError("no input; pipe it in, or name it: tosa-fold model.mlir -o folded.mlir")
+        else:
+            _fold("-" if input is None else input, given.get("output", "-"), given)
     except FoldError as error:
         terminal.show_error(error)
-        ctx.exit(2 if isinstance(error, UsageError) else 1)
+        return 2 if isinstance(error, UsageError) else 1
     except BrokenPipeError:
-        ctx.exit(_CLOSED_PIPE)
-    except KeyboardInterrupt:
-        ctx.exit(_INTERRUPTED)
+        return 141  # as a shell reports SIGPIPE
+    return 0
 
 
-def _fold(input: str, output: str, flags: dict[str, Any]) -> None:
+def _about_itself(flags: Mapping[str, Any]) -> str:
+    if flags.get("help"):
+        from tosa_fold.cli.help import help_text
+
+        return help_text()
+    if flags.get("list_rules"):
+        from tosa_fold.reports.tables import rule_list
+
+        return rule_list()
+    return f"tosa-fold {__version__}" if flags.get("version") else ""
+
+
+def _fold(input: str, output: str, given: Mapping[str, Any]) -> None:
+    options = {name: value for name, value in given.items() if name in Options.__annotations__}
+    flags: dict[str, Any] = defaultdict(lambda: None, given)
     if flags["stats_json"] is not None:
         _check_json_path(flags["stats_json"], input, output)
     is_watched = terminal.is_terminal() and not flags["quiet"]
-    prints = flags["view_op_graph"] or flags["print_ir_before_all"] or flags["print_ir_after_all"]
+    prints = flags["view_op_graph"] or any(name.startswith("print_ir") for name in given)
     has_room = is_watched and not prints and not (output == "-" and os.isatty(1))
     with terminal.progress_bar() if has_room else nullcontext() as on_progress:
-        statistics = fold_file(input, output, **_options(flags), on_progress=on_progress)
+        threads = 1 if flags["mlir_disable_threading"] else None
+        statistics = fold_file(input, output, **options, threads=threads, on_progress=on_progress)
     flags["summary"] = is_watched and not flags["stats"] and not is_stream(output)
-    if any(flags[name] for name in ("summary", "stats", "stats_json", "explain", "timing", "check")):
+    if any(flags[name] for name in ("summary", "stats", "stats_json", "explain", "mlir_timing", "check")):
         _report(statistics, flags)
-
-
-def _options(flags: dict[str, Any]) -> dict[str, Any]:
-    if flags["pass_flags"] and flags["passes"] is not None:
-        raise UsageError("--pass-pipeline cannot go with single pass flags")
-    return {
-        **{name: value for name, value in flags.items() if name in Options.__annotations__},
-        "passes": ",".join(flags["pass_flags"]) or flags["passes"],
-        "input_shapes": _input_shapes(flags["input_shapes"]),
-        "disable_patterns": [name for each in flags["disable_patterns"] for name in each.split(",")],
-        "threads": 1 if flags["one_thread"] else None,
-    }
-
-
-def _input_shapes(settings: Sequence[str]) -> dict[str, list[int]]:
-    shapes = {}
-    for setting in settings:
-        match = re.fullmatch(r"%?(\w+):([0-9]{1,18}(?:x[0-9]{1,18})*)?", setting)
-        if match is None:
-            raise UsageError(f"cannot read --input-shape={setting}; write it as arg0:1x3x224x224")
-        if match[1] in shapes:
-            raise UsageError(f"--input-shape names {match[1]} twice")
-        shapes[match[1]] = [int(size) for size in match[2].split("x")] if match[2] else []
-    return shapes
 
 
 def _check_json_path(path: str, input: str, output: str) -> None:
     if not path or path in (input, output) or os.path.realpath(path) in map(os.path.realpath, (input, output)):
         raise UsageError("--stats-json needs a file of its own")
-    if not is_stream(path) and not os.access(os.path.dirname(os.path.realpath(path)), os.W_OK):
-        raise UsageError(f"cannot write '{path}': its folder is missing or read-only")
+    places = [os.path.dirname(os.path.realpath(path)), *filter(os.path.exists, [path])]
+    if os.path.isdir(path) or not (is_stream(path) or all(os.access(place, os.W_OK) for place in places)):
+        raise UsageError(f"cannot write '{path}': --stats-json needs a writable file in a writable folder")
 
 
-def _report(statistics: Statistics, flags: dict[str, Any]) -> None:
-    import json
-
+def _report(statistics: Statistics, flags: Mapping[str, Any]) -> None:
     from tosa_fold.reports import tables
 
     if flags["stats_json"]:
-        content = f"{json.dumps(statistics.as_dict(), indent=2)}\n".encode()
-        with open_output(flags["stats_json"], len(content)) as file:
-            file.put(content, 0)
+        import json
+
+        Printed([json.dumps(statistics.as_dict(), indent=2), "\n"]).save(flags["stats_json"])
     reports = [
         flags["explain"] and tables.explanation(statistics.stayed),
         flags["stats"] and tables.comparison(statistics),
-        flags["timing"] and tables.timing(statistics),
+        flags["mlir_timing"] and tables.timing(statistics),
         flags["check"] and f"--check passed: the largest difference is {statistics.largest_difference or 0:.3g}",
         flags["summary"] and tables.summary(statistics),
     ]
     if any(reports):
-        click.echo("\n\n".join(filter(None, reports)), err=True)
+        terminal.say("\n\n".join(filter(None, reports)))

@@ -1,4 +1,4 @@
-"""What is shown only to a person at a terminal: colour and a progress bar."""
+"""Standard error, and what only a person at a terminal sees there: colour and a progress bar."""
 
 from __future__ import annotations
 
@@ -6,14 +6,11 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
-from threading import Event, Thread
-
-import click
+from time import monotonic
 
 from tosa_fold.errors import FoldError
 
-_PATIENCE, _FRAME = 1.0, 0.1  # seconds
+_DELAY, _FRAME = 1.0, 0.1  # seconds
 _BAR = 40
 _VERBS = {"Parser": "Reading", "Verifier": "Verifying", "Check": "Checking", "Printer": "Printing", "Output": "Writing"}
 
@@ -22,44 +19,41 @@ def is_terminal() -> bool:
     return os.isatty(2) and os.environ.get("TERM") != "dumb"
 
 
-def show_error(error: FoldError) -> None:
-    def style(text: str, colour: str | None) -> str:
-        return click.style(text, colour, bold=True) if is_terminal() and not os.environ.get("NO_COLOR") else text
+def say(text: str, end: str = "\n") -> None:
+    if sys.stderr:  # if it is closed, `print` would take standard output
+        print(text, end=end, file=sys.stderr, flush=True)
 
-    click.echo(error.describe(style), err=True)
+
+def show_error(error: FoldError) -> None:
+    if not is_terminal() or os.environ.get("NO_COLOR"):
+        return say(str(error))
+    import click
+
+    say(error.describe(lambda text, colour: click.style(text, colour, bold=True)))
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
     """Gives the function to tell the stage, and how much of it is done. Nothing shows for the first second."""
-    finished = Event()
-    state: tuple[str, float | None] = ("Parser", None)
+    from threading import Event, Thread
+
+    finished, start, line = Event(), monotonic(), "Reading"
 
     def update(stage: str, fraction: float | None) -> None:
-        nonlocal state
-        state = (stage, fraction)
+        nonlocal line
+        bar = "" if fraction is None else f"[{'#' * round(_BAR * fraction):{_BAR}}] {fraction:.0%}"
+        line = f"{_VERBS.get(stage, 'Folding'):9} {bar}"
 
-    def animate() -> None:
-        for frame in count():
-            if finished.wait(_FRAME if frame else _PATIENCE):
-                sys.stderr.write("\r\x1b[K" if frame else "")
-                return
-            sys.stderr.write(f"\r{_line(*state, frame)}\x1b[K")
-            sys.stderr.flush()
+    def paint() -> None:
+        if not finished.wait(_DELAY):
+            while not finished.wait(_FRAME):
+                say(f"\r{monotonic() - start:5.1f} s  {line}\x1b[K", end="")
+            say("\r\x1b[K", end="")
 
-    painter = Thread(target=animate, daemon=True)
+    painter = Thread(target=paint, daemon=True)
     painter.start()
     try:
         yield update
     finally:
         finished.set()
         painter.join()
-
-
-def _line(stage: str, fraction: float | None, frame: int) -> str:
-    if fraction is None:  # a mark that goes to and fro
-        bar = " " * abs((frame + _BAR - 3) % (2 * _BAR - 6) - _BAR + 3) + "###"
-    else:
-        bar = "#" * round(_BAR * fraction)
-    percent = "" if fraction is None else f"{fraction:.0%}"
-    return f"{_VERBS.get(stage, 'Folding'):9} [{bar:{_BAR}}] {_PATIENCE + frame * _FRAME:.0f} s {percent}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
 from tosa_fold.errors import FoldError, file_error
@@ -33,15 +33,20 @@ _OTHER_FORMATS = (  # offset, signature, what it is
 
 
 class Input:
+    """The bytes of one input, under the name that errors give it."""
+
     name: str
     size: int
 
     def read(self, start: int, stop: int) -> bytes:
-        """Safe from any thread. `stop` may lie past the end."""
+        """A range of the bytes, from any thread. `stop` may lie past the end."""
         raise NotImplementedError
 
     def check_unchanged(self) -> None:
-        """Weights are read again when they are written, so they have to stay what they were."""
+        """Raises if the input is no longer what it was. Weights are read again when they are written."""
+
+    def changed(self) -> FoldError:
+        return FoldError(f"'{self.name}' changed while it was being read")
 
     def may_come_from(self, path: str) -> bool:
         """Whether the file at `path` may be the only copy of this input. Of a pipe, nobody knows."""
@@ -55,6 +60,8 @@ class Input:
 
 
 class TextInput(Input):
+    """An input in memory."""
+
     def __init__(self, text: str | bytes, name: str) -> None:
         try:  # ASCII, as all that MLIR prints, is encoded a block at a time and never copied whole
             self._content = text if isinstance(text, bytes) or text.isascii() else text.encode(errors="surrogateescape")
@@ -68,7 +75,7 @@ class TextInput(Input):
 
 
 class FileInput(Input):
-    """Read with `pread`: unlike a mapping, that keeps no pages resident and survives a file that shrinks."""
+    """An open file. Unlike a mapping, `pread` keeps no pages resident and survives a file that shrinks."""
 
     def __init__(self, file: IO[bytes], name: str) -> None:
         self.name, self._descriptor, self._origin = name, file.fileno(), file.tell()
@@ -82,12 +89,12 @@ class FileInput(Input):
         except OSError as error:
             raise file_error("read", self.name, error) from None
         if not piece and wanted:
-            raise self._changed()
+            raise self.changed()
         return piece if len(piece) == wanted else piece + self.read(start + len(piece), stop)
 
     def check_unchanged(self) -> None:
         if self._read_stamp() != self._stamp:
-            raise self._changed()
+            raise self.changed()
 
     def may_come_from(self, path: str) -> bool:
         status = os.fstat(self._descriptor)
@@ -98,31 +105,24 @@ class FileInput(Input):
         status = os.fstat(self._descriptor)
         return status.st_size, status.st_mtime_ns
 
-    def _changed(self) -> FoldError:
-        return FoldError(f"'{self.name}' changed while it was being read")
-
 
 @contextmanager
 def open_input(path: str) -> Iterator[Input]:
-    """`-` is standard input."""
+    """Opens a file, or for `-` standard input. What cannot be read twice is copied first."""
     name = "<stdin>" if path == "-" else path
-    try:
-        file = open(0 if path == "-" else path, "rb", closefd=path != "-")  # noqa: SIM115
-        status = os.fstat(file.fileno())
-        opened: Input | None = None
-        if not stat.S_ISREG(status.st_mode) or not status.st_size:
-            with file as pipe:
-                head = pipe.read(_SPOOL_BLOCK)
-                if len(head) < _SPOOL_BLOCK:
-                    opened = TextInput(head, name)
-                else:
-                    file = _spool(head, pipe)  # type: ignore[assignment]
-    except OSError as error:
-        raise file_error("read", name, error) from None
-    try:
-        yield opened or FileInput(file, name)
-    finally:
-        file.close()
+    with ExitStack() as files:
+        try:
+            file = files.enter_context(open(0 if path == "-" else path, "rb", closefd=path != "-"))
+            status = os.fstat(file.fileno())
+            head = None if stat.S_ISREG(status.st_mode) and status.st_size else file.read(_SPOOL_BLOCK)
+        except OSError as error:
+            raise file_error("read", name, error) from None
+        if head is None:
+            yield FileInput(file, name)
+        elif len(head) < _SPOOL_BLOCK:
+            yield TextInput(head, name)
+        else:
+            yield FileInput(files.enter_context(_spool(head, file)), name)
 
 
 def _spool(head: bytes, pipe: IO[bytes]) -> IO[bytes]:
@@ -130,16 +130,16 @@ def _spool(head: bytes, pipe: IO[bytes]) -> IO[bytes]:
     import tempfile
 
     widen_pipe(pipe.fileno())
-    spool = tempfile.TemporaryFile()  # noqa: SIM115
     try:
-        spool.write(head)
-        shutil.copyfileobj(pipe, spool, _SPOOL_BLOCK // 4)
-        spool.seek(0)
+        with ExitStack() as on_failure:
+            spool = on_failure.enter_context(tempfile.TemporaryFile())
+            spool.write(head)
+            shutil.copyfileobj(pipe, spool, _SPOOL_BLOCK // 4)
+            spool.seek(0)
+            on_failure.pop_all()
+            return spool
     except OSError as error:
-        with suppress(OSError):
-            spool.close()
         raise file_error("keep the piped input in", tempfile.gettempdir(), error) from None
-    return spool
 
 
 def widen_pipe(descriptor: int) -> None:

@@ -1,4 +1,7 @@
-"""Where the output goes. A file is written beside its target and takes the target's name only when it is whole."""
+"""Getting the output out: its pieces become bytes a block at a time, in a file, a stream or a string.
+
+A file is written beside its target and takes the target's name only when it is whole.
+"""
 
 from __future__ import annotations
 
@@ -6,26 +9,97 @@ import errno
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import groupby
 
 from tosa_fold.errors import file_error
-from tosa_fold.files.input import widen_pipe
-from tosa_fold.ir.data import Buffer
+from tosa_fold.files.input import Input, widen_pipe
+from tosa_fold.files.threads import in_parallel
+from tosa_fold.ir.data import BLOCK, Buffer, Data
 
+Put = Callable[[Buffer, int], None]  # takes bytes and their offset; a stream takes them only in order
+Progress = Callable[[int], object]
+_SHARED = 1 << 24  # all threads work on one tensor of this size, so that only one such is in memory
 _STREAM_BLOCK = 1 << 16  # a pipe is locked while it is written to, so a longer write keeps its reader waiting
 _MOST_LINKS = 40  # that Linux follows
 
 
-class Output:
-    """`put(buffer, offset)` takes the bytes. A stream has to be given them in order, from one thread."""
+class _Chunk:
+    """`size` bytes at `offset` of the output, for one thread: small pieces that are joined, or one large piece."""
 
-    def __init__(self, put: Callable[[Buffer, int], None], is_stream: bool = False) -> None:
-        self.put, self.is_stream = put, is_stream
+    def __init__(self, offset: int) -> None:
+        self.offset, self.size = offset, 0
+        self.pieces: list[bytes | Data] = []
+
+    def write(self, put: Put, threads: int) -> None:
+        if len(self.pieces) != 1 or isinstance(data := self.pieces[0], bytes):
+            put(b"".join([_as_bytes(piece) for piece in self.pieces]), self.offset)
+        else:
+            in_parallel(lambda at: put(data.digits(*at), self.offset + 2 * at[0]), [*data.ranges()], threads)
+            data.release()
+
+
+class Printed:
+    """The output before it is written: text, and data that is to appear as hex and is read or computed only then."""
+
+    def __init__(self, pieces: Iterable[str | Data]) -> None:
+        self._chunks = [chunk := _Chunk(0)]
+        for given in pieces:
+            piece = given.encode(errors="surrogateescape") if isinstance(given, str) else given
+            size = len(piece) if isinstance(piece, bytes) else 2 * piece.size
+            if chunk.size + size > BLOCK:
+                self._chunks.append(chunk := _Chunk(chunk.offset + chunk.size))
+            chunk.pieces.append(piece)
+            chunk.size += size
+        self.size = chunk.offset + chunk.size
+
+    def save(self, path: str, threads: int = 1, advance: Progress = int, input: Input | None = None) -> None:
+        """Writes to a path, or for `-` to standard output. `advance` is told each number of bytes that was written.
+
+        A file appears only if the `input` has not changed, and is on the disk before it replaces the input's only copy.
+        """
+        try:
+            if path.endswith(os.sep):  # `realpath` would make the name of a file out of it
+                raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+            streams, sync = is_stream(path), bool(input and input.may_come_from(path))
+            with _stream(path) if streams else _replacement(os.path.realpath(path), self.size, sync) as put:
+                self.write(put, 1 if streams else threads, advance)
+                if input:
+                    input.check_unchanged()
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise file_error("write", "<stdout>" if path == "-" else path, error) from None
+
+    def text(self, threads: int) -> str:
+        import mmap
+
+        with mmap.mmap(-1, self.size + 1, mmap.MAP_PRIVATE) as memory, memoryview(memory) as view:
+            with suppress(OSError, AttributeError):  # a hint: first touching small pages costs more than filling them
+                memory.madvise(mmap.MADV_HUGEPAGE if self.size > _SHARED else mmap.MADV_NORMAL)
+            self.write(lambda buffer, at: view.__setitem__(slice(at, at + len(buffer)), buffer), threads)
+            return str(view[: self.size], "utf-8", "surrogateescape")
+
+    def write(self, put: Put, threads: int = 1, advance: Progress = int) -> None:
+        def write(chunk: _Chunk) -> None:
+            chunk.write(put, threads if chunk.size > 2 * _SHARED else 1)
+            advance(chunk.size)
+
+        for is_shared, chunks in groupby(self._chunks, lambda chunk: chunk.size > 2 * _SHARED):
+            in_parallel(write, list(chunks), 1 if is_shared else threads)
+
+
+def _as_bytes(piece: bytes | Data) -> Buffer:
+    if isinstance(piece, bytes):
+        return piece
+    digits = piece.digits(0, piece.size)
+    piece.release()
+    return digits
 
 
 def is_stream(path: str) -> bool:
-    """Standard output, a pipe, a device or an open descriptor: nothing that could be replaced."""
+    """Whether a path names standard output, a pipe, a device or an open descriptor, and so cannot be replaced."""
     return _descriptor(path) is not None or (os.path.exists(path) and not os.path.isfile(path))
 
 
@@ -45,21 +119,7 @@ def _descriptor(path: str) -> tuple[int, int] | None:
 
 
 @contextmanager
-def open_output(path: str, size: int, sync: bool = False) -> Iterator[Output]:
-    """`-` is standard output. With `sync`, a file is on the disk before it replaces another."""
-    try:
-        if path.endswith(os.sep):  # `realpath` would make the name of a file out of it
-            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
-        with _stream(path) if is_stream(path) else _replacement(os.path.realpath(path), size, sync) as output:
-            yield output
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise file_error("write", "<stdout>" if path == "-" else path, error) from None
-
-
-@contextmanager
-def _stream(path: str) -> Iterator[Output]:
+def _stream(path: str) -> Iterator[Put]:
     process, number = _descriptor(path) or (None, 0)
     descriptor = os.dup(number) if process == os.getpid() else os.open(path, os.O_WRONLY | os.O_APPEND)
 
@@ -75,13 +135,13 @@ def _stream(path: str) -> Iterator[Output]:
 
     try:
         widen_pipe(descriptor)
-        yield Output(put, is_stream=True)
+        yield put
     finally:
         os.close(descriptor)
 
 
 @contextmanager
-def _replacement(path: str, size: int, sync: bool) -> Iterator[Output]:
+def _replacement(path: str, size: int, sync: bool) -> Iterator[Put]:
     temporary = os.path.join(os.path.dirname(path), f".tosa-fold-{os.urandom(8).hex()}")
     descriptor, is_named = _create(temporary)
 
@@ -97,7 +157,7 @@ def _replacement(path: str, size: int, sync: bool) -> Iterator[Output]:
         if size and not is_named:  # the file systems that have nameless files also reserve space quickly
             with suppress(OSError):  # a hint; if the disk is full, a write says so
                 os.posix_fallocate(descriptor, 0, size)
-        yield Output(put)
+        yield put
         if sync and replaces:
             os.fsync(descriptor)
         if not is_named:
@@ -114,7 +174,7 @@ def _replacement(path: str, size: int, sync: bool) -> Iterator[Output]:
 
 
 def _create(temporary: str) -> tuple[int, bool]:
-    """Where the system can, the file has no name until it is linked, so not even a kill leaves it behind."""
+    """A new file, and whether it has that name. Where the system can, it has none, so no kill leaves it behind."""
     if hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd"):
         with suppress(OSError):
             return os.open(os.path.dirname(temporary), os.O_TMPFILE | os.O_WRONLY, 0o666), False

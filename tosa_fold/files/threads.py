@@ -3,31 +3,31 @@
 from __future__ import annotations
 
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
-from threading import Thread
 from typing import TypeVar
 
-Job = TypeVar("Job")
+Item = TypeVar("Item")
 THREADS = min(os.cpu_count() or 1, 4)  # more would only wait for memory, and each holds a block
 
 
-def in_parallel(work: Callable[[Job], object], jobs: Sequence[Job], threads: int) -> None:
-    """Jobs start in order. After a failure no more start, and the first failure is raised."""
-    waiting = iter(jobs)
-    failures: list[BaseException] = []
+def in_parallel(work: Callable[[Item], object], items: Sequence[Item], threads: int) -> None:
+    """Calls `work` on each item, starting them in order. After a failure no more start."""
+    waiting = iter(items)
 
-    def take_jobs() -> None:
+    def take_items() -> None:  # items are many and brief, so there is one future for each thread, not for each item
         try:
-            while not failures and (job := next(waiting, None)) is not None:
-                work(job)
-        except BaseException as failure:
-            failures.append(failure)
+            for item in waiting:
+                work(item)
+        finally:
+            deque(waiting, 0)
 
-    helpers = [Thread(target=take_jobs, daemon=True) for _ in range(min(threads, len(jobs)) - 1)]
+    if min(threads, len(items)) < 2:
+        return take_items()
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(threads - 1) as pool:
+        helpers = [pool.submit(take_items) for _ in range(threads - 1)]
+        take_items()
     for helper in helpers:
-        helper.start()
-    take_jobs()
-    for helper in helpers:
-        helper.join()
-    if failures:
-        raise failures[0]
+        helper.result()

@@ -40,11 +40,10 @@ def decode(digits: Buffer) -> Buffer:
     return memoryview(halves.astype(np.uint8))
 
 
-def is_canonical(digits: Buffer) -> bool:
-    """Whether these are all upper-case hex digits."""
+def canonical_pages(text: Buffer, size: int) -> bytes:
+    """For each `size` bytes of the text, 1 if they are all upper-case hex digits, else 0."""
     import numpy as np
 
-    codes = np.frombuffer(digits, np.uint8)
-    if codes.min() < ord("0") or codes.max() > ord("F"):
-        return False
-    return bool((codes - (ord("9") + 1)).min() >= ord("A") - ord("9") - 1)  # digits wrap around to large numbers
+    codes = np.frombuffer(text, np.uint8).reshape(-1, size)
+    past_nine = (codes - (ord("9") + 1)).min(1)  # digits wrap around to large numbers
+    return bytes((codes.min(1) >= ord("0")) & (codes.max(1) <= ord("F")) & (past_nine >= ord("A") - ord("9") - 1))

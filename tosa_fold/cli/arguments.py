@@ -1,0 +1,69 @@
+"""Reading a command line as LLVM's tools do: one dash or two, `-o=out`, `--flag=false`, and passes in their order."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from tosa_fold.cli.flags import FLAGS, Flag
+from tosa_fold.errors import UsageError, unknown
+from tosa_fold.options import check_option
+from tosa_fold.mlir_opt.passes import PASSES
+
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+_BY_NAME = {name.lstrip("-"): flag for group in FLAGS.values() for flag in group for name in flag.names}
+
+
+def parse(arguments: Iterable[str]) -> tuple[str | None, dict[str, Any]]:
+    """The input's path, if there is one, and the options that the flags set. Of two settings the last counts."""
+    paths: list[str] = []
+    passes: list[str] = []
+    options: dict[str, Any] = {}
+    rest = iter(arguments)
+    for argument in rest:
+        name, equals, value = argument.lstrip("-").partition("=")
+        if argument == "--":
+            paths += rest
+        elif argument == "-" or not argument.startswith("-"):
+            paths.append(argument)
+        elif name in PASSES:
+            passes.append(f"{name}{{{value}}}" if value else name)
+        elif name in _BY_NAME:
+            _set(options, _BY_NAME[name], _value(_BY_NAME[name], value if equals else None, rest))
+        else:
+            known = [f"--{name}" for name in _BY_NAME]
+            raise unknown("option or pass", f"--{name}", known, f"the passes are {', '.join(PASSES)}")
+    if len(paths) > 1:
+        raise UsageError(f"there is one input, but '{paths[1]}' names another; -o names the output")
+    if passes and "passes" in options:
+        raise UsageError("--pass-pipeline cannot go with single pass flags")
+    return next(iter(paths), None), {"passes": ",".join(passes) or None, **options}
+
+
+def _value(flag: Flag, text: str | None, rest: Iterator[str]) -> Any:
+    """`text` is what stood after the flag's `=`. Without one, a flag that needs a value takes the next argument."""
+    name = flag.names[-1]
+    if not flag.metavar:
+        if text is not None and text.lower() not in _BOOLEANS:
+            raise UsageError(f"{name} takes true or false, not '{text}'")
+        return text is None or _BOOLEANS[text.lower()]
+    text = flag.implied or next(rest, None) if text is None else text
+    if text is None:
+        raise UsageError(f"{name} requires an argument")
+    return int(text) if flag.metavar == "N" and re.fullmatch("[-+]?[0-9]{1,19}", text) else text
+
+
+def _set(options: dict[str, Any], flag: Flag, value: Any) -> None:
+    if flag.metavar.endswith(",..."):
+        options.setdefault(flag.option, []).extend(value.split(","))
+    elif flag.option == "input_shape":
+        match = re.fullmatch(r"%?(\w+):([0-9]{1,18}(?:x[0-9]{1,18})*)?", value)
+        if match is None:
+            raise UsageError(f"cannot read --input-shape={value}; write it as arg0:1x3x224x224")
+        if match[1] in options.setdefault("input_shapes", {}):
+            raise UsageError(f"--input-shape names {match[1]} twice")
+        options["input_shapes"][match[1]] = [int(size) for size in re.findall("[0-9]+", match[2] or "")]
+    else:
+        check_option(flag.option, value, flag.names[-1])
+        options[flag.option] = value
