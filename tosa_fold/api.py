@@ -11,6 +11,7 @@ from tosa_fold.errors import FoldError, InternalError, UsageError
 from tosa_fold.files.input import TextInput, open_input
 from tosa_fold.files.output import is_stream
 from tosa_fold.job import Job
+from tosa_fold.ops.definition import memoized
 from tosa_fold.options import Options
 from tosa_fold.reports.statistics import Statistics
 
@@ -24,7 +25,7 @@ def fold(text: str, **options: Unpack[Options]) -> str:
     """Folds MLIR text and returns the result. Raises `FoldError`."""
     if not isinstance(text, str | bytes):
         raise UsageError(f"fold takes text, not {type(text).__name__}: use str(module), or fold_file for a path")
-    with _one_kind_of_error(), closing(Job(options)) as job:
+    with _job(options) as job:
         printed = job.run(TextInput(text, "<string>"))
         job.raise_failures()
         return printed.text(job.threads)
@@ -38,7 +39,7 @@ def fold_file(source: str | os.PathLike[str], target: str | os.PathLike[str], **
     source, target = os.fspath(source), os.fspath(target)
     if not source or not target:
         raise UsageError(f"the name of the {'output' if source else 'input'} file is empty")
-    with _one_kind_of_error(), closing(Job(options)) as job, open_input(source) as input:
+    with _job(options) as job, open_input(source) as input:
         printed = job.run(input)
         if not is_stream(target):  # a stream still gets the cases that did not fail
             job.raise_failures()
@@ -50,9 +51,11 @@ def fold_file(source: str | os.PathLike[str], target: str | os.PathLike[str], **
 
 
 @contextmanager
-def _one_kind_of_error() -> Iterator[None]:
+def _job(options: Options) -> Iterator[Job]:
+    """One run. Whatever goes wrong in it becomes a `FoldError`, and nothing of it is kept afterwards."""
     try:
-        yield
+        with memoized(), closing(Job(options)) as job:
+            yield job
     except (FoldError, BrokenPipeError):
         raise
     except MemoryError:

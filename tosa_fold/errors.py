@@ -32,7 +32,7 @@ class FoldError(Exception):
 
     def flattened(self) -> list[FoldError]:
         """This and its notes, which may be further errors with notes of their own."""
-        return [self, *[each for note in self.notes for each in note.flattened()]]
+        return [self, *[inner for note in self.notes for inner in note.flattened()]]
 
     def describe(self, style: Callable[[str, str | None], str]) -> str:
         """`style` is given each part that a terminal highlights, with its colour."""
@@ -75,7 +75,7 @@ def file_error(action: str, name: str, error: OSError) -> FoldError:
 
 def printable(text: str) -> str:
     """Text from the input as it is safe to show: control characters and undecodable bytes are escaped as MLIR does."""
-    return text if text.isprintable() else "".join([each if each.isprintable() else _escaped(each) for each in text])
+    return text if text.isprintable() else "".join([char if char.isprintable() else _escaped(char) for char in text])
 
 
 def _escaped(character: str) -> str:

@@ -9,7 +9,7 @@ from tosa_fold.ir.elements import Blob, Elements
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import BF16, F16, F32, I1, I4, I8, I16, I32, I48, FloatType, ShapeType, tensor
 from tosa_fold.ops import tosa
-from tosa_fold.ops.verifier import objection
+from tosa_fold.ops.verifier import spec_violation
 
 F4, E8M0 = FloatType("f4E2M1FN"), FloatType("f8E8M0FNU")
 _ = None
@@ -141,7 +141,7 @@ def test_inference(kind, operands, props, expected):
 )
 def test_refusal(kind, operands, props, result, message):
     with pytest.raises(FoldError) as raised:
-        kind.examine(operands, kind.props(**props), [result])
+        kind.verify_and_infer(operands, kind.props(**props), [result])
     assert message in raised.value.message
 
 
@@ -156,9 +156,9 @@ def test_refusal(kind, operands, props, result, message):
 )
 def test_what_only_the_specification_forbids_is_valid_but_meaningless(kind, good, bad, props, result):
     fine, doubtful = (Op(kind, operands, [result.type], kind.props(**props)) for operands in (good, bad))
-    kind.examine(doubtful.operands, doubtful.props, doubtful.results)
-    assert objection(fine) is None
-    assert objection(doubtful)
+    kind.verify_and_infer(doubtful.operands, doubtful.props, doubtful.results)
+    assert spec_violation(fine) is None
+    assert spec_violation(doubtful)
 
 
 @pytest.mark.parametrize(
@@ -169,7 +169,8 @@ def test_a_blob_has_a_length_that_its_type_allows(element, lengths):
 
     def accepted(length):
         return (
-            objection(Op(tosa.const, (), [type], {"values": Elements(type, Blob("w", Bytes(bytes(length))))})) is None
+            spec_violation(Op(tosa.const, (), [type], {"values": Elements(type, Blob("w", Bytes(bytes(length))))}))
+            is None
         )
 
     assert set(filter(accepted, range(80))) == lengths

@@ -13,7 +13,7 @@ from tosa_fold.ir.types import Shape, ShapeType, TensorType, Type
 from tosa_fold.ops import tensor, tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.ops.slots import Invalid, common, compatible, is_possible, merged
-from tosa_fold.ops.verifier import located, objection
+from tosa_fold.ops.verifier import located, spec_violation
 
 _DEEPEST_LOOP = 6  # each loop may go through its body several times, so the work multiplies with depth
 
@@ -92,7 +92,7 @@ class ShapeInference:
                     violation = self._examine(op)[1]
                 except Invalid as error:
                     return located(op, error.message)
-                if violation and strict and not objection(op):
+                if violation and strict and not spec_violation(op):
                     return located(op, violation)
         return None
 
@@ -101,7 +101,7 @@ class ShapeInference:
 
     def _examine(self, op: Op) -> tuple[list[Shape], str | None]:
         assert isinstance(op.kind, OpDef)
-        return op.kind.examine(self._best(op.operands), op.props, self._best(op.results))
+        return op.kind.verify_and_infer(self._best(op.operands), op.props, self._best(op.results))
 
     def _evaluate(self, op: Op) -> None:
         if self._evaluator is None:

@@ -8,8 +8,8 @@ from typing import Any
 
 from tosa_fold.cli.flags import FLAGS, Flag
 from tosa_fold.errors import UsageError, unknown
-from tosa_fold.options import check_option
 from tosa_fold.mlir_opt.passes import PASSES
+from tosa_fold.options import check_option
 
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 _BY_NAME = {name.lstrip("-"): flag for group in FLAGS.values() for flag in group for name in flag.names}

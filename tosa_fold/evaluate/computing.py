@@ -23,7 +23,7 @@ from tosa_fold.kernels import Tensor
 from tosa_fold.kernels.running import MAX_RANK
 from tosa_fold.numerics.arrays import Array, bits_dtype, decode
 from tosa_fold.ops import tosa
-from tosa_fold.ops.verifier import objection
+from tosa_fold.ops.verifier import spec_violation
 
 _SMALL = 1 << 12  # elements
 _MAX_RECIPE_STEPS = 16  # a longer recipe is computed, so that chains neither recurse deeply nor repeat work
@@ -36,7 +36,7 @@ def check_meaning(op: Op) -> None:
             raise Declined(f"its rank is above {MAX_RANK}")
     if not op.regions:
         kernel_of(op)
-    if reason := objection(op):
+    if reason := spec_violation(op):
         raise Declined(reason)
 
 

@@ -16,7 +16,8 @@ from tosa_fold.kernels import Tensor
 from tosa_fold.ops import func, quant, tensor, tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.ops.slots import compatible
-from tosa_fold.ops.verifier import objection
+from tosa_fold.ops.symbols import Symbols
+from tosa_fold.ops.verifier import spec_violation
 
 _MAX_DEPTH = 100  # of calls and regions
 
@@ -123,11 +124,8 @@ def _is_true(condition: Tensor) -> bool:
 
 
 def find_symbol(user: Op, name: str) -> Op:
-    owner = user.parent
-    while owner is not None:
-        for op in (op for block in owner.blocks() for op in block if op["sym_name"] == name):
-            return op
-        owner = owner.parent
+    if found := Symbols().find_anywhere(user, name, func.func if user.kind is func.call else tosa.variable):
+        return found
     raise Declined(f"@{name} is not defined")
 
 
@@ -141,11 +139,11 @@ def _result_shapes(op: Op, operands: Sequence[Tensor]) -> list[tuple[int, ...]]:
     """Where types leave sizes open, those that the operands have at run time decide."""
     assert isinstance(op.kind, OpDef)
     if all(each.type.static is not None for each in (*op.operands, *op.results)):
-        if reason := objection(op):
+        if reason := spec_violation(op):
             raise Declined(reason)
         return [shape_of(each.type) for each in op.results]
     try:
-        shapes, reason = op.kind.examine(
+        shapes, reason = op.kind.verify_and_infer(
             [_stand_in(*each) for each in zip(op.operands, operands)], op.props, op.results
         )
     except FoldError as error:

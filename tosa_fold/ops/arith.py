@@ -6,13 +6,13 @@ from tosa_fold.ir.attributes import BoolAttr, OpaqueAttr
 from tosa_fold.ir.types import I1, INDEX, Shape, Type
 from tosa_fold.ops.attribute_kinds import AnyAttr, Flag, Int64
 from tosa_fold.ops.constraints import Anything, BoolLike, FloatLike, IntegerLike
-from tosa_fold.ops.definition import family, op
+from tosa_fold.ops.definition import OpDef, family, op
 from tosa_fold.ops.slots import Slot, check
 
 
 @op("arith.constant", is_constant=True, value_attr="value")
 def constant(*, value: AnyAttr, result: Anything) -> Shape:
-    if not (result.open or type(value) is OpaqueAttr):
+    if not (result.is_unresolved or type(value) is OpaqueAttr):
         held = I1 if isinstance(value, BoolAttr) else getattr(value, "type", None)
         check(held is result.type, "failed to verify that all of {value, result} have same type")
     return None
@@ -20,7 +20,8 @@ def constant(*, value: AnyAttr, result: Anything) -> Shape:
 
 def _one_type(*slots: Slot) -> Shape:
     check(
-        len({each.type for each in slots if not each.open}) == 1, "requires the same type for all operands and results"
+        len({slot.type for slot in slots if not slot.is_unresolved}) == 1,
+        "requires the same type for all operands and results",
     )
     return slots[0].shape
 
@@ -32,14 +33,14 @@ def _compared(lhs: Slot, rhs: Slot, predicate: int, predicates: int, result: Slo
     )
     check(lhs.type is rhs.type, "requires all operands to have the same type")
     check(
-        result.open or result.shape == lhs.shape,
+        result.is_unresolved or result.shape == lhs.shape,
         "failed to verify that result type has i1 element type and same shape as operands",
     )
     return lhs.shape
 
 
 def _cast(input: Slot, out: Slot, allowed: Callable[[Type, Type], bool] = lambda *_: True) -> Shape:
-    check(out.open or input.shape == out.shape, "requires the same shape for all operands and results")
+    check(out.is_unresolved or input.shape == out.shape, "requires the same shape for all operands and results")
     if input.type.format and out.type.format:
         check(allowed(input.element, out.element), f"operand type {input} and result type {out} are cast incompatible")
     return input.shape
@@ -93,18 +94,23 @@ def _index_cast(input: Anything, *, out: Anything) -> Shape:
     return _cast(input, out, lambda source, target: (source is INDEX) != (target is INDEX))
 
 
-for _declare, _commutative, _others in (
-    (_integer, "andi ori xori maxsi maxui minsi minui", "ceildivsi ceildivui floordivsi remsi remui"),
-    (_wrapping, "addi muli", "subi shli"),
-    (_dividing, "", "divsi divui shrsi shrui"),
-    (_float, "addf mulf maximumf minimumf maxnumf minnumf", "subf divf remf"),
-    (_extension, "", "extsi extui"),
-    (_to_float, "", "sitofp uitofp"),
-    (_to_integer, "", "fptosi fptoui"),
-    (_index_cast, "", "index_cast index_castui"),
-):
-    for _name in f"{_commutative} {_others}".split():
-        _declare(f"arith.{_name}", commutative=_name in _commutative.split())
+def _declare(declare: Callable[..., OpDef], names: str) -> str:
+    for name in names.split():
+        declare(f"arith.{name}", commutative=name.startswith(("add", "mul", "max", "min", "and", "or", "xor")))
+    return names
+
+
+# The ops of each list also share a custom form.
+INTEGER = _declare(_integer, "andi ori xori maxsi maxui minsi minui ceildivsi ceildivui floordivsi remsi remui")
+WRAPPING = _declare(_wrapping, "addi subi muli shli")
+DIVIDING = _declare(_dividing, "divsi divui shrsi shrui")
+FLOAT = _declare(_float, "addf subf mulf divf remf maximumf minimumf maxnumf minnumf")
+CASTS = [
+    _declare(_extension, "extsi extui"),
+    _declare(_to_float, "sitofp uitofp"),
+    _declare(_to_integer, "fptosi fptoui"),
+    _declare(_index_cast, "index_cast index_castui"),
+]
 
 
 @op("arith.cmpi")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from tosa_fold.ir.attributes import (
     ArrayAttr,
@@ -24,44 +24,37 @@ from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.types import I32, I64, INDEX, FunctionType, Type
 
 
-class AttributeKind:
-    """What an op accepts under one attribute name. `summary` says it in MLIR's words."""
+class AttributeKind(NamedTuple):
+    """What an op accepts under one attribute name."""
 
-    enum = ""  # such as "tosa.nan_mode"
+    summary: str  # in MLIR's words
+    accepts: Callable[[Any], bool]
+    make: Callable[[Any], Attribute] | None = None  # from a Python value
+    enum: str = ""  # such as "tosa.nan_mode"
     cases: tuple[str, ...] = ()  # of that enum
-    required = True
-
-    def __init__(
-        self, summary: str, accepts: Callable[[Any], bool], make: Callable[[Any], Attribute] | None = None
-    ) -> None:
-        self.summary, self.accepts, self._make = summary, accepts, make
+    required: bool = True
 
     def wrap(self, value: Any) -> Attribute:
         """The attribute for a Python value. An `Attribute` is returned as it is."""
         if isinstance(value, Attribute):
             return value
-        if self._make is None:
+        if self.make is None:
             raise TypeError(f"{value!r} does not say which {self.summary} is meant")
-        return self._make(value)
+        return self.make(value)
 
     def view(self, attribute: Attribute) -> Any:
         """What an op's body gets: the Python value if that stands for the attribute, else the attribute."""
-        return attribute if self._make is None else attribute.value
-
-    def optional(self) -> AttributeKind:
-        twin = object.__new__(AttributeKind)
-        vars(twin).update(vars(self), required=False)
-        return twin
+        return attribute if self.make is None else attribute.value
 
 
 def _instance(summary: str, of: type, make: Callable[[Any], Attribute] | None = None) -> AttributeKind:
-    return AttributeKind(summary, lambda each: isinstance(each, of), make)
+    return AttributeKind(summary, lambda attr: isinstance(attr, of), make)
 
 
 def _integer(type: Type) -> AttributeKind:
     return AttributeKind(
         f"{type.text[1:]}-bit signless integer attribute",
-        lambda each: isinstance(each, NumberAttr) and each.type is type,
+        lambda attr: isinstance(attr, NumberAttr) and attr.type is type,
         lambda number: NumberAttr.of(number, type),
     )
 
@@ -69,23 +62,20 @@ def _integer(type: Type) -> AttributeKind:
 def _array(element: Type, length: int | None = None) -> AttributeKind:
     return AttributeKind(
         f"{element} dense array attribute{f' with exactly {length} elements' if length else ''}",
-        lambda each: isinstance(each, DenseArrayAttr) and each.element is element and length in (None, len(each.value)),
+        lambda attr: isinstance(attr, DenseArrayAttr) and attr.element is element and length in (None, len(attr.value)),
         lambda numbers: DenseArrayAttr.of(numbers, element),
     )
 
 
 def _type(summary: str, accepts: Callable[[Type], bool]) -> AttributeKind:
-    return AttributeKind(summary, lambda each: isinstance(each, TypeAttr) and accepts(each.value), TypeAttr)
+    return AttributeKind(summary, lambda attr: isinstance(attr, TypeAttr) and accepts(attr.value), TypeAttr)
 
 
 def _enum(enum: str, summary: str, *cases: str) -> AttributeKind:
-    kind = AttributeKind(
-        summary,
-        lambda each: isinstance(each, EnumAttr) and each.enum == enum and each.value in cases,
-        lambda case: EnumAttr(enum, case),
-    )
-    kind.enum, kind.cases = enum, cases
-    return kind
+    def accepts(attr: Attribute) -> bool:
+        return isinstance(attr, EnumAttr) and attr.enum == enum and attr.value in cases
+
+    return AttributeKind(summary, accepts, lambda case: EnumAttr(enum, case), enum, cases)
 
 
 def _is_elements(attribute: Attribute) -> bool:
@@ -99,7 +89,7 @@ def _is_index_elements(attribute: Attribute) -> bool:
 
 
 def _is_dictionaries(attribute: Attribute) -> bool:
-    return isinstance(attribute, ArrayAttr) and all(isinstance(each, DictAttr) for each in attribute.value)
+    return isinstance(attribute, ArrayAttr) and all(isinstance(item, DictAttr) for item in attribute.value)
 
 
 Ints = tuple[int, ...]
@@ -115,7 +105,7 @@ FlatSymbol = Annotated[
     str,
     AttributeKind(
         "flat symbol reference attribute",
-        lambda each: isinstance(each, SymbolAttr) and len(each.path) == 1,
+        lambda attr: isinstance(attr, SymbolAttr) and len(attr.path) == 1,
         lambda name: SymbolAttr((name,)),
     ),
 ]
@@ -128,7 +118,7 @@ Bound = Annotated[
     NumberAttr,
     AttributeKind(
         "arbitrary integer attribute or arbitrary float attribute",
-        lambda each: isinstance(each, (NumberAttr, BoolAttr)),
+        lambda attr: isinstance(attr, (NumberAttr, BoolAttr)),
     ),
 ]
 AnyAttr = Annotated[Attribute | None, _instance("any attribute", Attribute)]
@@ -136,12 +126,12 @@ Data = Annotated[Attribute, AttributeKind("constant vector/tensor attribute", _i
 Indices = Annotated[Elements, AttributeKind("index elements attribute", _is_index_elements)]
 Dictionaries = Annotated[ArrayAttr | None, AttributeKind("Array of dictionary attributes", _is_dictionaries)]
 OfType = Annotated[Type, _type("any type attribute", lambda _: True)]
-Signature = Annotated[FunctionType, _type("type attribute of function type", lambda each: type(each) is FunctionType)]
+Signature = Annotated[FunctionType, _type("type attribute of function type", lambda of: type(of) is FunctionType)]
 Accumulator = Annotated[
     Type,
     _type(
         "type attribute of 32-bit signless integer or 48-bit signless integer or 16-bit float or 32-bit float",
-        lambda each: each.text in _ACCUMULATORS,
+        lambda type: type.text in _ACCUMULATORS,
     ),
 ]
 NanMode = Annotated[str, _enum("tosa.nan_mode", "Supported NaN propagation strategies", "PROPAGATE", "IGNORE")]

@@ -1,7 +1,7 @@
 """What an op may ask of the type of an operand or a result. Each alias annotates a parameter of an op's body."""
 
 from collections.abc import Callable, Hashable
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from tosa_fold.ir.graph import Value
 from tosa_fold.ir.types import (
@@ -19,20 +19,21 @@ from tosa_fold.ops.slots import Dims, Slot
 
 LONGEST_SHAPE = 4096
 Test = Callable[[Type], bool]
-Peek = Callable[[Value], Hashable]
 
 
-class Constraint:
-    """`summary` says it in MLIR's words. `peek` gives what the op's body may know of the operand's value."""
+class Constraint(NamedTuple):
+    """The types that an operand or a result may have."""
 
-    def __init__(self, summary: str, accepts: Test, peek: Peek | None = None, variadic: bool = False) -> None:
-        self.summary, self.accepts, self.peek, self.variadic = summary, accepts, peek, variadic
+    summary: str  # in MLIR's words
+    accepts: Test
+    read_constant: Callable[[Value], Hashable] | None = None  # what the op's body may know of the operand's value
+    variadic: bool = False
 
     def many(self) -> "Constraint":
         return Constraint(f"variadic of {self.summary}", self.accepts, variadic=True)
 
 
-def is_integer(type: Type) -> bool:
+def is_integer_type(type: Type) -> bool:
     return isinstance(type, IntegerType) and type.prefix != "si"
 
 
@@ -40,7 +41,7 @@ def is_signless(type: Type) -> bool:
     return isinstance(type, IntegerType) and type.prefix == "i"
 
 
-def is_float(type: Type) -> bool:
+def is_float_type(type: Type) -> bool:
     return isinstance(type, FloatType)
 
 
@@ -58,7 +59,7 @@ def is_resolvable(value: Value) -> bool:
 
 
 def _is_number(type: Type) -> bool:
-    return is_integer(type) or isinstance(type, (FloatType, Mxint8Type, BlockScaledType)) or is_quantized(type)
+    return is_integer_type(type) or isinstance(type, (FloatType, Mxint8Type, BlockScaledType)) or is_quantized(type)
 
 
 def _one_of(*names: str) -> Test:
@@ -106,7 +107,7 @@ def _is_shape(type: Type) -> bool:
 
 
 def _sizes(value: Value) -> Dims | None:
-    """None if the shape can never be known."""
+    """What is known of a shape operand's elements, or None if they can never be known."""
     if not (_is_shape(value.type) and is_resolvable(value)):
         return None
     length, constant = value.type.count or 0, value.constant
@@ -142,9 +143,9 @@ Index = Annotated[Slot, _INDEX]
 IndexList = Annotated[list[Slot], _INDEX.many()]
 AnyTensor = Annotated[Slot, Constraint("tensor of any type values", lambda type: isinstance(type, TensorType))]
 IntegerLike = Annotated[Slot, _like("signless-integer-like", lambda type: is_signless(type) or _INDEX.accepts(type))]
-FloatLike = Annotated[Slot, _like("floating-point-like", is_float)]
+FloatLike = Annotated[Slot, _like("floating-point-like", is_float_type)]
 BoolLike = Annotated[Slot, _like("bool-like", _one_of("i1"))]
-ScaledLike = Annotated[Slot, _like("signless-integer-like", is_integer)]
+ScaledLike = Annotated[Slot, _like("signless-integer-like", is_integer_type)]
 Int8Like = Annotated[Slot, _like("signless-integer-8-bit-like", _one_of("i8"))]
 QuantLike = Annotated[Slot, _like("scalar or tensor of quantized type", is_quantized)]
 
@@ -152,7 +153,7 @@ Tensor = Annotated[Slot, _TENSOR]
 Tensors = Annotated[list[Slot], _TENSOR.many()]
 BoolTensor = Annotated[Slot, _of("1-bit signless integer", _one_of("i1"))]
 WideTensor = Annotated[Slot, _of(*_WIDE)]
-FloatTensor = Annotated[Slot, _of("floating-point", is_float)]
+FloatTensor = Annotated[Slot, _of("floating-point", is_float_type)]
 AtLeast1D = Annotated[Slot, _AT_LEAST_1D]
 AllAtLeast1D = Annotated[list[Slot], _AT_LEAST_1D.many()]
 Matrices = Annotated[Slot, _tensor("tosa-conformant tensor of at least rank 2", least=2)]
@@ -175,7 +176,7 @@ BlockData4D = Annotated[Slot, _ranked_of(4, *_BLOCK_DATA)]
 BlockScale4D = Annotated[Slot, _ranked_of(4, *_BLOCK_SCALE)]
 
 Scalar = Annotated[Slot, _scalar("number", _is_number, unranked=_PLAIN)]
-ZeroPoint = Annotated[Slot, _scalar(_PLAIN, lambda type: is_integer(type) or is_float(type))]
+ZeroPoint = Annotated[Slot, _scalar(_PLAIN, lambda type: is_integer_type(type) or is_float_type(type))]
 ScalarInt8 = Annotated[Slot, _scalar("8-bit signless integer", _one_of("i8"))]
 ScalarInt32 = Annotated[Slot, _scalar("32-bit signless integer", _one_of("i32"))]
 

@@ -7,7 +7,9 @@ or a list if there may be more results than one.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -21,17 +23,16 @@ from tosa_fold.ops.slots import check, compatible, is_possible, listed
 if TYPE_CHECKING:
     from tosa_fold.ops.symbols import Symbols
 
-__all__ = ["DEFINITIONS", "AttributeKind", "OpDef", "family", "op"]
+__all__ = ["DEFINITIONS", "AttributeKind", "OpDef", "family", "memoized", "op"]
 
 Body = Callable[..., Shape | list[Shape]]
-Verdict = tuple[list[Shape], str | None]  # the results' shapes, and what the specification has against the op
+Inferred = tuple[list[Shape], str | None]  # the results' shapes, and how the op violates the specification if it does
 DEFINITIONS: dict[str, OpDef] = {}
-_REMEMBERED = 8192
-_verdicts: dict[Hashable, Verdict] = {}  # layers repeat
+_memo: ContextVar[dict[Hashable, Inferred]] = ContextVar("memo")
 
 
 class OpDef(Kind):
-    """An op that we know, in its newest form. Traits that are not given keep the values of this class."""
+    """An op that we know, in its newest form. Its traits are the attributes of this class and of `Kind`."""
 
     pure = True
     result_names: tuple[str, ...] = ()  # the names that MLIR prints in place of numbers
@@ -40,7 +41,9 @@ class OpDef(Kind):
 
     def __init__(self, name: str, body: Body, **traits: Any) -> None:
         super().__init__(name)
-        vars(self).update(traits)
+        for trait, value in traits.items():
+            getattr(OpDef, trait)  # a misspelt one raises
+            setattr(self, trait, value)
         self._body = body
         self.defaults = body.__kwdefaults__ or {}
         DEFINITIONS[name] = self
@@ -57,7 +60,7 @@ class OpDef(Kind):
 
     @cached_property
     def attributes(self) -> Mapping[str, AttributeKind]:  # type: ignore[override]
-        """In the order of declaration, which is that of LLVM 24's keywords."""
+        """The attributes by name, in the order of declaration, which is that of LLVM 24's keywords."""
         return self._signature.attributes
 
     def props(self, **values: Any) -> Attributes:
@@ -66,31 +69,28 @@ class OpDef(Kind):
 
     def infer(self, operands: Sequence[Value], props: Attributes) -> list[Shape]:
         """As much of each result's shape as the operands tell. Raises an unlocated `FoldError` if they are invalid."""
-        return list(self.examine(operands, props, None)[0])
+        return list(self.verify_and_infer(operands, props, None)[0])
 
-    def examine(self, operands: Sequence[Value], props: Attributes, results: Sequence[Value] | None) -> Verdict:
-        """Raises `Invalid` unless these make a valid op."""
-        facts: list[Hashable] = [self, results is None, *props]
+    def verify_and_infer(
+        self, operands: Sequence[Value], props: Attributes, results: Sequence[Value] | None
+    ) -> Inferred:
+        """Raises `Invalid` unless these make a valid op. Without `results`, their types are yet to be chosen."""
+        facts: list[Hashable] = [self, results is None, *props]  # all that the body can see
         for attribute in props.values():
             facts.append(_outline(attribute) if type(attribute) is Elements else attribute)
         for value in operands:
             facts.append(value.type)
-        peeks = self._signature.peeks
-        if peeks and len(operands) >= -peeks[0][0]:
-            for at, peek in peeks:
-                facts.append(peek(operands[at]))
+        readers = self._signature.constant_operands
+        if readers and len(operands) >= -readers[0][0]:
+            for at, read in readers:
+                facts.append(read(operands[at]))
         facts.append(self)
         for value in results or ():
             facts.append(value.type)
-        key = tuple(facts)
-        verdict = _verdicts.get(key)
-        if verdict is None:
-            if len(_verdicts) >= _REMEMBERED:
-                _verdicts.clear()
-            verdict = _verdicts[key] = self._examine(operands, props, results)
-        return verdict
+        key, memo = tuple(facts), _memo.get({})
+        return memo.get(key) or memo.setdefault(key, self._run_body(operands, props, results))
 
-    def _examine(self, operands: Sequence[Value], props: Attributes, results: Sequence[Value] | None) -> Verdict:
+    def _run_body(self, operands: Sequence[Value], props: Attributes, results: Sequence[Value] | None) -> Inferred:
         arguments, given, made = self._signature.bind(operands, props, results)
         inferred = self._body(**arguments)
         shapes = inferred if isinstance(inferred, list) else [inferred] * len(made)
@@ -99,10 +99,20 @@ class OpDef(Kind):
                 wrong = f"expected {result.name} to have the shape [{listed(shape)}], got {result}"
                 check(compatible(shape, result.shape), wrong)
                 if self.name.startswith("tosa."):  # other dialects have empty tensors
-                    result.demand(
+                    result.check_if_declared(
                         is_possible(shape), f"{result.name} would have the impossible shape [{listed(shape)}]"
                     )
-        return shapes, next(filter(None, [slot.objection for slot in given + made]), None)
+        return shapes, next(filter(None, [slot.violation for slot in given + made]), None)
+
+
+@contextmanager
+def memoized() -> Iterator[None]:
+    """Within this, ops that are alike are verified once. Layers repeat, and each op is verified several times."""
+    token = _memo.set({})
+    try:
+        yield
+    finally:
+        _memo.reset(token)
 
 
 def family(**traits: Any) -> Callable[[Body], Callable[..., OpDef]]:
@@ -111,10 +121,11 @@ def family(**traits: Any) -> Callable[[Body], Callable[..., OpDef]]:
 
 
 def op(name: str, **traits: Any) -> Callable[[Body], OpDef]:
+    """Declares an op with the body that it decorates."""
     return lambda body: OpDef(name, body, **traits)
 
 
 def _outline(elements: Elements) -> Hashable:
-    """All that an op's body may look at: never the data."""
+    """What an op's body may know of a constant: its type and its size, never its data."""
     blob = elements.blob
     return elements.type, blob and (blob.data.size if blob.data else -1)

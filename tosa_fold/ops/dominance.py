@@ -2,37 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
+from graphlib import CycleError, TopologicalSorter
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.graph import Block, Op, Region
+from tosa_fold.ir.graph import Block, Region
+from tosa_fold.ir.walk import post_order
 from tosa_fold.ops.definition import OpDef
-
-Node = TypeVar("Node")
-
-
-def _postorder(
-    roots: Iterable[Node], following: Callable[[Node], Iterable[Node]], on_cycle: Callable[[Node], None]
-) -> list[Node]:
-    order: list[Node] = []
-    finished: dict[Node, bool] = {}
-    stack: list[tuple[Node | None, Iterable[Node]]] = [(None, iter(roots))]
-    while stack:
-        node, rest = stack[-1]
-        for child in rest:
-            if child not in finished:
-                finished[child] = False
-                stack.append((child, iter(following(child))))
-                break
-            if not finished[child]:
-                on_cycle(child)
-        else:
-            stack.pop()
-            if node is not None:
-                finished[node] = True
-                order.append(node)
-    return order
 
 
 def successors(block: Block) -> Sequence[Block]:
@@ -41,7 +17,7 @@ def successors(block: Block) -> Sequence[Block]:
 
 def dominator_tree(region: Region) -> dict[Block, list[Block]]:
     """The blocks that each reachable block dominates directly, by the method of Cooper, Harvey and Kennedy."""
-    order = _postorder(region[:1], successors, lambda _: None)
+    order = post_order(region[0], successors)
     number = {block: at for at, block in enumerate(order)}
     predecessors: list[list[int]] = [[] for _ in order]
     for at, block in enumerate(order):
@@ -52,7 +28,7 @@ def dominator_tree(region: Region) -> dict[Block, list[Block]]:
     while changed:
         changed = False
         for at in reversed(range(entry)):
-            shared, *others = [each for each in predecessors[at] if each in above]
+            shared, *others = [before for before in predecessors[at] if before in above]
             for other in others:
                 while shared != other:
                     shared, other = (above[shared], other) if shared < other else (shared, above[other])
@@ -66,12 +42,10 @@ def dominator_tree(region: Region) -> dict[Block, list[Block]]:
 
 def refuse_cycles(blocks: Sequence[Block]) -> None:
     """Where MLIR lets a use come first, the ops that we know must still be able to run in some order."""
-    known = {op: None for block in blocks for op in block if isinstance(op.kind, OpDef) and not op.kind.isolated}
-
-    def producers(op: Op) -> list[Op]:
-        return [value.op for each in (op, *op.walk()) for value in each.operands if value.op and value.op in known]
-
-    def refuse(op: Op) -> None:
-        raise FoldError(f"'{op.kind}' op is part of a cycle: it depends on its own result", op.position)
-
-    _postorder(known, producers, refuse)
+    known = [op for block in blocks for op in block if isinstance(op.kind, OpDef) and not op.kind.isolated]
+    used = {op: [value.op for user in (op, *op.walk()) for value in user.operands] for op in known}
+    try:
+        TopologicalSorter(used).prepare()
+    except CycleError as cycle:
+        op = min(cycle.args[1], key=lambda member: member.position)
+        raise FoldError(f"'{op.kind}' op is part of a cycle: it depends on its own result", op.position) from None

@@ -36,7 +36,7 @@ def _describes(attributes: ArrayAttr | None, role: str, count: int) -> None:
             f"got {len(attributes.value)}, but expected {count}",
         )
         check(
-            all("." in name for each in attributes.value for name in each.value),
+            all("." in name for entry in attributes.value for name in entry.value),
             f"{role}s may only have dialect attributes",
         )
 
@@ -52,7 +52,7 @@ def func(
 
 
 def _fits_callee(op: Op, symbols: Symbols) -> None:
-    callee = symbols.find(op["callee"], func)
+    callee = symbols.find(op, op["callee"], func)
     if callee is None:
         raise Invalid(f"'{op['callee']}' does not reference a valid function")
     signature = callee["function_type"]

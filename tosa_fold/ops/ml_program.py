@@ -28,10 +28,9 @@ def _declared(op: Op, symbols: Symbols) -> None:
     symbol, (value,) = op.props["global"], op.operands or op.results
     assert isinstance(symbol, SymbolAttr)
     name = symbol.path[-1]
-    declarations = symbols.nested.get((name, global_))
-    if not declarations:
+    if symbols.find_anywhere(op, name, global_) is None:
         raise Invalid(f"undefined global: @{name}")
-    found = symbols.find(name, global_) if len(symbol.path) == 1 else None
+    found = symbols.find(op, name, global_) if len(symbol.path) == 1 else None
     if found is None:
         return  # it is in another module
     check(op.kind is not global_store or found["is_mutable"], f"cannot store to an immutable global @{name}")

@@ -9,7 +9,7 @@ from tosa_fold.ops.slots import Slot, check
 def _same_container(input: Slot, result: Slot) -> Shape:
     alike = isinstance(input.type, TensorType) == isinstance(result.type, TensorType) and input.shape == result.shape
     check(
-        result.open or alike,
+        result.is_unresolved or alike,
         "failed to verify that input and result are both scalars or both tensors with matching shape",
     )
     return input.shape
@@ -28,7 +28,7 @@ def dcast(input: QuantLike, *, result: FloatLike) -> Shape:
 @op("quant.scast")
 def scast(input: Anything, *, result: Anything) -> Shape:
     check(
-        result.open or is_quantized(input.element) != is_quantized(result.element),
+        result.is_unresolved or is_quantized(input.element) != is_quantized(result.element),
         "input must be integer and result must be quantized, or vice versa",
     )
     return _same_container(input, result)

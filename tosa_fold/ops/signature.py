@@ -9,7 +9,7 @@ from tosa_fold.ir.graph import Attributes, Value
 from tosa_fold.ir.types import ShapeType
 from tosa_fold.ops.attribute_kinds import AttributeKind
 from tosa_fold.ops.constraints import Constraint
-from tosa_fold.ops.slots import OPEN, Invalid, Slot, check
+from tosa_fold.ops.slots import UNRESOLVED, Invalid, Slot, check
 
 
 class Group:
@@ -17,7 +17,7 @@ class Group:
 
     def __init__(self, role: str, asked: Mapping[str, Constraint]) -> None:
         self.role, self.asked = role, asked
-        self.least = sum([not each.variadic for each in asked.values()])
+        self.least = sum([not constraint.variadic for constraint in asked.values()])
 
     def places(self) -> dict[str, int | slice]:
         """Where each parameter stands among the values. Those after a list count from the end."""
@@ -39,14 +39,15 @@ class Group:
             raise Invalid(f"expected {least} {role}s{found}" if least else f"requires zero {role}s")
 
     def fill(self, values: Sequence[Value], arguments: dict[str, Any]) -> list[Slot]:
+        """Checks the values against their constraints, and adds them to the body's arguments."""
         slots: list[Slot] = []
         for name, constraint in self.asked.items():
-            start, peek = len(slots), constraint.peek if self.role == "operand" else None
+            start, read = len(slots), constraint.read_constant if self.role == "operand" else None
             for value in values[start : start + (len(values) - self.least if constraint.variadic else 1)]:
-                slot = Slot(name, value.type, peek and peek(value))
-                if not (slot.open or constraint.accepts(slot.type)):
+                slot = Slot(name, value.type, read and read(value))
+                if not (slot.is_unresolved or constraint.accepts(slot.type)):
                     raise Invalid(f"{self.role} #{len(slots)} must be {constraint.summary}, but got {slot}")
-                if peek and isinstance(slot.type, ShapeType):
+                if read and isinstance(slot.type, ShapeType):
                     check(slot.value is not None, "shape operand is not compile time resolvable")
                 slots.append(slot)
             arguments[name] = slots[start:] if constraint.variadic else slots[start]
@@ -54,26 +55,30 @@ class Group:
 
 
 class Signature:
+    """The parameters of an op's body, read from its annotations without `inspect`, which is slow to import."""
+
     def __init__(self, body: Callable[..., Any]) -> None:
-        code, defaults = body.__code__, body.__kwdefaults__ or {}
-        names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-        asked = {each: body.__annotations__[each].__metadata__[0] for each in names}
-        operands = {each: asked.pop(each) for each in names[: code.co_argcount]}
-        self.operands = Group("operand", operands)
-        self.results = Group("result", {each: kind for each, kind in asked.items() if isinstance(kind, Constraint)})
-        self._keywords = {each.rstrip("_"): each for each in asked if each not in self.results.asked}
+        declared = [(name, hint.__metadata__[0]) for name, hint in body.__annotations__.items() if name != "return"]
+        operands, keywords = declared[: body.__code__.co_argcount], dict(declared[body.__code__.co_argcount :])
+        self.operands = Group("operand", dict(operands))
+        self.results = Group("result", {name: kind for name, kind in keywords.items() if isinstance(kind, Constraint)})
+        self._keywords = {name.rstrip("_"): name for name in keywords if name not in self.results.asked}
         self.attributes: Mapping[str, AttributeKind] = {
-            name: asked[each].optional() if each in defaults else asked[each] for name, each in self._keywords.items()
+            name: keywords[keyword]._replace(required=keyword not in (body.__kwdefaults__ or ()))
+            for name, keyword in self._keywords.items()
         }
         # Counted from the end, since a list of operands may come before one whose value matters, but never after.
-        self.peeks = [(at, each.peek) for at, each in enumerate(operands.values(), -len(operands)) if each.peek]
+        places = enumerate(self.operands.asked.values(), -len(operands))
+        self.constant_operands = [
+            (at, constraint.read_constant) for at, constraint in places if constraint.read_constant
+        ]
 
     def bind(
         self, operands: Sequence[Value], props: Attributes, results: Sequence[Value] | None
     ) -> tuple[dict[str, Any], list[Slot], list[Slot]]:
         """The body's arguments, and among them the operands and the results. Raises `Invalid` if any is unfit."""
         if results is None:
-            results = [Value(OPEN) for _ in self.results.asked]
+            results = [Value(UNRESOLVED) for _ in self.results.asked]
         self.results.check_count(len(results))
         self.operands.check_count(len(operands))
         arguments: dict[str, Any] = {}

@@ -10,7 +10,7 @@ from tosa_fold.ir.types import Dim, QuantType, Shape, Type, tensor
 
 Dims = tuple[Dim, ...]
 _TOO_LARGE = 1 << 63
-OPEN = tensor(None, Type("?"))  # stands for a result whose type is yet to be chosen
+UNRESOLVED = tensor(None, Type("?"))  # stands for a result whose type is yet to be chosen
 
 
 class Invalid(FoldError):
@@ -23,14 +23,14 @@ def check(condition: object, message: str) -> None:
 
 
 class Slot:
-    """`value` is what is known of a small operand: a scalar's number or None, or a shape's `Dims`."""
+    """An operand or a result. `value` is what is known of a small operand: a scalar's number, or a shape's `Dims`."""
 
     def __init__(self, name: str, type: Type, value: Any = None) -> None:
         self.name, self.type, self.value = name, type, value
         self.shape, self.rank = type.shape, type.rank
         self.element, self.storage = type.element, type.element.storage
-        self.open = type is OPEN
-        self.objection: str | None = None
+        self.is_unresolved = type is UNRESOLVED
+        self.violation: str | None = None
 
     def __str__(self) -> str:
         return f"'{self.type}'"
@@ -42,23 +42,23 @@ class Slot:
         return rank is None or self.rank in (None, rank)
 
     def is_stored_as(self, type: Type) -> bool:
-        """Up to LLVM 21, unsigned quantized data was written as signless."""
+        """Whether its elements are stored as `type`. Up to LLVM 21, unsigned quantized data was written as signless."""
         return type is self.storage or (isinstance(self.element, QuantType) and f"u{type}" == self.storage.text)
 
-    def doubt(self, condition: object, reason: str) -> None:
+    def spec_require(self, condition: object, reason: str) -> None:
         """Like `check`, for what the specification demands and MLIR does not: the op stays valid, but is not run."""
         if not condition:
-            self.objection = self.objection or reason
+            self.violation = self.violation or reason
 
-    def demand(self, condition: object, message: str) -> None:
-        """`check` of a result that is declared. One whose type is yet to be chosen is only doubted."""
-        (self.doubt if self.open else check)(condition, message)
+    def check_if_declared(self, condition: object, message: str) -> None:
+        """`check` if this result is declared, `spec_require` if its type is yet to be chosen."""
+        (self.spec_require if self.is_unresolved else check)(condition, message)
 
     def matching(self, shape: Shape, message: str) -> Shape:
-        """`shape`, which this result must agree with. The message may name the parts that are listed below."""
+        """Checks that this result agrees with an inferred shape, and returns it. The message may name `parts`."""
         if shape is not None and self.shape is not None and not compatible(shape, self.shape):
-            pairs = enumerate(zip(shape, self.shape))
-            axis, sizes = next((each for each in pairs if not agree(*each[1])), (0, (len(shape), self.rank)))
+            wrong = [(axis, pair) for axis, pair in enumerate(zip(shape, self.shape)) if not agree(*pair)]
+            axis, sizes = wrong[0] if wrong else (0, (len(shape), self.rank))
             parts = {"axis": axis, "size": sizes[0], "declared_size": sizes[1]}
             raise Invalid(message.format(**parts, shape=listed(shape), declared=listed(self.shape)))
         return shape
@@ -97,7 +97,7 @@ def common(first: Shape, second: Shape) -> Shape:
 
 
 def broadcast(first: Dims, second: Dims, message: str) -> Dims:
-    """Of shapes of equal rank."""
+    """The shape that two of equal rank broadcast to."""
     check(all(agree(*sizes) or 1 in sizes for sizes in zip(first, second)), message)
     return tuple([b if a == 1 else a if b == 1 else known(a, b) for a, b in zip(first, second)])
 
@@ -124,12 +124,12 @@ def same_size(expected: Dim, size: Dim, what: str) -> Dim:
     return known(expected, size)
 
 
-def holds_the_same(first: Slot, second: Slot) -> bool:
-    """Quantization parameters mean nothing to TOSA, and up to LLVM 20 many ops could change them."""
+def stores_alike(first: Slot, second: Slot) -> bool:
+    """Whether the element types are equal but for quantization parameters, which mean nothing to TOSA."""
     quantized = isinstance(first.element, QuantType) and isinstance(second.element, QuantType)
-    return second.open or first.element is second.element or (quantized and first.storage is second.storage)
+    return second.is_unresolved or first.element is second.element or (quantized and first.storage is second.storage)
 
 
 def same_element(first: Slot, second: Slot, names: str = "input and output") -> None:
-    if not holds_the_same(first, second):
+    if not stores_alike(first, second):
         raise Invalid(f"expect {names} to have same element type, got '{first.element}' and '{second.element}'")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import ArrayAttr, DictAttr, DistinctAttr, OpaqueAttr, StringAttr, SymbolAttr, TypeAttr
@@ -65,31 +64,41 @@ def check_visibility(visibility: str) -> None:
 
 
 class Symbols:
-    """Those directly inside an op. A module is `closed`: it hides the `outer` ones, which an unknown op may not."""
+    """Finds the op that a name in a file stands for. It remembers what it has seen, so no symbol may come or go."""
 
-    def __init__(self, owner: Op, outer: Symbols | None = None, closed: bool = True) -> None:
-        self.owner, self.outer, self.closed = owner, outer, closed
-        self.named: dict[str, Op] = {}
-        for block in owner.blocks():
-            for op in block:
+    def __init__(self) -> None:
+        self._all: dict[tuple[str | None, Kind], Op] = {}
+        self._tables: dict[Op, dict[str, Op]] = {}
+
+    def table(self, owner: Op) -> dict[str, Op]:
+        """The symbols directly inside an op. Raises if a module has a name twice."""
+        if owner not in self._tables:
+            table = self._tables[owner] = {}
+            for op in [op for block in owner.blocks() for op in block]:
                 name = symbol_name(op)
-                if name is not None and self.named.setdefault(name, op) is not op and closed:
-                    note = ("see existing symbol definition here", self.named[name].position)
+                if name is not None and table.setdefault(name, op) is not op and _is_module(owner):
+                    note = ("see existing symbol definition here", table[name].position)
                     raise FoldError(f"redefinition of symbol named '{name}'", op.position, [note])
+        return self._tables[owner]
 
-    def find(self, name: str, kind: Kind) -> Op | None:
-        found = self.named.get(name)
-        if found is None and self.outer is not None and not self.closed:
-            return self.outer.find(name, kind)
-        return found if found is not None and found.kind is kind else None
+    def find(self, user: Op, name: str, kind: Kind) -> Op | None:
+        """The nearest op of that kind and name. A module hides the symbols outside it."""
+        for owner in user.ancestors():
+            found = self.table(owner).get(name)
+            if found is not None and found.kind is kind:
+                return found
+            if _is_module(owner):
+                break
+        return None
 
-    @cached_property
-    def nested(self) -> dict[tuple[str | None, Kind], list[Op]]:
-        """All in the file. Up to LLVM 21, a variable could be declared inside a function."""
-        if self.outer is not None:
-            return self.outer.nested
-        found: dict[tuple[str | None, Kind], list[Op]] = {}
-        for op in self.owner.walk():
-            if "sym_name" in op.props:
-                found.setdefault((symbol_name(op), op.kind), []).append(op)
-        return found
+    def find_anywhere(self, user: Op, name: str, kind: Kind) -> Op | None:
+        """The same, or else the first in the file. Up to LLVM 21, a variable could be declared in any function."""
+        found = self.find(user, name, kind)
+        if found is None and not self._all:
+            *_, root = user.ancestors()
+            self._all = {(symbol_name(op), op.kind): op for op in reversed(root.walk()) if "sym_name" in op.props}
+        return found or self._all.get((name, kind))
+
+
+def _is_module(op: Op) -> bool:
+    return op.kind.name == "builtin.module"

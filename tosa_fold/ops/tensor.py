@@ -9,7 +9,7 @@ from tosa_fold.ops.slots import check, compatible
 @op("tensor.cast", result_names=("cast",))
 def cast(source: AnyTensor, *, dest: AnyTensor) -> Shape:
     check(
-        dest.open or (source.element is dest.element and compatible(source.shape, dest.shape)),
+        dest.is_unresolved or (source.element is dest.element and compatible(source.shape, dest.shape)),
         f"operand type {source} and result type {dest} are cast incompatible",
     )
     return source.shape
@@ -18,7 +18,8 @@ def cast(source: AnyTensor, *, dest: AnyTensor) -> Shape:
 @op("tensor.empty")
 def empty(sizes: IndexList, *, result: AnyTensor) -> Shape:
     check(
-        result.open or result.shape is not None, f"result #0 must be ranked tensor of any type values, but got {result}"
+        result.is_unresolved or result.shape is not None,
+        f"result #0 must be ranked tensor of any type values, but got {result}",
     )
     dynamic = result.dims(len(sizes)).count(None)
     check(len(sizes) == dynamic, f"incorrect number of dynamic sizes, has {len(sizes)}, expected {dynamic}")
@@ -34,7 +35,8 @@ def dim(source: AnyTensor, index: Index, *, result: Index) -> Shape:
 @op("tensor.extract", result_names=("extracted",))
 def extract(tensor: AnyTensor, indices: IndexList, *, result: Anything) -> Shape:
     check(
-        result.open or result.type is tensor.element, "failed to verify that result type matches element type of tensor"
+        result.is_unresolved or result.type is tensor.element,
+        "failed to verify that result type matches element type of tensor",
     )
     check(len(indices) == tensor.rank, "incorrect number of indices for extract_element")
     return None
@@ -42,6 +44,6 @@ def extract(tensor: AnyTensor, indices: IndexList, *, result: Anything) -> Shape
 
 @op("tensor.from_elements", result_names=("from_elements",))
 def from_elements(elements: Values, *, result: AnyTensor) -> Shape:
-    fits = len(elements) == result.type.count and all(each.type is result.element for each in elements)
-    check(result.open or fits, "failed to verify that operand types match result element type")
+    fits = len(elements) == result.type.count and all(slot.type is result.element for slot in elements)
+    check(result.is_unresolved or fits, "failed to verify that operand types match result element type")
     return None

@@ -15,13 +15,13 @@ from tosa_fold.ops.symbols import Symbols
 def verify(module: Op) -> None:
     """Raises a located `FoldError` at the first fault. The first of each other function follows as its notes."""
     verifier = _Verifier(module)
-    verifier.ops([module], Symbols(module))
+    verifier.ops([module])
     faults = verifier.faults
-    for op, symbols, owner in () if faults else verifier.postponed:
+    for op, owner in () if faults else verifier.postponed:
         assert isinstance(op.kind, OpDef) and op.kind.in_context
         try:
             if owner not in faults:
-                op.kind.in_context(op, symbols)
+                op.kind.in_context(op, verifier.symbols)
         except Invalid as error:
             faults[owner] = located(op, error.message)
     if faults:
@@ -31,7 +31,7 @@ def verify(module: Op) -> None:
 
 
 def verify_again(module: Op) -> None:
-    """A program can contradict itself in a way that only shows after folding. That must not be printed."""
+    """`verify` after rewriting. A program can contradict itself in a way that only shows then."""
     try:
         verify(module)
     except FoldError as error:
@@ -39,12 +39,12 @@ def verify_again(module: Op) -> None:
         raise
 
 
-def objection(op: Op) -> str | None:
+def spec_violation(op: Op) -> str | None:
     """Why the specification gives no meaning to an op, if it does not. MLIR accepts some such ops, and so do we."""
     if not isinstance(op.kind, OpDef):
         return None
     try:
-        return op.kind.examine(op.operands, op.props, op.results)[1]
+        return op.kind.verify_and_infer(op.operands, op.props, op.results)[1]
     except Invalid as error:  # an operand has become a constant since the op was verified
         return error.message
 
@@ -54,6 +54,7 @@ def located(op: Op, message: str) -> FoldError:
 
 
 def _defined(blocks: Iterable[Block]) -> list[Value]:
+    """The blocks' own arguments and results, without those in regions."""
     found: list[Value] = []
     for block in blocks:
         found += block.arguments
@@ -62,14 +63,17 @@ def _defined(blocks: Iterable[Block]) -> list[Value]:
 
 
 class _Verifier:
+    """One walk over a module, which checks each op by itself and that its operands are defined before it."""
+
     def __init__(self, module: Op) -> None:
         self.owner = module  # the innermost isolated op that we are in
         self.faults: dict[Op, FoldError] = {}  # the first of each owner
         self.visible: set[Value] = set()
         self.hidden: list[set[Value]] = []  # what was visible outside each isolated op that we are in
-        self.postponed: list[tuple[Op, Symbols, Op]] = []  # until the ops that they look at are well formed
+        self.postponed: list[tuple[Op, Op]] = []  # with their owners, until the ops that they look at are well formed
+        self.symbols = Symbols()
 
-    def ops(self, ops: Iterable[Op], symbols: Symbols) -> None:
+    def ops(self, ops: Iterable[Op]) -> None:
         visible = self.visible
         for op in ops:
             kind = op.kind
@@ -79,63 +83,64 @@ class _Verifier:
                 if isinstance(kind, OpDef):
                     if op.regions or kind.regions or op.successors:
                         _check_counts(op, kind)
-                    kind.examine(op.operands, op.props, op.results)
+                    kind.verify_and_infer(op.operands, op.props, op.results)
                     if kind.in_context:
-                        self.postponed.append((op, symbols, self.owner))
+                        self.postponed.append((op, self.owner))
                 if op.next is not None and (kind.terminator or op.successors):
                     raise Invalid("must be the last operation in the parent block")
             except Invalid as error:
                 raise located(op, error.message) from None
             if op.regions:
-                (self._isolated if kind.isolated else self._inside)(op, symbols)
+                (self._isolated if kind.isolated else self._inside)(op)
             visible.update(op.results)
 
-    def _isolated(self, op: Op, symbols: Symbols) -> None:
+    def _isolated(self, op: Op) -> None:
         self.hidden.append(self.visible)
         outer, self.owner, self.visible = self.owner, op, set()
         try:
-            self._inside(op, symbols)
+            self._inside(op)
         except FoldError as fault:
             self.faults[op] = fault
         self.owner, self.visible = outer, self.hidden.pop()
 
-    def _inside(self, op: Op, symbols: Symbols) -> None:
+    def _inside(self, op: Op) -> None:
         unordered = op.kind is builtin.module or not isinstance(op.kind, OpDef)
-        if unordered:
-            symbols = Symbols(op, symbols, closed=op.kind is builtin.module)
+        if op.kind is builtin.module:
+            self.symbols.table(op)
         for region in op.regions:
             if unordered and len(region) == 1:
-                self._graph(region, symbols)
+                self._graph(region)
             elif region:
-                self._flow(op, region, symbols)
+                self._flow(op, region)
 
-    def _graph(self, blocks: list[Block], symbols: Symbols) -> None:
+    def _graph(self, blocks: list[Block]) -> None:
         """Blocks in which a use may come before its definition."""
         defined = _defined(blocks)
         self.visible.update(defined)
         for block in blocks:
-            self.ops(block, symbols)
+            self.ops(block)
         self.visible.difference_update(defined)
         if defined:
             from tosa_fold.ops.dominance import refuse_cycles
 
             refuse_cycles(blocks)
 
-    def _flow(self, owner: Op, region: Region, symbols: Symbols) -> None:
+    def _flow(self, owner: Op, region: Region) -> None:
+        """Blocks in which a definition has to dominate its uses."""
         tree = _tree(owner, region)
         stack = [(region[0], True)]
         while stack:
             block, entering = stack.pop()
             if entering:
                 self.visible.update(block.arguments)
-                self.ops(block, symbols)
-                stack += [(block, False), *[(each, True) for each in tree[block]]]
+                self.ops(block)
+                stack += [(block, False), *[(child, True) for child in tree[block]]]
             elif stack or not owner.kind.isolated:
                 self.visible.difference_update(_defined([block]))
         if len(tree) < len(region):
             reachable = _defined(tree)
             self.visible.update(reachable)
-            self._graph([block for block in region if block not in tree], symbols)
+            self._graph([block for block in region if block not in tree])
             self.visible.difference_update(reachable)
         for block in region:
             last = block.last
@@ -146,8 +151,8 @@ class _Verifier:
                 raise FoldError(f"block with no terminator, has '{last.kind.name}' as its last op", last.position)
 
     def _unseen(self, op: Op) -> FoldError:
-        index, value = next(each for each in enumerate(op.operands) if each[1] not in self.visible)
-        if any(value in each for each in self.hidden):
+        index, value = next((at, value) for at, value in enumerate(op.operands) if value not in self.visible)
+        if any(value in outer for outer in self.hidden):
             return located(op, "using value defined outside the region")
         position = value.position if isinstance(value, Argument) else value.op.position if value.op else op.position
         return FoldError(

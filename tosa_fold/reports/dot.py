@@ -20,7 +20,7 @@ def op_graph(module: Op) -> str:
     lines += ["  edge [fontname=Helvetica, fontsize=10];", "  fontname=Helvetica;"]
     lines += [f"  {line}" for line in _nodes_inside(module.regions[0], nodes)]
     for op in module.walk():
-        for value in [each for each in op.operands if not _is_small(each.op)]:
+        for value in [operand for operand in op.operands if not _is_small(operand.op)]:
             lines.append(f"  {nodes[value.op or value]} -> {nodes[op]} [label={_label(_shape(value.type))}];")
     return "\n".join([*lines, "}", ""])
 
@@ -44,8 +44,8 @@ def _nodes_inside(region: Region, nodes: dict[Op | Value, str]) -> Iterator[str]
             if op.blocks():
                 name = nodes.setdefault(op, f"v{len(nodes)}")
                 titles = op.kind.regions if isinstance(op.kind, OpDef) else range(len(op.regions))
-                for index, (title, each) in enumerate(zip(titles, op.regions)):
-                    lines = _nodes_inside(each, nodes)
+                for index, (title, inner) in enumerate(zip(titles, op.regions)):
+                    lines = _nodes_inside(inner, nodes)
                     inside += _cluster(f"{name}_{index}", str(title), lines) if len(op.regions) > 1 else lines
                 symbol = f" @{op['sym_name']}" if op["sym_name"] else ""
                 inside = _cluster(name, op.kind.name + symbol, inside)
@@ -57,7 +57,7 @@ def _cluster(name: str, title: str, lines: Iterable[str]) -> list[str]:
 
 
 def _is_small(op: Op | None) -> bool:
-    """Zero points, shifts and shapes are shared by a whole model: as nodes, their edges would hide the graph."""
+    """Whether it is a constant to write into its users. As nodes, zero points and shapes would hide the graph."""
     held = op[op.kind.value_attr] if op and op.kind.is_constant else None
     return isinstance(held, Elements) and not held.blob and 0 < held.count <= _SHOWN
 
@@ -79,7 +79,7 @@ def _brief(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, tuple):
-        return f"[{', '.join([_brief(getattr(each, 'value', each)) for each in value[:_LONGEST]])}]"
+        return f"[{', '.join([_brief(getattr(item, 'value', item)) for item in value[:_LONGEST]])}]"
     return f"{value:g}" if isinstance(value, float) else "..." if isinstance(value, dict | Elements) else str(value)
 
 
@@ -88,7 +88,7 @@ def _shape(type: Type) -> str:
 
 
 def _label(*lines: str) -> str:
-    """Quoted so that Graphviz takes nothing in it for an escape or an entity."""
+    """The lines as a label, quoted so that Graphviz takes nothing in it for an escape or an entity."""
     shown = [printable(line if len(line) <= _LONGEST else line[: _LONGEST - 3] + "...") for line in lines]
     escaped = [line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in shown]
     return '"' + "\\n".join(escaped) + '"'

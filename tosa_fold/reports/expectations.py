@@ -14,6 +14,8 @@ _COMMENT = re.compile(
 
 
 class Expectation:
+    """One `expected-error {{text}}` comment, and the line that it speaks of."""
+
     def __init__(self, comment: re.Match[str], line: int | None, position: int) -> None:
         self.severity, self.text, self.line, self.position = comment[1], comment[4], line, position
         pieces = re.split(r"\{\{(.*?)\}\}", self.text) if comment[2] else [self.text]
@@ -35,15 +37,17 @@ def unmet_expectations(source: Source, failure: FoldError | None, only_expected:
         return [source.locate(invalid)]
     diagnostics = failure.flattened() if failure else []
     unmet = []
-    for error in [each for each in diagnostics if each.severity == "error"]:
+    for error in [found for found in diagnostics if found.severity == "error"]:
         error.notes = [note for note in error.notes if note.severity != "error"]
         if isinstance(error, InternalError) or not (only_expected or any(x.is_met_by(error) for x in expectations)):
             error.message = f"unexpected error: {error.message}"
             unmet.append(error)
-    for each in expectations:
-        if not any(map(each.is_met_by, diagnostics)):
+    for expected in expectations:
+        if not any(map(expected.is_met_by, diagnostics)):
             unmet.append(
-                source.locate(FoldError(f'expected {each.severity} "{each.text}" was not produced', each.position))
+                source.locate(
+                    FoldError(f'expected {expected.severity} "{expected.text}" was not produced', expected.position)
+                )
             )
     return unmet
 

@@ -16,8 +16,8 @@ def what_stayed(module: Op, source: Source, reasons: Mapping[Op, Declined], full
     for op in module.walk():
         if op.kind.is_constant:
             causes[op.result] = None
-        elif op.operands and op.results and all(each in causes for each in op.operands):
-            inherited = next(filter(None, [causes[each] for each in op.operands]), None)
+        elif op.operands and op.results and all(operand in causes for operand in op.operands):
+            inherited = next(filter(None, [causes[operand] for operand in op.operands]), None)
             cause = reasons.get(op) or _cause(op, inherited, full_job)
             causes.update(dict.fromkeys(op.results, cause))
             line, column = source.line_and_column(op.position)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, NamedTuple
 
-from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ops import builtin, func
 
@@ -30,10 +29,8 @@ class Census:
             if not kind.terminator and kind is not func.func and kind is not builtin.module:
                 census.ops[kind.name] += count
                 census.constants += count if kind.is_constant else 0
-        held = [
-            each for op in ops if op.kind.is_constant and isinstance(each := op.props.get(op.kind.value_attr), Elements)
-        ]
-        census.weight_bytes = sum({each.blob or index: each.size for index, each in enumerate(held)}.values())
+        constants = filter(None, [op.result.constant for op in ops if op.kind.is_constant])
+        census.weight_bytes = sum({held.blob or index: held.size for index, held in enumerate(constants)}.values())
         return census
 
     def add(self, other: Census) -> None:
@@ -54,6 +51,8 @@ class Stayed(NamedTuple):
 
 
 class Statistics:
+    """What one run did: the model before and after, the rules that fired, and the time that it took."""
+
     def __init__(self) -> None:
         self.before, self.after = Census(), Census()
         self.input_bytes = self.output_bytes = 0
@@ -86,6 +85,6 @@ class Statistics:
             "rules": dict(self.rules.most_common()),
             "seconds": self.seconds,
             "times": self.times,
-            "stayed": [each._asdict() for each in self.stayed],
+            "stayed": [op._asdict() for op in self.stayed],
             "largest_difference": self.largest_difference,
         }

@@ -52,9 +52,9 @@ def timing(statistics: Statistics) -> str:
 
 def explanation(stayed: Sequence[Stayed]) -> str:
     lines = []
-    for each in stayed:
-        lines.append(printable(f"{each.file}:{each.line}:{each.column}: remark: '{each.op}' stays"))
-        lines.append(_paragraph(printable(each.reason) + (f"; {each.flag} would fold it" if each.flag else "")))
+    for op in stayed:
+        lines.append(printable(f"{op.file}:{op.line}:{op.column}: remark: '{op.op}' stays"))
+        lines.append(_paragraph(printable(op.reason) + (f"; {op.flag} would fold it" if op.flag else "")))
     count = f"{len(stayed):,} ops on constants stay" if len(stayed) > 1 else "1 op on constants stays"
     return "\n".join([*lines, count if stayed else "No op on constants stays"])
 

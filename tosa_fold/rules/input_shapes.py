@@ -10,7 +10,7 @@ from tosa_fold.errors import FoldError, UsageError
 from tosa_fold.evaluate.evaluator import Evaluator
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import FunctionType, Shape, TensorType
-from tosa_fold.ops import builtin, func, tosa
+from tosa_fold.ops import func, tosa
 from tosa_fold.ops.slots import compatible, is_possible
 from tosa_fold.ops.symbols import Symbols, references
 from tosa_fold.ops.verifier import located, verify
@@ -78,7 +78,7 @@ class _Specialization(ShapeInference):
         self.signatures: dict[Op, FunctionType] = {}
         self._adapted: set[Op] = set()  # the calls and returns that agree with a new signature
         self._references = references
-        self._symbols: dict[Op, Symbols] = {}
+        self._symbols = Symbols()
         self._depth = 0
 
     def specialize(self, function: Op, shapes: Iterable[Shape]) -> None:
@@ -107,11 +107,8 @@ class _Specialization(ShapeInference):
 
     def _own_callee(self, call: Op) -> Op | None:
         """The private function that only this call names. None in a loop, where types are tried and taken back."""
-        owner = next(op for op in call.ancestors() if op.kind in (builtin.module, tosa.while_loop))
-        if owner.kind is tosa.while_loop or self._depth > _DEEPEST_CALL:
+        if self._depth > _DEEPEST_CALL or any(op.kind is tosa.while_loop for op in call.ancestors()):
             return None
-        if owner not in self._symbols:
-            self._symbols[owner] = Symbols(owner)
-        callee = self._symbols[owner].find(call.callee, func.func)
+        callee = self._symbols.find(call, call.callee, func.func)
         alone = self._references[call.callee] == 1
         return callee if callee and alone and callee.sym_visibility == "private" and callee.regions[0] else None

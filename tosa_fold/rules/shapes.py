@@ -8,7 +8,7 @@ from tosa_fold.analysis.shapes import ShapeInference, accepts_refinement, yielde
 from tosa_fold.ir.graph import Argument, Block, Op, Value
 from tosa_fold.ir.types import TensorType, Type
 from tosa_fold.ops import func, tensor, tosa
-from tosa_fold.ops.verifier import objection
+from tosa_fold.ops.verifier import spec_violation
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
@@ -103,7 +103,7 @@ def _without_casts(refined: Mapping[Value, Type], ops: list[Op]) -> dict[Value, 
 def spell_out_reshape(op: Op, build: Builder) -> Value | None:
     """A -1 in the new shape becomes the size that it stands for, once the input is static."""
     input, shape = op.operands
-    if op.type.static is None or input.type.static is None or -1 not in (shape.ints or ()) or objection(op):
+    if op.type.static is None or input.type.static is None or -1 not in (shape.ints or ()) or spec_violation(op):
         return None
     return build.like(op, input, build.shape(op.type.static))
 
@@ -113,7 +113,7 @@ def drop_true_assertion(op: Op, build: Builder) -> list[Value] | None:
     """An assertion that shapes are equal goes once it is known to hold."""
     first, second = op.operands
     is_decided = first is second or (first.ints is not None and second.ints is not None)
-    return [] if is_decided and not objection(op) else None
+    return [] if is_decided and not spec_violation(op) else None
 
 
 @rule(tosa.dim)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import Attribute, NumberAttr, OpaqueAttr, UnitAttr
 from tosa_fold.ir.types import I1, I32, I64, CompositeType, TensorType, Type
+from tosa_fold.ops import arith
 
 
 class Keyword:
@@ -111,12 +112,11 @@ _FLOAT_ORDER = Choice("predicate", I64, "false oeq ogt oge olt ole one ord ueq u
 SCALAR_FORMS = {
     f"{dialect}.{name}": form
     for dialect, names, form in (
-        ("arith", "addf subf mulf divf remf maximumf minimumf maxnumf minnumf", ScalarForm("same", 2, _FAST)),
+        ("arith", arith.FLOAT, ScalarForm("same", 2, _FAST)),
         ("arith", "negf", ScalarForm("same", 1, _FAST)),
-        ("arith", "addi subi muli shli", ScalarForm("same", 2, _OVERFLOW)),
-        ("arith", "divsi divui shrsi shrui", ScalarForm("same", 2, Keyword("isExact", "exact"))),
-        ("arith", "ceildivsi ceildivui floordivsi remsi remui andi ori xori", ScalarForm("same", 2)),
-        ("arith", "maxsi maxui minsi minui", ScalarForm("same", 2)),
+        ("arith", arith.WRAPPING, ScalarForm("same", 2, _OVERFLOW)),
+        ("arith", arith.DIVIDING, ScalarForm("same", 2, Keyword("isExact", "exact"))),
+        ("arith", arith.INTEGER, ScalarForm("same", 2)),
         ("arith", "mulsi_extended mului_extended", ScalarForm("pair", 2)),
         ("arith", "addui_extended", ScalarForm("carry", 2)),
         ("arith", "cmpi", ScalarForm("compare", 2, predicate=_INTEGER_ORDER)),
@@ -127,7 +127,7 @@ SCALAR_FORMS = {
         ("arith", "scaling_extf", ScalarForm("cast", 2, _MAYBE_FAST)),
         ("arith", "scaling_truncf", ScalarForm("cast", 2, _ROUNDING, _MAYBE_FAST)),
         ("arith", "trunci", ScalarForm("cast", 1, _OVERFLOW)),
-        ("arith", "extsi extui sitofp uitofp fptosi fptoui index_cast index_castui bitcast", ScalarForm("cast", 1)),
+        ("arith", " ".join([*arith.CASTS, "bitcast"]), ScalarForm("cast", 1)),
         ("quant", "qcast dcast scast", ScalarForm("cast", 1)),
         ("tensor", "cast", ScalarForm("cast", 1)),
     )

@@ -23,7 +23,7 @@ from tosa_fold.ops.constraints import (
 )
 from tosa_fold.ops.definition import op
 from tosa_fold.ops.slots import (
-    OPEN,
+    UNRESOLVED,
     Dims,
     Slot,
     agree,
@@ -95,7 +95,8 @@ def _one_or_two(inputs: list[Slot], outputs: list[Slot]) -> None:
     check(inputs, "requires at least one input")
     check(len(inputs) <= 2, "requires at most two inputs")
     check(
-        len(inputs) == len(outputs) or any(each.open for each in outputs), "requires number of results to match inputs"
+        len(inputs) == len(outputs) or any(slot.is_unresolved for slot in outputs),
+        "requires number of results to match inputs",
     )
 
 
@@ -113,7 +114,7 @@ def cast_to_block_scaled(
     input_data: AtLeast1D, *, block_size: BlockSize, output_data: BlockData, output_scale: BlockScale
 ) -> list[Shape]:
     shape = _converted(input_data, output_data)
-    scales = _scales(input_data, Slot(output_scale.name, OPEN), block_size)
+    scales = _scales(input_data, Slot(output_scale.name, UNRESOLVED), block_size)
     _scales(output_data, output_scale, block_size)
     return [shape, scales]
 

@@ -9,14 +9,17 @@ AXES = (("depth", "d", "front", "back"), ("height", "y", "top", "bottom"), ("wid
 
 
 def one_element_type(*slots: Slot, among: str = "all operands and results") -> None:
-    check(len({each.element for each in slots if not each.open}) <= 1, f"requires the same element type for {among}")
+    check(
+        len({slot.element for slot in slots if not slot.is_unresolved}) <= 1,
+        f"requires the same element type for {among}",
+    )
 
 
 def zero_point(tensor: Slot, point: Slot, pair: str = "") -> None:
     expected = F32 if isinstance(tensor.element, BlockScaledType) else tensor.storage
     pair = pair or f"both {tensor.name} and its zero point are"
     check(
-        tensor.open or point.storage is expected or tensor.is_stored_as(point.storage),
+        tensor.is_unresolved or point.storage is expected or tensor.is_stored_as(point.storage),
         f"expect {pair} the same element type, got '{expected}' and '{point.storage}'",
     )
     check(
@@ -34,7 +37,7 @@ def window_count(span: Dim, stride: Dim, declared: Dim, axis: str, remainder: st
     """How many windows start within `span` of the first. `remainder` is the complaint if the stride leaves one."""
     if span is None or stride is None:
         return None
-    output.demand(span % stride == 0, remainder)
+    output.check_if_declared(span % stride == 0, remainder)
     count = span // stride + 1
     check(
         agree(count, declared),
@@ -47,5 +50,5 @@ def as_inferred(input: Slot, shape: Shape, output: Slot) -> Shape:
     """For the ops whose whole result type follows from their operands."""
     inferred = input.type.with_shape(shape)
     wrong = f"inferred type(s) '{inferred}' are incompatible with return type(s) of operation {output}"
-    check(output.open or output.element is input.element, wrong)
+    check(output.is_unresolved or output.element is input.element, wrong)
     return output.matching(shape, wrong.replace("{", "{{").replace("}", "}}"))

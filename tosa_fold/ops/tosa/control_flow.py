@@ -26,7 +26,7 @@ def check_alike(first: Sequence[Type], first_name: str, second: Sequence[Type], 
 
 
 def _types(values: Sequence[Value]) -> list[Type]:
-    return [each.type for each in values]
+    return [value.type for value in values]
 
 
 def _yielded(op: Op, inputs: Sequence[Value]) -> list[list[Type]]:

@@ -10,7 +10,7 @@ from tosa_fold.ops.constraints import (
     Tensor,
     ZeroPoint,
     is_container,
-    is_float,
+    is_float_type,
 )
 from tosa_fold.ops.definition import op
 from tosa_fold.ops.slots import Invalid, Slot, agree, check, compatible, merged
@@ -24,10 +24,10 @@ def cast(input: Tensor, *, input_unsigned: Bool = False, output: Tensor) -> Shap
         not input_unsigned or isinstance(input.storage, IntegerType),
         f"attribute input_unsigned requires integer type inputs. Got: '{input.element}'",
     )
-    plain = [each for each in (input, output) if not isinstance(each.element, BlockScaledType)]
+    plain = [slot for slot in (input, output) if not isinstance(slot.element, BlockScaledType)]
     check(plain, "requires exactly one of input or output to have block scaled element type")
     check(
-        len(plain) == 2 or plain[0].open or is_float(plain[0].element),
+        len(plain) == 2 or plain[0].is_unresolved or is_float_type(plain[0].element),
         "requires non-block-scaled element type to be floating-point when casting to or from block scaled element "
         f"type, got '{plain[0].element}'",
     )
@@ -39,14 +39,16 @@ def apply_scale(
     value: ScaledLike, multiplier: ScaledLike, shift: Int8Like, *, rounding_mode: RoundingMode, output: ScaledLike
 ) -> Shape:
     shape: Shape = None
-    tensors = [each for each in (value, multiplier, shift) if is_container(each.type)]
-    for each in tensors:
-        fits = compatible(shape, each.shape) and compatible(each.shape, output.shape)
+    tensors = [slot for slot in (value, multiplier, shift) if is_container(slot.type)]
+    for slot in tensors:
+        fits = compatible(shape, slot.shape) and compatible(slot.shape, output.shape)
         check(fits, "all non-scalar operands/results must have the same shape and base type")
-        shape = merged(shape, each.shape)
-    output.doubt(isinstance(output.type, TensorType), "its result is no tensor")
+        shape = merged(shape, slot.shape)
+    output.spec_require(isinstance(output.type, TensorType), "its result is no tensor")
     if is_container(output.type):
-        check(tensors or output.open, "if a result is non-scalar, then at least one operand must be non-scalar")
+        check(
+            tensors or output.is_unresolved, "if a result is non-scalar, then at least one operand must be non-scalar"
+        )
     else:
         check(not tensors, "if an operand is non-scalar, then there must be at least one non-scalar result")
     return shape
@@ -54,7 +56,7 @@ def apply_scale(
 
 def _rescaled(tensor: Slot, point: Slot, unsigned: bool) -> None:
     name, storage = tensor.name, tensor.storage
-    if tensor.open:
+    if tensor.is_unresolved:
         return
     if not isinstance(storage, IntegerType):
         raise Invalid(f"expect {name} to have integer element type, got '{storage}'")
@@ -88,7 +90,7 @@ def rescale(
         "requires input to be at least rank 1 when per_channel is true, but got rank 0",
     )
     channels = input.dims(1)[-1] if per_channel else 1
-    for each in multiplier, shift:
-        (size,) = each.dims(1)
-        check(agree(size, channels), f"expect shape of {{ {channels} }} for {each.name} input, got {{ {size} }}")
+    for slot in multiplier, shift:
+        (size,) = slot.dims(1)
+        check(agree(size, channels), f"expect shape of {{ {channels} }} for {slot.name} input, got {{ {size} }}")
     return output.matching(input.shape, INFERRED_SHAPE)

@@ -2,7 +2,7 @@
 
 from tosa_fold.ir.types import BF16, F16, BlockScaledType, Dim, Shape, Type
 from tosa_fold.ops.attribute_kinds import Accumulator, Bool, Ints2, Ints3, Ints4, Ints6
-from tosa_fold.ops.constraints import Tensor1D, Tensor4D, Tensor5D, ZeroPoint, is_float
+from tosa_fold.ops.constraints import Tensor1D, Tensor4D, Tensor5D, ZeroPoint, is_float_type
 from tosa_fold.ops.definition import op
 from tosa_fold.ops.slots import Dims, Slot, agree, check, known, listed, times, total
 from tosa_fold.ops.tosa.checks import AXES, all_at_least, window_count, zero_point
@@ -16,11 +16,12 @@ def _types(
     input: Slot, weight: Slot, bias: Slot, input_zp: Slot, weight_zp: Slot, acc_type: Type, output: Slot
 ) -> None:
     check(
-        bias.storage is output.storage or not (is_float(bias.element) and is_float(output.element)),
+        bias.storage is output.storage or not (is_float_type(bias.element) and is_float_type(output.element)),
         f"expect both bias and result to have same element type, got '{bias.storage}' and '{output.storage}'",
     )
     check(
-        len({is_float(each.element) or isinstance(each.element, BlockScaledType) for each in (input, weight)}) == 1,
+        len({is_float_type(slot.element) or isinstance(slot.element, BlockScaledType) for slot in (input, weight)})
+        == 1,
         f"expect both input and weight to be float or not together, got '{input.storage}' and '{weight.storage}'",
     )
     zero_point(input, input_zp)
@@ -30,8 +31,8 @@ def _types(
         acc_type.text in usual.split("/") or (acc_type is BF16 and input.storage in _IN_BF16),
         f"accumulator type for {input.storage} tensor is not {usual}",
     )
-    output.doubt(
-        output.open or is_float(output.storage) == is_float(bias.storage) == is_float(acc_type),
+    output.spec_require(
+        output.is_unresolved or is_float_type(output.storage) == is_float_type(bias.storage) == is_float_type(acc_type),
         f"a sum in {acc_type} does not go with the bias {bias} and the result {output}",
     )
 
@@ -103,7 +104,7 @@ def transpose_conv2d(
     check(min(stride) >= 1, f"expect all stride values to be >= 1, got [{listed(stride)}]")
     shape = [input.dims(4)[0]]
     for at, (name, axis, front, back) in enumerate(AXES[1:]):
-        size, kernel, declared = (each.dims(4)[at + 1] for each in (input, weight, output))
+        size, kernel, declared = (slot.dims(4)[at + 1] for slot in (input, weight, output))
         before, after, letter = out_pad[2 * at], out_pad[2 * at + 1], name[0].upper()
         for side, amount in (front, before), (back, after):
             check(

@@ -7,7 +7,7 @@ from tosa_fold.ir.types import BlockScaledType, Shape, TensorType, is_element_ty
 from tosa_fold.ops.attribute_kinds import AnyAttr, Data, Indices, OfType, String
 from tosa_fold.ops.constraints import LONGEST_SHAPE, Tensor
 from tosa_fold.ops.definition import op
-from tosa_fold.ops.slots import Slot, check
+from tosa_fold.ops.slots import Invalid, Slot, check
 from tosa_fold.ops.symbols import Symbols, check_visibility
 from tosa_fold.ops.tosa.control_flow import check_alike
 
@@ -32,7 +32,7 @@ def _check_scales(values: Elements, held: BlockScaledType, output: Slot) -> None
         f"for each block, expected {blocks}, got {len(scales)}",
     )
     check(
-        output.open or output.element is BlockScaledType(held.block, held.scale, held.value, None),
+        output.is_unresolved or output.element is BlockScaledType(held.block, held.scale, held.value, None),
         "expected block scaled element type to be compatible between attr and result, "
         f"got '{held}' vs. '{output.element}'",
     )
@@ -45,14 +45,14 @@ def const(*, values: Data, output: Tensor) -> Shape:
     held = values.type.element
     check(isinstance(values.type, TensorType), "expected tensors for attr/result type")
     check(
-        output.open or values.type.shape == output.shape,
+        output.is_unresolved or values.type.shape == output.shape,
         "failed to verify that all of {values, output} have same shape",
     )
     if isinstance(held, BlockScaledType) and isinstance(values, Elements):
         _check_scales(values, held, output)
     else:
         check(
-            output.open or held is output.element or output.is_stored_as(held),
+            output.is_unresolved or held is output.element or output.is_stored_as(held),
             "expected same attr/result element types",
         )
     if isinstance(values, Elements):
@@ -76,11 +76,9 @@ def variable(
 
 def _declared(op: Op, symbols: Symbols) -> None:
     name, (value,) = op["name"], op.operands or op.results
-    declarations = symbols.nested.get((name, variable), [])
-    check(declarations, f"'{name}' has not been declared by 'tosa.variable'")
-    found = symbols.find(name, variable) or next(
-        (each for each in declarations if each.block is op.block), declarations[0]
-    )
+    found = symbols.find_anywhere(op, name, variable)
+    if found is None:
+        raise Invalid(f"'{name}' has not been declared by 'tosa.variable'")
     shape = [size if size >= 0 else None for size in found["var_shape"].numbers]
     check_alike(
         [value.type], "'input1'" if op.operands else "'output1'", [tensor(shape, found["type"])], "the input tensor"

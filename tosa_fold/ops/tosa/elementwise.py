@@ -5,31 +5,31 @@ from tosa_fold.ir.types import I1, IntegerType, Shape
 from tosa_fold.ops.attribute_kinds import Bool, Bound, NanMode
 from tosa_fold.ops.constraints import BoolTensor, FloatTensor, ScalarInt8, Tensor, Tensor1D, WideTensor, ZeroPoint
 from tosa_fold.ops.definition import family, op
-from tosa_fold.ops.slots import Slot, agree, broadcast, check, compatible, holds_the_same, same_element
+from tosa_fold.ops.slots import Slot, agree, broadcast, check, compatible, same_element, stores_alike
 from tosa_fold.ops.tosa.checks import INFERRED_SHAPE, SAME_SHAPE, one_element_type, zero_point
 
 _NO_BROADCAST = "operands don't have broadcast-compatible shapes"
 
 
-def _kept(input: Slot, output: Slot) -> Shape:
+def _same_type(input: Slot, output: Slot) -> Shape:
     shape = output.matching(input.shape, SAME_SHAPE)
     one_element_type(input, output)
     return shape
 
 
 def _broadcast(*inputs: Slot, output: Slot, unfit: str = _NO_BROADCAST, wrong: str = "") -> Shape:
-    shapes = [each.shape for each in inputs if each.shape is not None]
+    shapes = [slot.shape for slot in inputs if slot.shape is not None]
     if not shapes:
         return None
     rank = len(shapes[0])
-    check(all(len(each) == rank for each in shapes), "operands don't have matching ranks")
+    check(all(len(shape) == rank for shape in shapes), "operands don't have matching ranks")
     shape = shapes[0]
-    for each in inputs:
-        shape = broadcast(shape, each.dims(rank), unfit)
+    for slot in inputs:
+        shape = broadcast(shape, slot.dims(rank), unfit)
     check(output.has_rank(rank), "result type has different rank than operands")
     if compatible(shape, output.shape):
         return shape
-    declared, inferred = ("x".join([str(size or "?") for size in each]) for each in (output.dims(rank), shape))
+    declared, inferred = ("x".join([str(size or "?") for size in dims]) for dims in (output.dims(rank), shape))
     usual = f"result type '{declared}' not broadcast compatible with broadcasted operands's shapes '{inferred}'"
     return output.matching(shape, wrong or usual)
 
@@ -41,12 +41,12 @@ def _combined(input1: Slot, input2: Slot, output: Slot) -> Shape:
 
 @family(elementwise=1)
 def _unary(input1: Tensor, *, output: Tensor) -> Shape:
-    return _kept(input1, output)
+    return _same_type(input1, output)
 
 
 @family(elementwise=1)
 def _trigonometric(input1: FloatTensor, *, output: FloatTensor) -> Shape:
-    return _kept(input1, output)
+    return _same_type(input1, output)
 
 
 @family(elementwise=2)
@@ -105,7 +105,7 @@ greater_equal = _comparison("tosa.greater_equal")
 
 @op("tosa.logical_not", elementwise=1)
 def logical_not(input1: BoolTensor, *, output: BoolTensor) -> Shape:
-    return _kept(input1, output)
+    return _same_type(input1, output)
 
 
 @op("tosa.intdiv", elementwise=2)
@@ -121,7 +121,7 @@ def arithmetic_right_shift(input1: Tensor, input2: Tensor, *, round: Bool, outpu
 @op("tosa.clamp", elementwise=1)
 def clamp(input: Tensor, *, min_val: Bound, max_val: Bound, nan_mode: NanMode = "PROPAGATE", output: Tensor) -> Shape:
     shape = output.matching(input.shape, SAME_SHAPE)
-    if not holds_the_same(input, output):
+    if not stores_alike(input, output):
         one_element_type(input, output)
     types = {I1 if isinstance(bound, BoolAttr) else bound.type for bound in (min_val, max_val)}
     check(types == {input.storage}, "min/max attributes types are incompatible with input/output element types.")
@@ -150,7 +150,7 @@ def mul(input1: Tensor, input2: Tensor, shift: ScalarInt8, *, output: Tensor) ->
         check((bits or 0) <= output.storage.bits, "invalid data type size for operands or result")
     else:
         one_element_type(input1, input2, output)
-        check(output.open or not shift.value, "require shift to be 0 for float type")
+        check(output.is_unresolved or not shift.value, "require shift to be 0 for float type")
     a, b, rank = input1.rank, input2.rank, output.rank
     check(input2.has_rank(a), f"a and b operands don't have matching ranks, got {a} and {b}")
     check(output.has_rank(a), f"result type has different rank than a, got {rank} vs {a}")
@@ -170,9 +170,11 @@ def select(input1: BoolTensor, input2: Tensor, input3: Tensor, *, output: Tensor
 @op("tosa.table", elementwise=1)
 def table(input1: Tensor, table: Tensor1D, *, output: Tensor) -> Shape:
     check(output.has_rank(input1.rank), "expected input tensor rank to equal result tensor rank")
-    widths = [each.storage.bits if isinstance(each.storage, IntegerType) else 0 for each in (input1, table, output)]
+    widths = [slot.storage.bits if isinstance(slot.storage, IntegerType) else 0 for slot in (input1, table, output)]
     entries = 256 if widths == [8, 8, 8] else 513 if widths == [16, 16, 32] else 0
-    table.doubt(entries and agree(entries, table.dims(1)[0]), f"no table of type {table} turns {input1} into {output}")
+    table.spec_require(
+        entries and agree(entries, table.dims(1)[0]), f"no table of type {table} turns {input1} into {output}"
+    )
     return output.matching(
         input1.shape, "dim(result, {axis}) = {declared_size} doesn't match dim(input, {axis}) = {size}"
     )

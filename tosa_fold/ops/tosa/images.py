@@ -2,7 +2,7 @@
 
 from tosa_fold.ir.types import IntegerType, Shape, Type
 from tosa_fold.ops.attribute_kinds import Accumulator, Bool, Ints2, Ints4, NanMode, ResizeMode
-from tosa_fold.ops.constraints import Sizes2, Sizes4, Tensor3D, Tensor4D, ZeroPoint, is_float
+from tosa_fold.ops.constraints import Sizes2, Sizes4, Tensor3D, Tensor4D, ZeroPoint, is_float_type
 from tosa_fold.ops.definition import op
 from tosa_fold.ops.slots import Dims, Slot, at_least, check, compatible, listed, merged, same_element, times, total
 from tosa_fold.ops.tosa.checks import AXES, SAME_SHAPE, all_at_least, one_element_type, window_count, zero_point
@@ -96,7 +96,7 @@ def resize(
 
 def _transformed(*slots: Slot) -> None:
     one_element_type(*slots)
-    check(is_float(slots[0].element), "requires a floating point type")
+    check(is_float_type(slots[0].element), "requires a floating point type")
     for name, size in zip(("height", "width"), slots[0].dims(3)[1:]):
         check(size is None or size & size - 1 == 0, f"expected {name} to be a power of two, got {size}")
 
@@ -107,8 +107,8 @@ def fft2d(
     inverse: Bool, local_bound: Bool = False, output_real: Tensor3D, output_imag: Tensor3D,
 ) -> list[Shape]:  # fmt: skip
     shape = input_real.shape
-    for each in input_imag, output_real, output_imag:
-        shape = merged(each.matching(shape, SAME_SHAPE), each.shape)
+    for slot in input_imag, output_real, output_imag:
+        shape = merged(slot.matching(shape, SAME_SHAPE), slot.shape)
     _transformed(input_real, input_imag, output_real, output_imag)
     return [input_real.shape, input_imag.shape]
 

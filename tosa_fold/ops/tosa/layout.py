@@ -28,16 +28,18 @@ def _given(sizes: Slot) -> Dims:
 
 @op("tosa.identity")
 def identity(input1: Tensor, *, output: Tensor) -> Shape:
-    output.doubt(output.open or input1.storage is output.storage, f"an identity does not turn {input1} into {output}")
+    output.spec_require(
+        output.is_unresolved or input1.storage is output.storage, f"an identity does not turn {input1} into {output}"
+    )
     return input1.shape
 
 
 @op("tosa.concat")
 def concat(input1: AllAtLeast1D, *, axis: Int32, output: AtLeast1D) -> Shape:
     check(input1, "expect at least one input")
-    for each in {each.element: each for each in input1}.values():
-        same_element(each, output)
-    ranked = [(number, each.shape) for number, each in enumerate(input1) if each.shape is not None]
+    for slot in {slot.element: slot for slot in input1}.values():
+        same_element(slot, output)
+    ranked = [(number, slot.shape) for number, slot in enumerate(input1) if slot.shape is not None]
     if not ranked:
         check(output.rank is None or 0 <= axis < output.rank, f"expect axis to be within the output's rank, got {axis}")
         return as_inferred(input1[0], None, output)
@@ -57,7 +59,7 @@ def concat(input1: AllAtLeast1D, *, axis: Int32, output: AtLeast1D) -> Shape:
             )
         shape = tuple(map(known, shape, sizes))
     check(output.has_rank(rank), f"expect output rank to match inputs rank, got {output.rank} vs {rank}")
-    length, declared = total(each.dims(rank)[axis] for each in input1), output.dims(rank)[axis]
+    length, declared = total(slot.dims(rank)[axis] for slot in input1), output.dims(rank)[axis]
     check(
         agree(length, declared),
         f"requires sum of axis dimensions of input1 equal to output axis dimension, got {length} and {declared}",
@@ -77,7 +79,7 @@ def pad(input1: AtLeast1D, padding: Sizes, pad_const: Scalar, *, output: AtLeast
     length = len(padding.value)
     rank = input1.rank or output.rank or length // 2
     check(length == 2 * rank, f"padding tensor must have {rank} * 2 = {2 * rank} elements, but got {length}")
-    padding.doubt(-1 not in padding.value, "the padding is not known")
+    padding.spec_require(-1 not in padding.value, "the padding is not known")
     shape = []
     for axis, (size, declared) in enumerate(zip(input1.dims(rank), output.dims(rank))):
         before, after = padding.value[2 * axis : 2 * axis + 2]
@@ -143,7 +145,7 @@ def _sliced(axis: int, whole: Dim, start: Slot, size: Slot, declared: Dim) -> Di
     if written != -1:
         return length
     rest = total((whole, times(first, -1)))
-    size.doubt(agree(rest, declared), f"a size of -1 leaves {rest} elements at dimension {axis}, not {declared}")
+    size.spec_require(agree(rest, declared), f"a size of -1 leaves {rest} elements at dimension {axis}, not {declared}")
     return rest if agree(rest, declared) else None
 
 
@@ -155,8 +157,8 @@ def slice(input1: AtLeast1D, start: Sizes, size: Sizes, *, output: AtLeast1D) ->
         f"expect input1 and output to have the same ranks, got {input1.rank} and {output.rank}",
     )
     rank = input1.rank or len(size.value)
-    for each in start, size:
-        check(len(each.value) == rank, f"length of {each.name} is not equal to rank of input shape")
+    for slot in start, size:
+        check(len(slot.value) == rank, f"length of {slot.name} is not equal to rank of input shape")
     if isinstance(input1.element, BlockScaledType) and rank:
         first, block = start.value[-1] or 0, input1.element.block
         check(first % block == 0, f"expect the last start ({first}) to be divisible by the block size ({block})")
@@ -173,14 +175,14 @@ def tile(input1: AtLeast1D, multiples: Sizes, *, output: AtLeast1D) -> Shape:
     check(output.has_rank(input1.rank), "expect same input and output tensor rank.")
     check(output.has_rank(rank), f"expect 'multiples' array to have length {output.rank} but got {rank}.")
     check(at_least(1, factors), "expect element of 'multiples' to be positive integer or -1.")
-    multiples.doubt(-1 not in multiples.value, "the multiples are not known")
+    multiples.spec_require(-1 not in multiples.value, "the multiples are not known")
     return tuple(map(times, input1.dims(rank), factors))
 
 
 @op("tosa.transpose")
 def transpose(input1: AtLeast1D, *, perms: Int32s, output: AtLeast1D) -> Shape:
     check(
-        output.open or input1.element is output.element,
+        output.is_unresolved or input1.element is output.element,
         "failed to verify that all of {input1, output} have same element type",
     )
     rank = len(perms)

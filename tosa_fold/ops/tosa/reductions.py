@@ -10,10 +10,10 @@ from tosa_fold.ops.tosa.checks import INFERRED_SHAPE, as_inferred, zero_point
 
 def _reduced(input: Slot, axis: int, output: Slot) -> Shape:
     check(axis >= 0, "reduce axis must not be negative")
-    for each in input, output:
+    for slot in input, output:
         check(
-            each.rank is None or axis < each.rank,
-            f"expect {each.name} tensor rank ({each.rank}) to be larger than reduce axis ({axis})",
+            slot.rank is None or axis < slot.rank,
+            f"expect {slot.name} tensor rank ({slot.rank}) to be larger than reduce axis ({axis})",
         )
         check(output.has_rank(input.rank), "expect output tensor rank to be equal to input tensor rank")
     size = output.shape and output.shape[axis]
@@ -33,7 +33,7 @@ def _extremum(input: AtLeast1D, *, axis: Int32, nan_mode: NanMode = "PROPAGATE",
 
 @family()
 def _position(input: AtLeast1D, *, axis: Int32, nan_mode: NanMode = "PROPAGATE", output: Tensor) -> Shape:
-    check(output.open or isinstance(output.element, IntegerType), "result tensor is not of integer type")
+    check(output.is_unresolved or isinstance(output.element, IntegerType), "result tensor is not of integer type")
     if input.shape is None:
         return None
     check(0 <= axis < len(input.shape), "specified axis is outside the rank of the tensor")
@@ -53,7 +53,9 @@ argmin = _position("tosa.argmin")
 
 def _product(a: Slot, b: Slot, a_zp: Slot, b_zp: Slot, output: Slot, transposed: bool) -> Shape:
     """Batch dimensions broadcast, aligned at the right."""
-    quantized = [each.format.bits for each in (a.element, b.element) if isinstance(each, QuantType) and each.format]
+    quantized = [
+        element.format.bits for element in (a.element, b.element) if isinstance(element, QuantType) and element.format
+    ]
     check(
         len(quantized) != 1,
         f"expect operands to be both quantized or both not quantized, got '{a.element}' and '{b.element}'",
@@ -63,7 +65,7 @@ def _product(a: Slot, b: Slot, a_zp: Slot, b_zp: Slot, output: Slot, transposed:
     zero_point(a, a_zp, "input a and a_zp have")
     zero_point(b, b_zp, "input b and b_zp have")
     rank = max(a.rank or output.rank or 2, b.rank or output.rank or 2)
-    left, right = ((1,) * (rank - (each.rank or rank)) + each.dims(rank) for each in (a, b))
+    left, right = ((1,) * (rank - (slot.rank or rank)) + slot.dims(rank) for slot in (a, b))
     channels, width = (right[-1], right[-2]) if transposed else right[-2:]
     same_size(left[-1], channels, "channels of b")
     batches = f"got a=[{listed(left[:-2])}] and b=[{listed(right[:-2])}]"

@@ -54,7 +54,7 @@ def const_shape(*, values: Indices, output: Sizes) -> Shape:
         f"expect number of elements in attribute values ({values.count}) "
         f"to be equal to the rank ({length}) for the result shape type",
     )
-    return values.type.shape if output.open else output.shape
+    return values.type.shape if output.is_unresolved else output.shape
 
 
 @op("tosa.dim")
@@ -71,7 +71,7 @@ def _resolvable(op: Op, _: Symbols) -> None:
 
 @op("tosa.concat_shape", in_context=_resolvable)
 def concat_shape(input: AllSizes, *, output: Sizes) -> Shape:
-    lengths = [each.type.count or 0 for each in input]
+    lengths = [slot.type.count or 0 for slot in input]
     check(lengths, "requires at least one input shape")
     check(all(lengths), "requires all inputs shapes have a rank greater than 0")
     return output.matching(
