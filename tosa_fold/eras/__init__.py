@@ -3,6 +3,6 @@
 from tosa_fold.eras.era import TARGETS, Era, Evidence
 from tosa_fold.eras.reading import upgrade
 from tosa_fold.eras.spelling import Spelling
-from tosa_fold.eras.writing import downgrade, give_ranks
+from tosa_fold.eras.writing import downgrade, lower_for_reader
 
-__all__ = ["TARGETS", "Era", "Evidence", "Spelling", "downgrade", "give_ranks", "upgrade"]
+__all__ = ["TARGETS", "Era", "Evidence", "Spelling", "downgrade", "lower_for_reader", "upgrade"]

@@ -38,6 +38,9 @@ class Change:
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         """From the old form to the new. Raises `NoNewForm` before it changes anything."""
 
+    def lower(self, op: Op, edit: Editor) -> None:
+        """Where the old form cannot express the op, say the same with ops that it can, in their newest form."""
+
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         """From the new form to the old. Raises `NoOldForm`."""
 

@@ -9,15 +9,14 @@ from tosa_fold.eras.change import (
     format_of,
     integers,
     op_error,
-    take,
     take_integers,
     written,
 )
 from tosa_fold.eras.editor import Editor
 from tosa_fold.eras.respellings import former
-from tosa_fold.ir.attributes import Attribute, DenseArrayAttr, TypeAttr
-from tosa_fold.ir.graph import Attributes, Op
-from tosa_fold.ir.types import F16, F32, I32, I48, I64, QuantType, TensorType, Type
+from tosa_fold.ir.attributes import ArrayAttr, DenseArrayAttr, TypeAttr
+from tosa_fold.ir.graph import Attributes, Op, Value
+from tosa_fold.ir.types import BF16, F16, F32, F64, I32, I48, I64, QuantType, TensorType, Type
 from tosa_fold.numerics.formats import IntFormat
 from tosa_fold.ops import tosa
 
@@ -25,15 +24,21 @@ _FULLY_CONNECTED = "tosa.fully_connected"
 
 
 def _accumulator(op: Op) -> TypeAttr:
-    """The widest type that the specification allows for the op's input."""
-    format = format_of(op, op.operands[0].type)
-    if isinstance(format, IntFormat):
-        return TypeAttr(I48 if format.bits == 16 and op.kind is not tosa.avg_pool2d else I32)
-    return TypeAttr(F16 if format.bits == 8 else F32)
+    """The widest type that the specification allows for the op's input, given that old ops summed in their result's."""
+    input, result = format_of(op, op.operands[0].type), format_of(op, op.type)
+    choices: list[Type]
+    if isinstance(input, IntFormat):
+        choices = [I32] if input.bits == 8 or op.kind is tosa.avg_pool2d else [I48] if input.bits == 16 else [I32, I48]
+    else:
+        choices = [F16, F32] if input.bits == 8 and op.type.element is not BF16 else [F32]
+    for type in choices:
+        if type.format and type.format.bits >= result.bits:
+            return TypeAttr(type)
+    raise NoNewForm(f"a sum in {op.type.element}")
 
 
 class Accumulator(Change):
-    """The op did not name the type in which it sums."""
+    """The op did not name the type in which it sums: that was the result's."""
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         return None if op.kind.name == _FULLY_CONNECTED else len(op.operands) == 3 and "acc_type" not in props
@@ -41,8 +46,23 @@ class Accumulator(Change):
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         props["acc_type"] = _accumulator(op)
 
+    def lower(self, op: Op, edit: Editor) -> None:
+        """A sum that is wider than its result is done in f32, between casts."""
+        is_narrower = op["acc_type"] in (F16, BF16, F32) and op.type.element not in (op["acc_type"], F32, F64)
+        if is_narrower and "acc_type" in written(op).props:
+            op.props = edit.shared({**op.props, "acc_type": TypeAttr(F32)})
+            edit.set_operands(op, [_in_f32(operand, edit) for operand in op.operands])
+            edit.follow(tosa.cast, op.type.with_element(F32))
+
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         props.pop("acc_type", None)
+
+
+def _in_f32(value: Value, edit: Editor) -> Value:
+    type = value.type.with_element(F32)
+    if value.scalar is not None:
+        return edit.numbers([value.scalar], type)
+    return value if type is value.type else edit.add(tosa.cast, [value], type)
 
 
 class PoolAccumulator(Change):
@@ -72,11 +92,11 @@ class FullyConnected(Change):
                 raise op_error(op, f"expects a 2D tensor, but got '{type}'")
         if any(type.shape in (None, (None, None)) or _ties_later_axis(type.element) for type in matrices):
             raise NoNewForm("a type that cannot be reshaped for a convolution")
+        props.update(acc_type=_accumulator(op), **self._window())
         for index, type in enumerate(matrices[:2]):
             edit.keep(self, op.operands[index])
             edit.replace_operand(op, index, edit.reshaped(op.operands[index], _as_pixel(type)))
         _retype_result(op, _as_pixel(op.type), edit)
-        props.update(self._window(), acc_type=_accumulator(op))
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         window, types = self._window(), [op.operands[0].type, op.operands[1].type, op.type]
@@ -124,37 +144,73 @@ def _retype_result(op: Op, type: Type, edit: Editor) -> None:
             edit.erase(reshape)
 
 
+class OutPadSign(Change):
+    """Up to LLVM 15, the last to bracket its lists, `out_pad` was taken off the result of a transposed convolution.
+
+    Builds just after it have the brackets and add `out_pad`, which shows in the size of their result.
+    """
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        return isinstance(props.get("out_pad"), ArrayAttr) or None
+
+    def up(self, op: Op, props: Props, edit: Editor) -> None:
+        pad = integers(props["out_pad"])
+        if pad and min(pad) >= 0:
+            growths = _growths(op, props)
+            is_added = any(growth and growth == sum(pad[2 * axis :][:2]) for axis, growth in enumerate(growths))
+            props["out_pad"] = DenseArrayAttr.of(pad if is_added else [-amount for amount in pad], I64)
+
+
 class OutShape(Change):
     """A transposed convolution named its result's shape, which then decided where the result ends."""
 
     names = ("out_shape",)
 
-    def is_old(self, op: Op, props: Attributes) -> bool:
-        return "out_shape" in props and len(op.operands) in (3, 5)
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        if "out_shape" not in props:
+            return False
+        return len(op.operands) == 3 or None  # beside zero points it is a leftover
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        take_integers(op, props, "out_shape")
-        props["out_pad"] = self._reaching_the_end(op, props, take(op, props, "out_pad", Attribute, what="any"))
+        named, declared = take_integers(op, dict(props), "out_shape"), op.type.shape or (None,) * 4
+        take_integers(op, dict(props), "out_pad")
+        for growth, size, declared_size in zip(_growths(op, props), named[1:], declared[1:]):
+            if growth is None and declared_size is None and size > 0:
+                raise NoNewForm("an out_shape that decides a size which its operands leave open")
+        props["out_pad"] = _reaching_the_end(op, props)
+        del props["out_shape"]
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        shape, was = [-1 if dim is None else dim for dim in op.type.shape or [None] * 4], written(op)
+        shape = [-1 if dim is None else dim for dim in op.type.shape or [None] * 4]
+        props["out_shape"], was = DenseArrayAttr.of(shape, I64), written(op)
         if was.forms.get(self):
-            said = integers(was.props["out_shape"]) or ()
-            if len(said) == 4 and all(min(old, new) < 0 or old == new for old, new in zip(said, shape)):
-                shape = list(said)
-            old_pad = was.props["out_pad"]
-            if isinstance(old_pad, DenseArrayAttr) and self._reaching_the_end(op, props, old_pad) is props["out_pad"]:
-                props["out_pad"] = old_pad
-        props["out_shape"] = DenseArrayAttr.of(shape, I64)
+            named = integers(was.props["out_shape"]) or ()
+            if len(named) == 4 and all(min(old, new) < 0 or old == new for old, new in zip(named, shape)):
+                as_read = {**props, "out_shape": DenseArrayAttr.of(named, I64)}
+                if isinstance(was.props["out_pad"], DenseArrayAttr):
+                    as_read["out_pad"] = was.props["out_pad"]
+                if _reaching_the_end(op, as_read) is props["out_pad"]:
+                    props.update(as_read)
 
-    @staticmethod
-    def _reaching_the_end(op: Op, props: Attributes, out_pad: Attribute) -> Attribute:
-        pad, stride = list(integers(out_pad) or ()), integers(props.get("stride")) or ()
-        shapes = [each.shape or () for each in (op.operands[0].type, op.operands[1].type, op.type)]
-        if [len(each) for each in (pad, stride, *shapes)] != [4, 2, 4, 4, 4]:
-            return out_pad
-        for axis in (0, 1):
-            size, kernel, wanted = (shape[axis + 1] for shape in shapes)
-            if size and kernel and wanted:
-                pad[2 * axis + 1] = wanted - (size - 1) * stride[axis] - kernel - pad[2 * axis]
-        return DenseArrayAttr.of(pad, I64)
+
+def _growths(op: Op, props: Attributes) -> list[int | None]:
+    """For height and width, how much larger the result is than the part of it that the windows write."""
+    stride, named = integers(props.get("stride")) or (), integers(props.get("out_shape")) or (-1,) * 4
+    shapes = [value.type.shape or (None,) * 4 for value in (*op.operands[:2], op.result)]
+    if [len(listed) for listed in (stride, named, *shapes)] != [2, 4, 4, 4, 4]:
+        return []
+    growths: list[int | None] = []
+    for axis in (1, 2):
+        size, kernel, declared = (shape[axis] for shape in shapes)
+        wanted = declared or max(named[axis], 0)
+        growths.append(wanted - (size - 1) * stride[axis - 1] - kernel if size and kernel and wanted else None)
+    return growths
+
+
+def _reaching_the_end(op: Op, props: Attributes) -> DenseArrayAttr:
+    """The `out_pad` under which the result ends where its type, or else `out_shape`, says."""
+    pad = list(integers(props["out_pad"]) or ())
+    for axis, growth in enumerate(_growths(op, props) if len(pad) == 4 else ()):
+        if growth is not None:
+            pad[2 * axis + 1] = growth - pad[2 * axis]
+    return DenseArrayAttr.of(pad, I64)

@@ -27,6 +27,7 @@ class Memory:
         self.source = self.target = Era.LLVM22
         self.facts: dict[tuple[Change, Op], Any] = {}
         self.translates = False  # the text was not written for the target, so it may hold what that lacks
+        self.fixpoint = False  # a second run must change nothing, whichever version it takes the output for
         self.leniencies: set[Change] = set()  # those that the text needs
         self.made: list[Op] = []
         self.stuck: dict[Op, tuple[Kind, Change, str]] = {}  # an op with no new form: its kind, the change, and why
@@ -76,14 +77,12 @@ class Editor:
             keeper = keepers.get(change) or keepers.setdefault(change, Op(_KEEPER))
             keeper.set_operands([*keeper.operands, value])
 
-    def kept(self, change: Change) -> Sequence[Value]:
-        keeper = self.memory.keepers.get(self.op, {}).get(change)
-        return () if keeper is None else keeper.operands
-
-    def add(self, kind: Kind, operands: Sequence[Value], type: Type, after: bool = False) -> Value:
+    def add(
+        self, kind: Kind, operands: Sequence[Value], type: Type, after: bool = False, props: Attributes = NO_ATTRIBUTES
+    ) -> Value:
         op = self.op
         assert op.block is not None
-        made = Op(kind, operands, [type], position=op.position, location=op.location)
+        made = Op(kind, operands, [type], props, position=op.position, location=op.location)
         op.block.insert(made, op.next if after else op)
         self.made.append(made)
         return made.result

@@ -54,6 +54,7 @@ class Evidence:
 
     def __init__(self) -> None:
         self.signs: set[Eras] = set()
+        self.has_module = False  # as every tool's output has, and little that is written by hand
 
     def saw(self, eras: Eras) -> Eras:
         self.signs.add(eras)

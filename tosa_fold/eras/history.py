@@ -9,13 +9,13 @@ from tosa_fold.eras import clamps, convolutions, leniencies, pads, quantization,
 from tosa_fold.eras.additions import Ability
 from tosa_fold.eras.change import Change
 from tosa_fold.eras.era import Era
+from tosa_fold.eras.nan_modes import NanMode
 from tosa_fold.eras.quantization import RESULT, QuantizationInfo, ZeroPoints
 from tosa_fold.eras.respellings import (
     AttributeRenamed,
     BecameShapes,
     BracketedLists,
     Enums,
-    NanMode,
     Narrowed,
     PermsAttribute,
     Renamed,
@@ -35,6 +35,7 @@ _BROADCASTING = [kind for kind in DEFINITIONS.values() if kind.elementwise > 1 a
 
 # In the order in which they were made, as far as it is known: a build between two releases has those up to some line.
 CHANGES: list[Change] = [
+    convolutions.OutPadSign(V19, tosa.transpose_conv2d),
     BracketedLists(V19, *_WINDOWED, tosa.transpose_conv2d, tosa.reshape, tosa.slice, tosa.tile),
     convolutions.PoolAccumulator(V19, tosa.avg_pool2d),
     Narrowed(V19, "axis", *having("axis"), old=I64, new=I32),
@@ -54,7 +55,7 @@ CHANGES: list[Change] = [
     QuantizationInfo(V21, "matmul_quant", tosa.matmul, operands=2, a_zp="a_zp", b_zp="b_zp"),
     QuantizationInfo(V21, "unary_quant", tosa.avg_pool2d, operands=1, input_zp="input_zp", output_zp="output_zp"),
     QuantizationInfo(V21, "unary_quant", tosa.negate, operands=1, input_zp="input1_zp", output_zp="output_zp"),
-    QuantizationInfo(V21, "pad_quant", tosa.pad, operands=3, input_zp="input_zp"),
+    pads.PadQuantization(V21, "pad_quant", tosa.pad, operands=3, input_zp="input_zp"),
     BecameShapes(V21, tosa.reshape, "new_shape"),
     clamps.ClampBounds(V21, tosa.clamp),
     convolutions.FullyConnected(V21, tosa.conv2d),
@@ -85,9 +86,11 @@ CHANGES: list[Change] = [
 _MOVING = (tosa.concat, tosa.gather, tosa.max_pool2d, tosa.pad, tosa.reverse, tosa.scatter, tosa.slice, tosa.tile)
 _TYPED_POINTS = [each for each in CHANGES if isinstance(each, ZeroPoints) and tosa.rescale not in each.kinds]
 
+EQUAL_RANKS = leniencies.EqualRanks(V20, *_BROADCASTING)
+
 # Looked for in ops that have their newest form, and only in text that may be old enough.
 LENIENCIES: list[Change] = [
-    leniencies.EqualRanks(V20, *_BROADCASTING),
+    EQUAL_RANKS,
     leniencies.ExactStrides(V21, *_WINDOWED),
     variables.GlobalVariables(V22, tosa.variable),
     unsigned_storage.Data(V22, tosa.const),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tosa_fold.eras.change import (
     Change,
@@ -14,36 +14,60 @@ from tosa_fold.eras.editor import Editor
 from tosa_fold.ir.attributes import DenseArrayAttr
 from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import I64, QuantType, TensorType, Type
-from tosa_fold.ops import tosa
+from tosa_fold.ops import func, tosa
 from tosa_fold.ops.definition import OpDef
+from tosa_fold.rules.propagation import Propagation
 
 
 class EqualRanks(Change):
     """An operand of lower rank was broadcast as if its shape began with 1s."""
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
-        return len({each.type.rank for each in op.operands[: op.kind.elementwise]} - {None}) > 1 or None
+        return len(self._ranks(op)) > 1 or None
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         types = [each.type for each in op.operands[: op.kind.elementwise]]
-        rank = max(each.rank or 0 for each in types)
+        rank = max(self._ranks(op))
         lower = {
             at: each for at, each in enumerate(types) if isinstance(each, TensorType) and each.rank not in (None, rank)
         }
         for type in lower.values():
             if (type.shape or ()).count(None) > 1 or (isinstance(type.element, QuantType) and type.element.per_axis):
                 raise NoNewForm(f"an operand of lower rank, '{type}', that cannot be reshaped")
+        edit.memory.facts[self, op] = {index: (op.operands[index], type) for index, type in lower.items()}
         for index, type in lower.items():
             value, raised = op.operands[index], _raised(type, rank)
             edit.keep(self, value)
             edit.replace_operand(op, index, edit.viewed(value, raised) or edit.reshape(value, raised))
-        edit.memory.facts[self, op] = lower
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        for index, type in edit.memory.facts.get((self, op), {}).items():
+        for index, (as_read, type) in edit.memory.facts.get((self, op), {}).items():
             value = op.operands[index]
             if value.type is _raised(type, value.type.rank or 0):
-                edit.replace_operand(op, index, edit.viewed(value, type) or value)
+                edit.replace_operand(op, index, edit.viewed(value, type) or edit.viewed(value, as_read.type) or value)
+
+    @staticmethod
+    def _ranks(op: Op) -> set[int]:
+        """Those that are known. The result may tell that of an unranked operand."""
+        ranks = [operand.type.rank for operand in op.operands[: op.kind.elementwise]]
+        if None in ranks and (op.type.rank or 0) > max([rank or 0 for rank in ranks]):
+            ranks.append(op.type.rank)
+        return {rank for rank in ranks if rank is not None}
+
+
+def with_inferred_types(module: Op, visit: Callable[[Op], None]) -> None:
+    """Visit each op while its operands have the types that shape inference would give them."""
+
+    class Visiting(Propagation):
+        def visit(self, op: Op) -> None:
+            visit(op)
+            super().visit(op)
+
+    inference = Visiting()
+    for op in module.nested():
+        if op.kind is func.func:
+            inference.through(op.regions[0])
+    inference.swap()
 
 
 def _raised(type: Type, rank: int) -> Type:
@@ -125,10 +149,10 @@ class UnrankedResult(Change):
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         return None
 
-    def down(self, op: Op, props: Props, edit: Editor) -> None:
+    def lower(self, op: Op, edit: Editor) -> None:
         if op.type.rank is None:
             assert isinstance(op.kind, OpDef)
-            edit.follow(tosa.identity, op.type.with_shape(op.kind.infer(op.operands, props)[0]))
+            edit.follow(tosa.identity, op.type.with_shape(op.kind.infer(op.operands, op.props)[0]))
             if op.kind is tosa.reshape and op.type.static and op.type is op.operands[0].type:
                 op.result.replace_with(op.operands[0])
                 edit.release(op.results)

@@ -14,6 +14,7 @@ from tosa_fold.eras.change import (
     written,
 )
 from tosa_fold.eras.editor import Editor
+from tosa_fold.eras.quantization import QuantizationInfo
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.graph import Attributes, Op, Value
 from tosa_fold.ir.types import I32, I64, TensorType, Type, tensor
@@ -28,13 +29,25 @@ class PaddingShape(Change):
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         padding = old_integers(op, 1, "padding")
         edit.keep(self, op.operands[1])
+        edit.memory.facts[self, op] = op.operands[1].type
         edit.replace_operand(op, 1, edit.shape(padding))
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         padding = known_integers(op.operands[1], "padding", NoOldForm)
         element = I32 if all(abs(each) < 1 << 31 for each in padding) else I64
-        types = [*(each.type for each in edit.kept(self)), tensor([len(padding) // 2, 2], element)]
-        edit.replace_operand(op, 1, edit.numbers(padding, types[0]))
+        type = edit.memory.facts.get((self, op)) or tensor([len(padding) // 2, 2], element)
+        edit.replace_operand(op, 1, edit.numbers(padding, type))
+
+
+class PadQuantization(QuantizationInfo):
+    """A pad has three operands in either form. Beside a value of rank 1, the attribute is a leftover."""
+
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        return super().is_old(op, props) if _has_old_value(op) else None
+
+
+def _has_old_value(op: Op) -> bool:
+    return len(op.operands) == 2 or (len(op.operands) == 3 and op.operands[2].type.rank == 0)
 
 
 class PadValue(Change):
@@ -43,7 +56,7 @@ class PadValue(Change):
     names = ("input_zp",)
 
     def is_old(self, op: Op, props: Attributes) -> bool:
-        return len(op.operands) == 2 or (len(op.operands) == 3 and op.operands[2].type.rank == 0)
+        return _has_old_value(op)
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         format_of(op, op.operands[0].type)

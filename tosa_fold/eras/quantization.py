@@ -149,6 +149,8 @@ class ShiftOperand(Change):
 class ShiftRequired(Change):
     """A product of floats could leave its shift out."""
 
+    names = ("shift",)
+
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         return True if len(op.operands) == 2 and "shift" not in props else None
 

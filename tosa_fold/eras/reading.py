@@ -7,37 +7,46 @@ from collections.abc import Hashable, Sequence
 from tosa_fold.eras.additions import first_era_of, types_in
 from tosa_fold.eras.change import Change, NoNewForm, Props, Written, op_error
 from tosa_fold.eras.editor import Editor, Memory
-from tosa_fold.eras.era import ANY, Era, Evidence, since, until
-from tosa_fold.eras.history import ABILITIES, CHANGES_OF, FIRST_ERA, FORMER_NAMES, LENIENCIES, by_kind
-from tosa_fold.eras.respellings import forget_idle_nan_modes, former
+from tosa_fold.eras.era import ANY, Era, Evidence, preferred, since, until
+from tosa_fold.eras.history import ABILITIES, CHANGES_OF, EQUAL_RANKS, FIRST_ERA, FORMER_NAMES, LENIENCIES, by_kind
+from tosa_fold.eras.leniencies import with_inferred_types
+from tosa_fold.eras.nan_modes import forget_idle_nan_modes, imply_old_nan_modes
+from tosa_fold.eras.respellings import former
 from tosa_fold.eras.spelling import MixedSpelling, Spelling
 from tosa_fold.ir.attributes import BoolAttr, EnumAttr
 from tosa_fold.ir.graph import Op
 from tosa_fold.ops import tosa
 from tosa_fold.ops.definition import OpDef
+from tosa_fold.ops.verifier import verify
 
 _ABILITIES_OF = by_kind(ability for ability in ABILITIES if ability.is_sign)
 
 
-def upgrade(module: Op, evidence: Evidence, emit: Era | None = None) -> Spelling:
-    """Put every known op in its newest form. The result is for `emit`, or else for the tool that wrote the text."""
-    ops, edit = [module, *module.walk()], Editor(Memory(), is_downgrade=False)
+def upgrade(module: Op, evidence: Evidence, emit: Era | None = None, fixpoint: bool = False) -> Spelling:
+    """Put every known op in its newest form. The result is for `emit`, or else for the tool that wrote the text.
+
+    For a `fixpoint`, the constants that only an old form needs go now, and the downgrade makes new ones.
+    """
+    ops, edit = [module, *module.nested()], Editor(Memory(), is_downgrade=False)
     for era in set(map(first_era_of, types_in(ops))):
         evidence.since(era)
     readings = _respell(ops, evidence, edit)
     _tighten(ops, evidence, edit)
+    fits_llvm19 = emit is Era.LLVM19 and evidence.fitting >> emit & 1
+    if fits_llvm19 or preferred(evidence.likely) is Era.LLVM19:
+        imply_old_nan_modes(ops, edit)
     if evidence.fitting or emit is not None:
         spelling = Spelling(evidence, emit, edit.memory)
     else:
         spelling = MixedSpelling(evidence, edit.memory, [(each.kind, each.written) for each in readings])
     for keepers in edit.memory.keepers.values():
         for change, keeper in keepers.items():
-            if not spelling.may_precede(change):
+            if fixpoint or not spelling.may_precede(change):
                 edit.erase(keeper)
     edit.finish()
     if emit is Era.LLVM19:
         forget_idle_nan_modes(ops, edit)
-    edit.memory.made = edit.made
+    edit.memory.made, edit.memory.fixpoint = edit.made, fixpoint
     return spelling
 
 
@@ -67,12 +76,22 @@ def _tighten(ops: Sequence[Op], evidence: Evidence, edit: Editor) -> None:
     """In text that is too new for a leniency, the verifier is left to refuse it."""
     eras = evidence.likely
     possible = by_kind(change for change in LENIENCIES if eras & until(Era(change.era - 1)))
+
+    def tighten(op: Op, change: Change) -> None:
+        if isinstance(op.kind, OpDef) and (op.results or not op.kind.pure) and change.is_old(op, op.props):
+            evidence.until(Era(change.era - 1))
+            edit.memory.leniencies.add(change)
+            _apply(op, [change], edit)
+
+    has_open_ranks = False
     for op in ops if possible else ():
         for change in possible.get(op.kind, ()):
-            if isinstance(op.kind, OpDef) and (op.results or not op.kind.pure) and change.is_old(op, op.props):
-                evidence.until(Era(change.era - 1))
-                edit.memory.leniencies.add(change)
-                _apply(op, [change], edit)
+            tighten(op, change)
+            if change is EQUAL_RANKS:
+                has_open_ranks |= any(operand.type.shape is None for operand in op.operands)
+    if has_open_ranks:  # ranks may turn out to differ once shapes are inferred
+        verify(ops[0])
+        with_inferred_types(ops[0], lambda op: tighten(op, EQUAL_RANKS) if op.kind in EQUAL_RANKS.kinds else None)
 
 
 def _apply(op: Op, changes: Sequence[Change], edit: Editor) -> None:
@@ -107,10 +126,13 @@ class _Reading:
             return
         if kind in FIRST_ERA:
             was.eras &= evidence.since(FIRST_ERA[kind])
-        for change in CHANGES_OF.get(kind, ()):
-            is_old = change.is_old(op, said)
+        # From the newest form back, so that an attribute which the op's structure has no place for is no evidence.
+        meaningful = set(kind.attributes)
+        for change in reversed(CHANGES_OF.get(kind, ())):
+            is_old = change.is_old(op, {name: said[name] for name in said.keys() & {*meaningful, *change.names}})
             if is_old:
-                self.changes.append(change)
+                self.changes.insert(0, change)
+                meaningful.update(change.names)
             if is_old is not None and not (is_custom and change.generic_only):
                 was.forms[change] = is_old
                 was.eras &= evidence.saw(ANY ^ since(change.era) if is_old else since(change.era))

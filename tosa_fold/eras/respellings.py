@@ -20,7 +20,7 @@ from tosa_fold.eras.era import Era
 from tosa_fold.ir.attributes import ArrayAttr, BoolAttr, DenseArrayAttr, EnumAttr, NumberAttr, StringAttr
 from tosa_fold.ir.graph import Attributes, Kind, Op
 from tosa_fold.ir.types import I32, I64, Type, tensor
-from tosa_fold.numerics.formats import FloatFormat, IntFormat, Number
+from tosa_fold.numerics.formats import Number
 from tosa_fold.ops import DEFINITIONS, tosa
 from tosa_fold.ops.definition import OpDef
 
@@ -98,7 +98,7 @@ class Narrowed(Change):
 
 
 class BracketedLists(Change):
-    """Before LLVM 17, `stride = [1, 1]`. No reader that we write for takes that."""
+    """Up to LLVM 15, `stride = [1, 1]`. No reader that we write for takes that."""
 
     _NAMES = ("pad", "out_pad", "stride", "dilation", "kernel", "new_shape", "start", "size", "multiples")
 
@@ -147,32 +147,13 @@ class PermsAttribute(Change):
         perms = old_integers(op, 1, "perms")
         props["perms"] = DenseArrayAttr.of([each if abs(each) < 1 << 31 else -1 for each in perms], I32)
         edit.keep(self, op.operands[1])
+        edit.memory.facts[self, op] = op.operands[1].type
         edit.set_operands(op, op.operands[:1])
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         perms = props.pop("perms").value
-        kept = [each.type for each in edit.kept(self) if edit.memory.target <= Era.LLVM19]  # later, only i32
-        op.set_operands([*op.operands, edit.numbers(perms, kept[0] if kept else tensor([len(perms)], I32))])
-
-
-class NanMode(Change):
-    """NaN always propagated."""
-
-    def is_old(self, op: Op, props: Attributes) -> bool | None:
-        return False if "nan_mode" in props else None
-
-    def down(self, op: Op, props: Props, edit: Editor) -> None:
-        mode = props.pop("nan_mode", None)
-        if mode and mode.value == "IGNORE" and isinstance(op.operands[0].type.format, FloatFormat):
-            raise NoOldForm("nan_mode IGNORE")
-
-
-def forget_idle_nan_modes(ops: Iterable[Op], edit: Editor) -> None:
-    """Integers have no NaN. A mode that the output will lose must not keep rewrites back until a second run."""
-    for op in ops:
-        mode = op.props.get("nan_mode") if "nan_mode" in op.kind.defaults else None
-        if mode and mode.value == "IGNORE" and op.operands and isinstance(op.operands[0].type.format, IntFormat):
-            op.props = edit.shared({**op.props, **tosa.clamp.props(nan_mode="PROPAGATE")})
+        as_read = edit.memory.facts.get((self, op)) if edit.memory.target <= Era.LLVM19 else None  # later, only i32
+        op.set_operands([*op.operands, edit.numbers(perms, as_read or tensor([len(perms)], I32))])
 
 
 class UnsignedCast(Change):

@@ -23,6 +23,9 @@ class Spelling:
         self.era = preferred(readers)
         self.packs_booleans = self.era <= Era.LLVM22
         self.booleans_open = bool(readers & until(Era.LLVM22) and readers & since(Era.LLVM24_ATTRDICT))
+        self.oldest_reader = members(readers)[0]
+        # A tool that leaves a cond_if generic is older than LLVM 22. By hand it is common in any text of TOSA 1.0.
+        self.may_lack_new_cond_if = self.oldest_reader < (Era.LLVM22 if evidence.has_module else Era.LLVM21)
         self.memory = memory
         memory.translates = emit is not None and not evidence.fitting & readers
         memory.source, memory.target = preferred(evidence.likely), self.era

@@ -9,7 +9,6 @@ from tosa_fold.eras.change import Change, NoOldForm, op_error, written
 from tosa_fold.eras.editor import Editor
 from tosa_fold.eras.era import Era
 from tosa_fold.eras.history import ABILITIES, CHANGES, FIRST_ERA, LENIENCIES, by_kind
-from tosa_fold.eras.leniencies import UnrankedResult
 from tosa_fold.eras.respellings import former, having
 from tosa_fold.eras.spelling import Spelling
 from tosa_fold.errors import FoldError
@@ -18,6 +17,7 @@ from tosa_fold.ops import tosa
 from tosa_fold.ops.verifier import verify_again
 
 _HISTORY = [*CHANGES, *LENIENCIES]
+_LOWERING = [change for change in CHANGES if type(change).lower is not Change.lower]
 _DEFAULTED = {*having("nan_mode"), *having("local_bound"), tosa.cast}
 
 
@@ -26,9 +26,10 @@ def downgrade(module: Op, spelling: Spelling, fold: Fold | None = None) -> None:
 
     `fold` computes an op on constants. With it, arithmetic on constant shapes suits a reader that has none.
     """
-    writer = _Writer([module, *module.walk()], spelling)
     if spelling.memory.translates:
-        writer.remove_novelties(fold)
+        _Writer([module, *module.nested()], spelling).remove_novelties(fold)
+    lower_for_reader(module, spelling)
+    writer = _Writer([module, *module.nested()], spelling)
     writer.respell_ops()
     writer.drop_scaffolding()
     writer.respell_constants()
@@ -36,15 +37,15 @@ def downgrade(module: Op, spelling: Spelling, fold: Fold | None = None) -> None:
         writer.check_types()
 
 
-def give_ranks(module: Op, spelling: Spelling) -> bool:
-    """Rank the results that the reader needs ranked, ahead of the downgrade. If there were any, more may fold."""
+def lower_for_reader(module: Op, spelling: Spelling) -> bool:
+    """Work around what the reader's ops lack, in the newest form. If that made any op, more may fold."""
     edit = Editor(spelling.memory, is_downgrade=True)
-    for change in CHANGES:
-        if isinstance(change, UnrankedResult) and spelling.may_precede(change):
-            for op in module.walk():
-                if op.kind in change.kinds and spelling.precedes(change, op):
-                    edit.op = op
-                    change.down(op, dict(op.props), edit)
+    changes = by_kind(change for change in _LOWERING if spelling.may_precede(change))
+    for op in module.nested() if changes else ():
+        for change in changes.get(op.kind, ()):
+            if spelling.precedes(change, op):
+                edit.op = op
+                change.lower(op, edit)
     edit.finish()
     return bool(edit.made)
 
@@ -67,6 +68,7 @@ class _Writer:
             for ability in abilities.get(op.kind, ()):
                 if ability.shows(op):
                     raise self._too_new(op, ability.what, ability.era)
+        self._edit.finish()
         if lowered:
             verify_again(self._ops[0])
 
@@ -118,7 +120,10 @@ class _Writer:
 
     def _say_defaults(self, op: Op) -> None:
         if "nan_mode" in op.kind.defaults:
-            if "nan_mode" not in op.props:
+            if self._memory.fixpoint and self._spelling.oldest_reader <= Era.LLVM19 < self._spelling.era:
+                if op["nan_mode"] == "PROPAGATE":  # the reader may not know the attribute
+                    op.props = self._edit.shared({name: op.props[name] for name in op.props if name != "nan_mode"})
+            elif "nan_mode" not in op.props:
                 op.props = self._edit.shared({**op.props, **tosa.clamp.props(nan_mode="PROPAGATE")})
         elif op.spelling and op.spelling.said_defaults:
             op.props = self._edit.shared({**op.spelling.said_defaults, **op.props})

@@ -27,6 +27,8 @@ def _broadcast(*inputs: Slot, output: Slot, unfit: str = _NO_BROADCAST, wrong: s
     for slot in inputs:
         shape = broadcast(shape, slot.dims(rank), unfit)
     check(output.has_rank(rank), "result type has different rank than operands")
+    if len(shapes) < len(inputs) and output.rank is None:  # up to LLVM 19, an unranked operand may have a higher rank
+        return None
     if compatible(shape, output.shape):
         return shape
     declared, inferred = ("x".join([str(size or "?") for size in dims]) for dims in (output.dims(rank), shape))

@@ -7,7 +7,8 @@ from tosa_fold.ir.attributes import Attribute, DenseArrayAttr, EnumAttr, StringA
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import I1, tensor
-from tosa_fold.ops import DEFINITIONS
+from tosa_fold.ops import DEFINITIONS, tosa
+from tosa_fold.ops.constraints import is_float
 from tosa_fold.syntax import strings
 from tosa_fold.syntax.printing.attributes import in_order
 from tosa_fold.syntax.printing.forms import CustomForm, OpPrinter, others
@@ -35,11 +36,18 @@ def _is_hidden(name: str, value: Attribute) -> bool:
     return name == "nan_mode" and value.value == "PROPAGATE"
 
 
+def _tells_version(printer: OpPrinter, op: Op, era: Era) -> bool:
+    """Whether to print a default `nan_mode`. Without it the text may pass for LLVM 19's, whose argmax ignores NaN."""
+    is_rewritten = printer.options.fixpoint or printer.spelling.memory.translates
+    return is_rewritten and era is Era.LLVM20 and op.kind is tosa.argmax and is_float(op.operands[0].type.element)
+
+
 def _dictionary(printer: OpPrinter, op: Op, era: Era) -> str | None:
     hidden = [
         name
         for name, value in op.props.items()
-        if _is_hidden(name, value) or (name == "local_bound" and value.value is False)
+        if (_is_hidden(name, value) and not _tells_version(printer, op, era))
+        or (name == "local_bound" and value.value is False)
     ]
     entries = others(op, *hidden)
     declared = getattr(op.kind, "attributes", {})
@@ -93,9 +101,11 @@ def _cond_if(printer: OpPrinter, op: Op) -> str | None:
     results = tuple([each.type for each in op.results])
     arguments = [block.arguments for block in op.blocks()]
     head = f"tosa.cond_if {printer.name(condition)}"
-    if printer.spelling.era_of(op) < Era.LLVM22:
-        if inputs or any(arguments) or not results or condition.type is not tensor((), I1):
-            return None  # the old form loses these
+    is_old = printer.spelling.era_of(op) < Era.LLVM22
+    needs_new_form = inputs or any(arguments) or not results or condition.type is not tensor((), I1)
+    if needs_new_form and (is_old or (printer.options.fixpoint and printer.spelling.may_lack_new_cond_if)):
+        return None
+    if is_old:
         head += f" -> ({printer.types(results)})"
     elif inputs:
         if len(arguments[0]) != len(inputs):

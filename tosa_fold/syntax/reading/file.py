@@ -49,7 +49,7 @@ class FileReader(FormReader):
         kind, only = self.kind("builtin.module"), block.first
         if only and only is block.last and only.kind is kind:
             block.remove(only)
-            self.document.module = only
+            self.document.module, self.evidence.has_module = only, True
         else:
             self.document.module = Op(kind, regions=[[block]], location=FileLocation(self.source.name, 0, 0, 0, 0))
 
