@@ -243,3 +243,56 @@ def test_old_text_that_loses_every_sign_of_its_age_is_at_its_fixpoint(generic):
     once = fold(text, generic=generic)
     assert once.count('"tosa.cond_if"') == once.count("cond_if") == 1
     assert fold(once, generic=generic) == once
+
+
+FINE, COARSE = "!quant.uniform<i8:f32, 0.25>", "!quant.uniform<i8:f32, 0.5>"
+POOL = "acc_type = i32, kernel = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>"
+SPREAD = "acc_type = f32, out_pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>"
+
+
+def one_op(name, operands, result, attributes=""):
+    """An op whose operands are arguments, but for those written `type=value`."""
+    types = [f"tensor<{operand.partition('=')[0]}>" for operand in operands]
+    values = {index: operand.partition("=")[2] for index, operand in enumerate(operands)}
+    arguments = ", ".join(f"%v{index}: {types[index]}" for index in values if not values[index])
+    constants = [const(f"%v{index}", value, types[index][7:-1]) for index, value in values.items() if value]
+    names = ", ".join(f"%v{index}" for index in values)
+    line = f'%r = "tosa.{name}"({names}) {{ {attributes} }} : ({", ".join(types)}) -> tensor<{result}>'
+    return function(arguments, *constants, line)
+
+
+# Each reader's answer is that of its own mlir-opt.
+@pytest.mark.parametrize(
+    ("text", "refused"),
+    [
+        (convolution("f8E5M2", "f32", "f32"), ["llvm20", "llvm21", "llvm22"]),
+        (one_op("gather", ["1x2x3xf32", "*xi32"], "1x4x3xf32"), ["llvm19", "llvm20"]),
+        (one_op("clamp", ["2xi1"], "2xi1", "min_val = false, max_val = true"), ["llvm19", "llvm20", "llvm21"]),
+        (one_op("mul", ["*xf32", "2xf32", "1xi8=0"], "2xf32"), ["llvm20"]),
+        (one_op("matmul", ["1x2x2xf16", "1x2x2xf32", "1xf16=0.0", "1xf32=0.0"], "1x2x2xf32"), ["llvm21"]),
+        (one_op("avg_pool2d", [f"1x1x1x1x{FINE}", "1xi8=0", "1xi8=0"], f"1x1x1x1x{COARSE}", POOL), TARGETS[4:]),
+        (one_op("negate", [f"2x{FINE}", "1xi8=0", "1xi8=0"], f"2x{COARSE}"), TARGETS[2:]),
+        (one_op("mul", [f"2x{FINE}", f"2x{FINE}", "1xi8=1"], f"2x{FINE}"), TARGETS[2:5]),
+        (
+            one_op(
+                "transpose_conv2d", ["1x1x1x1xf32", "2x1x1x1xf32", "2xf32", *["1xf32=0.0"] * 2], "1x1x1x?xf32", SPREAD
+            ),
+            ["llvm21"],
+        ),
+    ],
+    ids=range(9),
+)
+def test_what_a_reader_refuses_is_not_written_for_it(text, refused):
+    for emit in TARGETS:
+        if emit in refused:
+            with pytest.raises(FoldError, match=f"which {emit} cannot express"):
+                fold(text, no_fold=True, emit=emit)
+        else:
+            assert "tosa." in fold(text, no_fold=True, emit=emit)
+
+
+@pytest.mark.parametrize("emit", TARGETS)
+def test_the_result_of_a_table_has_a_rank_where_the_reader_needs_one(emit):
+    written = fold(one_op("table", ["2xi8", "256xi8"], "*xi8"), emit=emit)
+    assert ("tosa.identity" in written) == (emit in ("llvm20", "llvm21"))
+    assert fold(written, emit=emit) == written

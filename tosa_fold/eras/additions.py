@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from tosa_fold.eras.change import NoOldForm
 from tosa_fold.eras.editor import Editor
-from tosa_fold.eras.era import Era
+from tosa_fold.eras.era import Era, Eras
 from tosa_fold.eras.respellings import shapes_to_attributes
 from tosa_fold.ir.attributes import TypeAttr
 from tosa_fold.ir.elements import Elements
@@ -24,13 +24,15 @@ _FLOATS = {
 
 
 class Ability:
-    """From `era` on, ops of these kinds may have `what`.
+    """The versions in `eras` allow ops of these kinds to have `what`.
 
-    If it `is_sign` of the text's age, because every older tool refuses it, `shows` also sees unverified ops.
+    If it `is_sign` of the text's age, because every other tool refuses it, `shows` also sees unverified ops.
     """
 
-    def __init__(self, era: Era, what: str, shows: Callable[[Op], object], *kinds: Kind, is_sign: bool = False) -> None:
-        self.era, self.what, self.shows, self.kinds, self.is_sign = era, what, shows, kinds, is_sign
+    def __init__(
+        self, eras: Eras, what: str, shows: Callable[[Op], object], *kinds: Kind, is_sign: bool = False
+    ) -> None:
+        self.eras, self.what, self.shows, self.kinds, self.is_sign = eras, what, shows, kinds, is_sign
 
 
 def first_era_of(type: Type) -> Era:

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from tosa_fold.eras import clamps, convolutions, leniencies, pads, quantization, unsigned_storage, variables
 from tosa_fold.eras.additions import Ability
-from tosa_fold.eras.change import Change
-from tosa_fold.eras.era import Era
+from tosa_fold.eras.change import Change, written
+from tosa_fold.eras.era import ANY, Era, since, until
 from tosa_fold.eras.nan_modes import NanMode
 from tosa_fold.eras.quantization import RESULT, QuantizationInfo, ZeroPoints
 from tosa_fold.eras.respellings import (
@@ -24,7 +24,8 @@ from tosa_fold.eras.respellings import (
     having,
 )
 from tosa_fold.ir.graph import Kind, Op
-from tosa_fold.ir.types import BF16, I4, I8, I32, I64, IntegerType
+from tosa_fold.ir.types import BF16, F16, I1, I4, I8, I32, I48, I64, IntegerType, QuantType
+from tosa_fold.numerics.formats import IntFormat
 from tosa_fold.ops import DEFINITIONS, builtin, tosa
 
 _, V19, V20, V21, V22, V24_ATTRDICT, V24 = Era
@@ -78,6 +79,7 @@ CHANGES: list[Change] = [
     Renamed(V21, tosa.variable_write, "tosa.variable.write"),
     variables.VariableShape(V21, tosa.variable),
     leniencies.UnrankedResult(V21, tosa.reshape, tosa.pad),
+    leniencies.UnrankedTable(V22, tosa.table),
     Enums(V22),
     AttributeRenamed(V22, tosa.variable, old="name", new="sym_name", generic_only=True),
     UnsignedCast(V24, tosa.cast),
@@ -137,18 +139,82 @@ def _has_i64(op: Op) -> bool:
     return any(each.type.element is I64 for each in op.operands[1:2])
 
 
+def _has_unranked_indices(op: Op) -> bool:
+    return any(indices.type.rank is None for indices in op.operands[1:2])
+
+
+def _has_open_channels(op: Op) -> bool:
+    return op.type.shape is not None and op.type.shape[-1] is None and op.operands[2].type.count not in (None, 1)
+
+
+def _has_open_kernel_only(op: Op) -> bool:
+    input, weight, output = (value.type.shape for value in (*op.operands[:2], op.result))
+    return bool(input and weight and output and any(input[at] and output[at] and not weight[at] for at in (1, 2)))
+
+
+def _scales_open_channels(op: Op) -> bool:
+    shape = op.operands[0].type.shape
+    return bool(op["per_channel"] and shape and shape[-1] is None and op.operands[1].type.count)
+
+
+def _mixes_elements(op: Op) -> bool:
+    return op.operands[0].type.element.storage is not op.operands[1].type.element.storage
+
+
+def _has_other_accumulator(op: Op) -> bool:
+    """Whether input of 8 bits, or integers of 16, sum in another type than TOSA 1.0 has for them."""
+    format = op.operands[0].type.format
+    if isinstance(format, IntFormat):
+        return op["acc_type"] is not {8: I32, 16: I48}.get(format.bits, op["acc_type"])
+    return format is not None and format.name in ("f8E5M2", "f8E4M3FN") and op["acc_type"] is not F16
+
+
+def _clamps_booleans(op: Op) -> bool:
+    return op.type.element is I1 and "min_int" not in written(op).props
+
+
+def _shifts_quantized(op: Op) -> bool:
+    return isinstance(op.type.element, QuantType) and op.operands[2].scalar not in (0, None)
+
+
+def _requantizes(op: Op) -> bool:
+    return op.operands[0].type.element is not op.type.element
+
+
 ABILITIES = [
-    Ability(V21, "an unranked operand", _has_no_rank, *_CONVOLUTIONS, tosa.pad),
-    Ability(V21, "integer weights other than i4 and i8", _has_wide_weights, *_CONVOLUTIONS),
-    Ability(V21, "elements other than i8, i16, f16, bf16 and f32", _has_rare_elements, tosa.avg_pool2d),
-    Ability(V22, "i64 operands", _has_i64, tosa.intdiv, is_sign=True),
-    Ability(V22, "i64 indices", _has_i64, tosa.gather, tosa.scatter, is_sign=True),
-    Ability(V22, "a tosa.target_env", lambda op: "tosa.target_env" in op.attrs, builtin.module, is_sign=True),
-    Ability(V24_ATTRDICT, "acc_type bf16", lambda op: op["acc_type"] is BF16, *having("acc_type"), is_sign=True),
-    Ability(V24, "acc_type i64", lambda op: op["acc_type"] is I64, *having("acc_type"), is_sign=True),
-    Ability(V24, "operands of a rank other than 3", _has_other_ranks, tosa.matmul, is_sign=True),
-    Ability(V24, "a batch that is broadcast", _has_unequal_batches, tosa.matmul),
-    Ability(V24, "a visibility", lambda op: "sym_visibility" in op.props, tosa.variable, is_sign=True),
+    Ability(since(V21), "unranked indices", _has_unranked_indices, tosa.gather, tosa.scatter, is_sign=True),
+    Ability(ANY ^ 1 << V20, "an unranked operand", _has_no_rank, tosa.mul),
+    Ability(ANY ^ 1 << V21, "operands of different element types", _mixes_elements, tosa.matmul),
+    Ability(ANY ^ 1 << V21, "a bias for an unknown number of channels", _has_open_channels, tosa.transpose_conv2d),
+    Ability(until(V20), "a kernel of unknown size between known ones", _has_open_kernel_only, tosa.transpose_conv2d),
+    Ability(until(V20), "multipliers for an unknown number of channels", _scales_open_channels, tosa.rescale),
+    Ability(
+        until(V19) | since(V24_ATTRDICT),
+        "an acc_type that TOSA 1.0 lacks for its input",
+        _has_other_accumulator,
+        *_CONVOLUTIONS,
+    ),
+    Ability(since(V22), "i1 elements", _clamps_booleans, tosa.clamp),
+    Ability(until(V20) | since(V24), "a shift of quantized elements", _shifts_quantized, tosa.mul),
+    Ability(until(V20), "a result that is quantized otherwise than its input", _requantizes, tosa.negate),
+    Ability(
+        until(V22),
+        "a result that is quantized otherwise than its input",
+        _requantizes,
+        tosa.avg_pool2d,
+        tosa.avg_pool2d_adaptive,
+    ),
+    Ability(since(V21), "an unranked operand", _has_no_rank, *_CONVOLUTIONS, tosa.pad),
+    Ability(since(V21), "integer weights other than i4 and i8", _has_wide_weights, *_CONVOLUTIONS),
+    Ability(since(V21), "elements other than i8, i16, f16, bf16 and f32", _has_rare_elements, tosa.avg_pool2d),
+    Ability(since(V22), "i64 operands", _has_i64, tosa.intdiv, is_sign=True),
+    Ability(since(V22), "i64 indices", _has_i64, tosa.gather, tosa.scatter, is_sign=True),
+    Ability(since(V22), "a tosa.target_env", lambda op: "tosa.target_env" in op.attrs, builtin.module, is_sign=True),
+    Ability(since(V24_ATTRDICT), "acc_type bf16", lambda op: op["acc_type"] is BF16, *having("acc_type"), is_sign=True),
+    Ability(since(V24), "acc_type i64", lambda op: op["acc_type"] is I64, *having("acc_type"), is_sign=True),
+    Ability(since(V24), "operands of a rank other than 3", _has_other_ranks, tosa.matmul, is_sign=True),
+    Ability(since(V24), "a batch that is broadcast", _has_unequal_batches, tosa.matmul),
+    Ability(since(V24), "a visibility", lambda op: "sym_visibility" in op.props, tosa.variable, is_sign=True),
 ]
 
 Entry = TypeVar("Entry", Change, Ability)

@@ -11,6 +11,7 @@ from tosa_fold.eras.change import (
     integers,
 )
 from tosa_fold.eras.editor import Editor
+from tosa_fold.eras.era import Era
 from tosa_fold.ir.attributes import DenseArrayAttr
 from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import I64, QuantType, TensorType, Type
@@ -156,3 +157,11 @@ class UnrankedResult(Change):
             if op.kind is tosa.reshape and op.type.static and op.type is op.operands[0].type:
                 op.result.replace_with(op.operands[0])
                 edit.release(op.results)
+
+
+class UnrankedTable(UnrankedResult):
+    """LLVM 20 and 21 compare the result's sizes with the input's, whether or not it has any."""
+
+    def lower(self, op: Op, edit: Editor) -> None:
+        if edit.memory.target > Era.LLVM19 and op.operands[0].type.rank is not None:
+            super().lower(op, edit)

@@ -65,8 +65,8 @@ def _respell(ops: Sequence[Op], evidence: Evidence, edit: Editor) -> list[_Readi
             old.append((op, reading))
         for ability in reading.abilities:
             if ability.shows(op):
-                evidence.since(ability.era)
-    old.sort(key=lambda pair: not pair[1].kind.is_constant)  # the others read constants
+                evidence.saw(ability.eras)
+    old.sort(key=lambda pair: not pair[1].kind.holds)  # the others read constants
     for op, reading in old:
         _apply(op, reading.changes, edit)
     return list(readings.values())

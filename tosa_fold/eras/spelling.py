@@ -28,6 +28,7 @@ class Spelling:
         self.may_lack_new_cond_if = self.oldest_reader < (Era.LLVM22 if evidence.has_module else Era.LLVM21)
         self.memory = memory
         memory.translates = emit is not None and not evidence.fitting & readers
+        self.is_asked_for = emit is not None
         memory.source, memory.target = preferred(evidence.likely), self.era
 
     def era_of(self, op: Op) -> Era:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from tosa_fold.eras.additions import Fold, first_era_of, lower, types_in
 from tosa_fold.eras.change import Change, NoOldForm, op_error, written
 from tosa_fold.eras.editor import Editor
-from tosa_fold.eras.era import Era
+from tosa_fold.eras.era import Era, Eras, members, since, until
 from tosa_fold.eras.history import ABILITIES, CHANGES, FIRST_ERA, LENIENCIES, by_kind
 from tosa_fold.eras.respellings import former, having
 from tosa_fold.eras.spelling import Spelling
@@ -26,7 +26,7 @@ def downgrade(module: Op, spelling: Spelling, fold: Fold | None = None) -> None:
 
     `fold` computes an op on constants. With it, arithmetic on constant shapes suits a reader that has none.
     """
-    if spelling.memory.translates:
+    if spelling.is_asked_for:
         _Writer([module, *module.nested()], spelling).remove_novelties(fold)
     lower_for_reader(module, spelling)
     writer = _Writer([module, *module.nested()], spelling)
@@ -60,14 +60,14 @@ class _Writer:
 
     def remove_novelties(self, fold: Fold | None) -> None:
         era = self._spelling.era
-        abilities = by_kind(ability for ability in ABILITIES if ability.era > era)
+        abilities = by_kind(ability for ability in ABILITIES if not ability.eras >> era & 1)
         lowered = False
         for op in self._ops:
             if FIRST_ERA.get(op.kind, era) > era and not (lowered := lower(op, self._edit, fold)):
-                raise self._too_new(op, "", FIRST_ERA[op.kind])
+                raise self._lacking(op, "", since(FIRST_ERA[op.kind]))
             for ability in abilities.get(op.kind, ()):
                 if ability.shows(op):
-                    raise self._too_new(op, ability.what, ability.era)
+                    raise self._lacking(op, ability.what, ability.eras)
         self._edit.finish()
         if lowered:
             verify_again(self._ops[0])
@@ -116,7 +116,7 @@ class _Writer:
         if lacking:
             uses = ((each.type, op) for op in ops for each in (*op.operands, *op.results) if each.type in lacking)
             type, op = next(uses, None) or lacking.popitem()
-            raise self._too_new(op, f"the type '{type}'", first_era_of(type))
+            raise self._lacking(op, f"the type '{type}'", since(first_era_of(type)))
 
     def _say_defaults(self, op: Op) -> None:
         if "nan_mode" in op.kind.defaults:
@@ -138,7 +138,7 @@ class _Writer:
             try:
                 change.down(op, props, edit)
             except NoOldForm as what:
-                raise self._too_new(op, str(what), change.era) from None
+                raise self._lacking(op, str(what), since(change.era)) from None
         op.props = edit.shared(props)
         if op.attrs:  # a leftover of an old form meant nothing, and must not mean something now
             taken = {*props, *(name for change in changes for name in change.names)}
@@ -148,14 +148,15 @@ class _Writer:
         """An op that has no new form has only the changes to undo that it got through."""
         op.kind, barrier, what = self._memory.stuck[op]
         if not self._spelling.may_precede(barrier):
-            target, newest = self._spelling.era.flag, Era(barrier.era - 1).flag
-            raise op_error(op, f"has {what}, which {target} cannot express; the newest version that has it is {newest}")
+            raise self._lacking(op, what, until(Era(barrier.era - 1)))
         passed = _HISTORY[: _HISTORY.index(barrier)]
         self._undo([change for change in self._changes[op.kind] if change in passed], op)
         if barrier in CHANGES:
             op.kind = former(written(op).name, op.kind.pure)
 
-    def _too_new(self, op: Op, what: str, first: Era) -> FoldError:
-        target = self._spelling.era.flag
-        trouble = f"has {what}, which {target} cannot express" if what else f"does not exist in {target}"
-        return op_error(op, f"{trouble}; the oldest version that has it is {first.flag}")
+    def _lacking(self, op: Op, what: str, able: Eras) -> FoldError:
+        target = self._spelling.era
+        trouble = f"has {what}, which {target.flag} cannot express" if what else f"does not exist in {target.flag}"
+        later = members(able & since(target))
+        age, version = ("oldest", later[0]) if later else ("newest", members(able)[-1])
+        return op_error(op, f"{trouble}; the {age} version that has it is {version.flag}")
