@@ -120,7 +120,7 @@ class Job:
         with self.stage("Parser"):
             document = syntax.read(source)
             self._modules.append(document.module)
-            spelling = eras.upgrade(document.module, document.evidence, emit)
+            spelling = eras.upgrade(document.module, document.evidence, emit, fixpoint=self._is_full)
         with self.stage("Verifier"):
             verify(document.module)
         return document, spelling
@@ -159,7 +159,7 @@ class Job:
                 self._dump("Before", step, document, spelling)
             with self.stage(step.name):
                 step.run(module, context)
-                if self._is_full and eras.give_ranks(module, spelling):
+                if self._is_full and eras.lower_for_reader(module, spelling):
                     step.run(module, context)
             unverified |= context.fired.total() > fired
             if unverified and (options.get("verify_each") or step is self._passes[-1]):
@@ -182,10 +182,10 @@ class Job:
             printed.write(lambda buffer, _: file.writelines([buffer]))
             file.seek(0)
             try:
-                written = self._read(Source.of(FileInput(file, "<output>")))[0].module
+                written = self._read(Source.of(FileInput(file, "<output>")), spelling.era)[0].module
             except FoldError as error:
                 raise FoldError(f"--check cannot read the output: {error.message}", 0) from None
-            original = self._read(source)[0].module
+            original = self._read(source, self._emit)[0].module
             with self.stage("Check"):
                 difference = largest_difference(original, written, agreement)
         self.statistics.largest_difference = max(self.statistics.largest_difference or 0.0, difference)

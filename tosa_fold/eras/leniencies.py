@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from tosa_fold.analysis.shapes import ShapeInference
 from tosa_fold.eras.change import (
     Change,
     NoNewForm,
@@ -17,7 +18,6 @@ from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import I64, QuantType, TensorType, Type
 from tosa_fold.ops import func, tosa
 from tosa_fold.ops.definition import OpDef
-from tosa_fold.rules.propagation import Propagation
 
 
 class EqualRanks(Change):
@@ -59,16 +59,19 @@ class EqualRanks(Change):
 def with_inferred_types(module: Op, visit: Callable[[Op], None]) -> None:
     """Visit each op while its operands have the types that shape inference would give them."""
 
-    class Visiting(Propagation):
+    class Visiting(ShapeInference):
         def visit(self, op: Op) -> None:
+            declared = {operand: operand.type for operand in op.operands}
+            for operand in declared:
+                operand.type = self.type(operand)
             visit(op)
+            for operand, type in declared.items():
+                operand.type = type
             super().visit(op)
 
-    inference = Visiting()
-    for op in module.nested():
+    for op in module.walk():
         if op.kind is func.func:
-            inference.through(op.regions[0])
-    inference.swap()
+            Visiting().through(op.regions[0])
 
 
 def _raised(type: Type, rank: int) -> Type:

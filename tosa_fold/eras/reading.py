@@ -27,7 +27,7 @@ def upgrade(module: Op, evidence: Evidence, emit: Era | None = None, fixpoint: b
 
     For a `fixpoint`, the constants that only an old form needs go now, and the downgrade makes new ones.
     """
-    ops, edit = [module, *module.nested()], Editor(Memory(), is_downgrade=False)
+    ops, edit = [module, *module.walk()], Editor(Memory(), is_downgrade=False)
     for era in set(map(first_era_of, types_in(ops))):
         evidence.since(era)
     readings = _respell(ops, evidence, edit)
@@ -66,7 +66,7 @@ def _respell(ops: Sequence[Op], evidence: Evidence, edit: Editor) -> list[_Readi
         for ability in reading.abilities:
             if ability.shows(op):
                 evidence.saw(ability.eras)
-    old.sort(key=lambda pair: not pair[1].kind.holds)  # the others read constants
+    old.sort(key=lambda pair: not pair[1].kind.is_constant)  # the others read constants
     for op, reading in old:
         _apply(op, reading.changes, edit)
     return list(readings.values())

@@ -27,9 +27,9 @@ def downgrade(module: Op, spelling: Spelling, fold: Fold | None = None) -> None:
     `fold` computes an op on constants. With it, arithmetic on constant shapes suits a reader that has none.
     """
     if spelling.is_asked_for:
-        _Writer([module, *module.nested()], spelling).remove_novelties(fold)
+        _Writer([module, *module.walk()], spelling).remove_novelties(fold)
     lower_for_reader(module, spelling)
-    writer = _Writer([module, *module.nested()], spelling)
+    writer = _Writer([module, *module.walk()], spelling)
     writer.respell_ops()
     writer.drop_scaffolding()
     writer.respell_constants()
@@ -41,7 +41,7 @@ def lower_for_reader(module: Op, spelling: Spelling) -> bool:
     """Work around what the reader's ops lack, in the newest form. If that made any op, more may fold."""
     edit = Editor(spelling.memory, is_downgrade=True)
     changes = by_kind(change for change in _LOWERING if spelling.may_precede(change))
-    for op in module.nested() if changes else ():
+    for op in module.walk() if changes else ():
         for change in changes.get(op.kind, ()):
             if spelling.precedes(change, op):
                 edit.op = op
