@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from time import perf_counter
 
-from tosa_fold import eras, syntax
+from tosa_fold import syntax, versions
 from tosa_fold.errors import FoldError, UsageError
 from tosa_fold.evaluate.budget import DEFAULT_MAX_GROWTH, Budget, Overspent
 from tosa_fold.evaluate.evaluator import Evaluator
@@ -36,12 +36,12 @@ class Job:
     def __init__(self, options: Options) -> None:
         check_options(options)
         emit, max_growth = options.get("emit"), options.get("max_growth")
-        if emit is not None and emit not in eras.TARGETS:
-            raise UsageError(f"cannot emit '{emit}'; the versions are {', '.join(eras.TARGETS)}")
+        if emit is not None and emit not in versions.TARGETS:
+            raise UsageError(f"cannot emit '{emit}'; the versions are {', '.join(versions.TARGETS)}")
         self.statistics = Statistics()
         self.threads = options.get("threads") or THREADS
         self._options = options
-        self._emit = None if emit is None else eras.TARGETS[emit]
+        self._emit = None if emit is None else versions.TARGETS[emit]
         self._max_growth = DEFAULT_MAX_GROWTH if max_growth is None else parse_size(max_growth)
         self._is_full = options.get("passes") is None and not options.get("no_fold")
         self._passes = _passes(options)
@@ -116,11 +116,11 @@ class Job:
                 return self._fold_within(budgets, source)
         return self._fold_within(frugal, source)
 
-    def _read(self, source: Source, emit: eras.Era | None = None) -> tuple[syntax.Document, eras.Spelling]:
+    def _read(self, source: Source, emit: versions.Version | None = None) -> tuple[syntax.Document, versions.Spelling]:
         with self.stage("Parser"):
             document = syntax.read(source)
             self._modules.append(document.module)
-            spelling = eras.upgrade(document.module, document.evidence, emit, fixpoint=self._is_full)
+            spelling = versions.upgrade(document.module, document.evidence, emit, fixpoint=self._is_full)
         with self.stage("Verifier"):
             verify(document.module)
         return document, spelling
@@ -145,13 +145,13 @@ class Job:
         statistics.add(before, after, fired)
         self._report(source, module, evaluator)
         with self.stage("Printer"):
-            eras.downgrade(module, spelling, evaluator.fold)
+            versions.downgrade(module, spelling, evaluator.fold)
             pieces = syntax.write(document, spelling, self._print_options)
         if options.get("check"):
             self._check(source, document, spelling)
         return pieces
 
-    def _run_passes(self, document: syntax.Document, spelling: eras.Spelling, context: Context) -> None:
+    def _run_passes(self, document: syntax.Document, spelling: versions.Spelling, context: Context) -> None:
         options, module, unverified = self._options, document.module, False
         for step in self._passes:
             fired = context.fired.total()
@@ -159,7 +159,7 @@ class Job:
                 self._dump("Before", step, document, spelling)
             with self.stage(step.name):
                 step.run(module, context)
-                if self._is_full and eras.lower_for_reader(module, spelling):
+                if self._is_full and versions.lower_for_reader(module, spelling):
                     step.run(module, context)
             unverified |= context.fired.total() > fired
             if unverified and (options.get("verify_each") or step is self._passes[-1]):
@@ -168,7 +168,7 @@ class Job:
             if options.get("print_ir_after_all"):
                 self._dump("After", step, document, spelling)
 
-    def _check(self, source: Source, document: syntax.Document, spelling: eras.Spelling) -> None:
+    def _check(self, source: Source, document: syntax.Document, spelling: versions.Spelling) -> None:
         """Compares the input with the output as a reader gets it: printed, with nothing elided, and read again."""
         import tempfile
 
@@ -182,7 +182,7 @@ class Job:
             printed.write(lambda buffer, _: file.writelines([buffer]))
             file.seek(0)
             try:
-                written = self._read(Source.of(FileInput(file, "<output>")), spelling.era)[0].module
+                written = self._read(Source.of(FileInput(file, "<output>")), spelling.version)[0].module
             except FoldError as error:
                 raise FoldError(f"--check cannot read the output: {error.message}", 0) from None
             original = self._read(source, self._emit)[0].module
@@ -200,10 +200,10 @@ class Job:
 
             self._log.write(op_graph(module))
 
-    def _dump(self, when: str, which: Pass | FullJob, document: syntax.Document, spelling: eras.Spelling) -> None:
+    def _dump(self, when: str, which: Pass | FullJob, document: syntax.Document, spelling: versions.Spelling) -> None:
         """As `mlir-opt` does: the module, or each function if that is what the pass runs on."""
         module = document.module.clone({})
-        eras.downgrade(module, spelling)
+        versions.downgrade(module, spelling)
         for op in [op for op in module.walk() if op.kind is func.func] if "func.func" in which.nesting else [module]:
             text = Printed(syntax.write_op(op, document, spelling, self._print_options)).text(self.threads)
             self._log.write(f"// -----// IR Dump {when} {which.title} ({which.name}) //----- //\n{text}\n\n")

@@ -17,8 +17,8 @@ from pathlib import Path
 from random import Random
 
 import tosa_fold
-from tosa_fold.eras import TARGETS
 from tosa_fold.errors import FoldError, InternalError
+from tosa_fold.versions import TARGETS
 
 LIT_TESTS = Path(__file__).parents[1] / "lit"
 PATIENCE = 20  # seconds for one input

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 
 import tosa_fold
-from tosa_fold import eras, syntax
+from tosa_fold import syntax, versions
 from tosa_fold.files.input import TextInput
 from tosa_fold.files.source import Source
 from tosa_fold.ops import func
@@ -78,7 +78,7 @@ def returned_constants(text):
     """What the function returns, as arrays; None for what is not a constant."""
     source = Source.of(TextInput(text, "output"))
     document = syntax.read(source)
-    eras.upgrade(document.module, document.evidence)
+    versions.upgrade(document.module, document.evidence)
     (terminator,) = [op for op in document.module.walk() if op.kind is func.return_]
     return [value.constant and _array(value.constant) for value in terminator.operands]
 

@@ -16,7 +16,7 @@ from random_motifs import generate
 from random_program import DTYPES, numbers_of
 
 import tosa_fold
-from tosa_fold import eras, syntax
+from tosa_fold import syntax, versions
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate.interpreter import Interpreter
 from tosa_fold.files.input import TextInput
@@ -82,7 +82,7 @@ class Trial:
 
 def main_function(text):
     document = syntax.read(Source.of(TextInput(text, "<graph>")))
-    eras.upgrade(document.module, document.evidence, None)
+    versions.upgrade(document.module, document.evidence, None)
     verify(document.module)
     return next(op for op in document.module.walk() if op["sym_name"] == "main")
 

@@ -7,7 +7,7 @@ import damage
 import pytest
 
 import tosa_fold
-from tosa_fold import eras, syntax
+from tosa_fold import syntax, versions
 from tosa_fold.files.source import Source
 from tosa_fold.ir.data import Bytes
 from tosa_fold.ir.elements import Blob, Elements
@@ -86,7 +86,7 @@ def random_module(seed):
     return f"func.func @f(%c: tensor<i1>, %x: {T}) -> {T} {{\n{body}return {result} : {T}\n}}"
 
 
-@pytest.mark.parametrize("emit", eras.TARGETS)
+@pytest.mark.parametrize("emit", versions.TARGETS)
 def test_printing_then_reading_is_the_identity(emit):
     for seed in range(40):
         options = {"no_fold": True, "emit": emit, "debuginfo": seed % 2 == 0}
@@ -139,7 +139,7 @@ def test_a_new_blob_gets_a_name_that_the_file_does_not_have():
     op = document.module.regions[0][0].first
     fresh = {key: Elements(op.attrs["a"].type, Blob("w", Bytes(b"\1"), fresh=True)) for key in "bc"}
     op.attrs = {**op.attrs, **fresh}
-    pieces = syntax.write(document, eras.upgrade(document.module, document.evidence), syntax.PrintOptions())
+    pieces = syntax.write(document, versions.upgrade(document.module, document.evidence), syntax.PrintOptions())
     assert [part.partition(">")[0] for part in pieces[0].split("dense_resource<")[1:]] == ["w", "w_3", "w_4", "w_2"]
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from tosa_fold.eras import TARGETS
 from tosa_fold.files.source import SEPARATOR
 from tosa_fold.mlir_opt.passes import PASSES
+from tosa_fold.versions import TARGETS
 
 
 class Flag:

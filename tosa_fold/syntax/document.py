@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from tosa_fold.eras import Evidence
 from tosa_fold.files.source import Source
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Blob
 from tosa_fold.ir.graph import Op
+from tosa_fold.versions import Evidence
 
 Resource = Blob | str | bool
 

@@ -10,7 +10,6 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from tosa_fold.eras import Era, Spelling
 from tosa_fold.ir.attributes import AffineAttr, Attribute, DistinctAttr
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Blob, Elements
@@ -20,6 +19,7 @@ from tosa_fold.syntax import strings
 from tosa_fold.syntax.document import Document, Resource
 from tosa_fold.syntax.printing.attributes import AttributePrinter
 from tosa_fold.syntax.printing.options import PrintOptions
+from tosa_fold.versions import Spelling, Version
 
 
 class Alias:
@@ -42,7 +42,7 @@ class Context(AttributePrinter):
     def __init__(self, document: Document, spelling: Spelling, options: PrintOptions) -> None:
         super().__init__(options)
         self.document, self.spelling = document, spelling
-        self.newest, self.packs_booleans = spelling.era >= Era.LLVM24_ATTRDICT, spelling.packs_booleans
+        self.newest, self.packs_booleans = spelling.version >= Version.LLVM24_ATTRDICT, spelling.packs_booleans
         self._marked: list[Alias | Data | DistinctAttr] = []
         self._aliases: dict[Attribute, Alias] = {}  # in the order of their first visit
         self._defining: Alias | None = None

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from tosa_fold.eras import Spelling
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.graph import Op
 from tosa_fold.syntax.document import Document
 from tosa_fold.syntax.printing import other_forms, tosa_forms
 from tosa_fold.syntax.printing.forms import OpPrinter
 from tosa_fold.syntax.printing.options import PrintOptions
+from tosa_fold.versions import Spelling
 
 _FORMS = tosa_forms.FORMS | other_forms.FORMS
 
 
 def write(document: Document, spelling: Spelling, options: PrintOptions) -> list[str | Data]:
-    """The pieces of the output, for a verified module after `eras.downgrade`. `Data` stands for its hex digits."""
+    """The pieces of the output, for a verified module after `versions.downgrade`. `Data` stands for its hex digits."""
     if options.local_scope:
         return write_op(document.module, document, spelling, options)
     printer = OpPrinter(document.module, document, spelling, options, _FORMS)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
-from tosa_fold.eras import Spelling
 from tosa_fold.ir.attributes import Attribute
 from tosa_fold.ir.graph import Argument, Block, Op, Region, Value
 from tosa_fold.ir.locations import FileLocation, Location
@@ -16,6 +15,7 @@ from tosa_fold.syntax.printing.attributes import in_order
 from tosa_fold.syntax.printing.context import Context
 from tosa_fold.syntax.printing.names import Names
 from tosa_fold.syntax.printing.options import PrintOptions
+from tosa_fold.versions import Spelling
 
 WHOLE_PROPERTIES = ""  # the key in `props` of an unknown op's properties when they are no dictionary, or an empty one
 _WITH_REGIONS = ("builtin.module", "func.func", "tosa.cond_if", "tosa.while_loop")

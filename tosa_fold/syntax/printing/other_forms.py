@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from tosa_fold.eras import Era
 from tosa_fold.ir.attributes import Attribute, BoolAttr, StringAttr, SymbolAttr, TypeAttr
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import I1, INDEX, FunctionType, TensorType, Type
 from tosa_fold.syntax import strings
 from tosa_fold.syntax.foreign import SCALAR_FORMS
 from tosa_fold.syntax.printing.forms import CustomForm, OpPrinter, others
+from tosa_fold.versions import Version
 
 _VISIBILITIES = ("public", "private", "nested")
 
@@ -28,7 +28,7 @@ def _symbol(op: Op) -> str:
 def _properties(printer: OpPrinter, op: Op, *names: str) -> tuple[str, tuple[str, ...]]:
     """LLVM 24 takes these out of the dictionary, and lists them in this order."""
     entries = [(name, op.props[name]) for name in names if name in op.props]
-    if not entries or printer.spelling.era_of(op) is not Era.LLVM24:
+    if not entries or printer.spelling.version_of(op) is not Version.LLVM24:
         return "", ()
     return f" <{printer.entries(entries)}>", names
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from tosa_fold.eras import Era
 from tosa_fold.ir.attributes import Attribute, DenseArrayAttr, EnumAttr, StringAttr, SymbolAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import I1, tensor
+from tosa_fold.numerics.formats import FloatFormat
 from tosa_fold.ops import DEFINITIONS, tosa
-from tosa_fold.ops.constraints import is_float
 from tosa_fold.syntax import strings
 from tosa_fold.syntax.printing.attributes import in_order
 from tosa_fold.syntax.printing.forms import CustomForm, OpPrinter, others
+from tosa_fold.versions import Version
 
 RETIRED_NAMES = ("tosa.div", "tosa.int_div", "tosa.reduce_prod", "tosa.fully_connected")
 _ENUM_IN_FULL = ("tosa.reshape_block_scaled", "tosa.row_gather_block_scaled")
@@ -24,11 +24,11 @@ def _ordinary(printer: OpPrinter, op: Op) -> str | None:
 
 
 def _tail(printer: OpPrinter, op: Op) -> str | None:
-    era = printer.spelling.era_of(op)
-    if era is Era.LLVM24:
+    version = printer.spelling.version_of(op)
+    if version is Version.LLVM24:
         attributes = _clauses(printer, op)
     else:
-        attributes = None if op.kind.name == "tosa.const" else _dictionary(printer, op, era)
+        attributes = None if op.kind.name == "tosa.const" else _dictionary(printer, op, version)
     return None if attributes is None else f"{attributes} : {printer.signature_of(op)}"
 
 
@@ -36,22 +36,27 @@ def _is_hidden(name: str, value: Attribute) -> bool:
     return name == "nan_mode" and value.value == "PROPAGATE"
 
 
-def _tells_version(printer: OpPrinter, op: Op, era: Era) -> bool:
+def _tells_version(printer: OpPrinter, op: Op, version: Version) -> bool:
     """Whether to print a default `nan_mode`. Without it the text may pass for LLVM 19's, whose argmax ignores NaN."""
     is_rewritten = printer.options.fixpoint or printer.spelling.memory.translates
-    return is_rewritten and era is Era.LLVM20 and op.kind is tosa.argmax and is_float(op.operands[0].type.element)
+    return (
+        is_rewritten
+        and version is Version.LLVM20
+        and op.kind is tosa.argmax
+        and isinstance(op.input.type.format, FloatFormat)
+    )
 
 
-def _dictionary(printer: OpPrinter, op: Op, era: Era) -> str | None:
+def _dictionary(printer: OpPrinter, op: Op, version: Version) -> str | None:
     hidden = [
         name
         for name, value in op.props.items()
-        if (_is_hidden(name, value) and not _tells_version(printer, op, era))
+        if (_is_hidden(name, value) and not _tells_version(printer, op, version))
         or (name == "local_bound" and value.value is False)
     ]
     entries = others(op, *hidden)
     declared = getattr(op.kind, "attributes", {})
-    is_plain = era < Era.LLVM22 and not printer.options.fixpoint  # the output alone may look like LLVM 22's
+    is_plain = version < Version.LLVM22 and not printer.options.fixpoint  # the output alone may look like LLVM 22's
     if is_plain or op.kind.name in _ENUM_IN_FULL or not any(each.enum for each in declared.values()):
         return printer.dictionary(entries)
     # An op with a bare enum has its own parser for the dictionary, which wants a bare name and a value in each entry.
@@ -101,7 +106,7 @@ def _cond_if(printer: OpPrinter, op: Op) -> str | None:
     results = tuple([each.type for each in op.results])
     arguments = [block.arguments for block in op.blocks()]
     head = f"tosa.cond_if {printer.name(condition)}"
-    is_old = printer.spelling.era_of(op) < Era.LLVM22
+    is_old = printer.spelling.version_of(op) < Version.LLVM22
     needs_new_form = inputs or any(arguments) or not results or condition.type is not tensor((), I1)
     if needs_new_form and (is_old or (printer.options.fixpoint and printer.spelling.may_lack_new_cond_if)):
         return None

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from tosa_fold.eras import Era, Evidence
 from tosa_fold.ir.data import Buffer, Bytes, Data, unpack_bits
+from tosa_fold.versions import Evidence, Version
 
 _TRUTH = bytes([0, *[1] * 255])
 
@@ -37,14 +37,14 @@ def booleans(stored: Data, count: int, evidence: Evidence) -> Data | None:
     if stored.size == 1:
         byte = stored.whole()[0]
         if byte not in (0, 0xFF) and count > 8:
-            evidence.since(Era.LLVM24_ATTRDICT)
+            evidence.since(Version.LLVM24_ATTRDICT)
         elif byte not in (0, 0xFF) and count:
             return HexBooleans(stored, count, evidence)
         return Bytes(_TRUTH[byte : byte + 1])
     if stored.size not in (count, (count + 7) // 8):
         return None
     if stored.size < count:
-        evidence.until(Era.LLVM22)
+        evidence.until(Version.LLVM22)
     elif count:
-        evidence.since(Era.LLVM24_ATTRDICT)
+        evidence.since(Version.LLVM24_ATTRDICT)
     return HexBooleans(stored, count, evidence)

@@ -8,7 +8,6 @@ from functools import cache
 from itertools import cycle
 from typing import Any
 
-from tosa_fold.eras import Era
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, BoolAttr, NumberAttr, OpaqueElements
 from tosa_fold.ir.data import Buffer, Bytes, Data
@@ -32,6 +31,7 @@ from tosa_fold.syntax.printing.attributes import inline_text
 from tosa_fold.syntax.printing.elements import holds_strings, listed, literal_type
 from tosa_fold.syntax.reading.attributes import AttributeReader
 from tosa_fold.syntax.reading.booleans import booleans
+from tosa_fold.versions import Version
 
 Literal = Any  # a token, a pair of tokens for a complex number, or a list of literals
 
@@ -130,7 +130,7 @@ class ElementsReader(AttributeReader):
         return numbers.printer_of(type)(*self.patterns([literal], type))
 
     def dense_with_type_first(self, keyword: Token, type: Type, value: Attribute) -> Attribute:
-        self.evidence.since(Era.LLVM24_ATTRDICT)
+        self.evidence.since(Version.LLVM24_ATTRDICT)
         _static_shape(type, keyword.position)
         element, patterns = literal_type(type.element), []
         for leaf in _leaves(_as_lists(value), type, keyword.position):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from tosa_fold.eras import Era
-from tosa_fold.eras.era import preferred
 from tosa_fold.errors import FoldError
 from tosa_fold.files.source import Source
 from tosa_fold.ir.data import Tail
@@ -15,15 +13,17 @@ from tosa_fold.syntax.mismatches import explain
 from tosa_fold.syntax.numbers import FloatLiterals
 from tosa_fold.syntax.parser import Mismatch, Token
 from tosa_fold.syntax.reading.other_forms import FormReader
+from tosa_fold.versions import Version
+from tosa_fold.versions.version import preferred
 
 Group = tuple[Token, list[tuple[Token, Token]] | None]
 
 
 def read(source: Source) -> Document:
-    """The ops as they are written: `eras.upgrade` and the verifier come next. Raises a `FoldError` with a position."""
+    """The ops as they are written: `versions.upgrade` and the verifier come next. Raises a located `FoldError`."""
     floats = FloatLiterals()
     document = FileReader(source, floats).read()
-    if floats.mattered and preferred(document.evidence.likely) is Era.LLVM24:
+    if floats.mattered and preferred(document.evidence.likely) is Version.LLVM24:
         return FileReader(source, FloatLiterals(once=True)).read()
     return document
 

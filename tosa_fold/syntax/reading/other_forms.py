@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from tosa_fold.eras import Era
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, BoolAttr, StringAttr, SymbolAttr, TypeAttr, UnitAttr
 from tosa_fold.ir.graph import Block, Region
@@ -12,6 +11,7 @@ from tosa_fold.syntax.mismatches import unknown_op
 from tosa_fold.syntax.parser import Token
 from tosa_fold.syntax.reading.operations import Form, Place
 from tosa_fold.syntax.reading.tosa_forms import TosaReader
+from tosa_fold.versions import Version
 
 Tokens = list[Token] | None
 Entries = dict[str, Attribute] | None
@@ -28,7 +28,7 @@ class FormReader(TosaReader):
 
     def _with_properties(self, form: Form, properties: Entries) -> Form:
         if properties:
-            form.props, form.spelling = {**properties, **form.props}, self.evidence.since(Era.LLVM24)
+            form.props, form.spelling = {**properties, **form.props}, self.evidence.since(Version.LLVM24)
         return form
 
     def module(self, name: Token, symbol: Token | None, properties: Entries, attrs: Entries, body: Region) -> Form:

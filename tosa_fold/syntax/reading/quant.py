@@ -6,13 +6,13 @@ import math
 import re
 from typing import Any
 
-from tosa_fold.eras import Era
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.types import F64, FloatType, IntegerType, QuantType, Type
 from tosa_fold.numerics.formats import FLOATS
 from tosa_fold.syntax import numbers
 from tosa_fold.syntax.parser import Token
 from tosa_fold.syntax.reading.types import TypeReader
+from tosa_fold.versions import Version
 
 Storage = tuple[str, Type]  # its text, and the type of the stored numbers
 Scale = tuple[float, int]  # and its zero point
@@ -22,7 +22,7 @@ class QuantReader(TypeReader):
     def quant_storage(self, name: Token, low: Token | None, high: Token | None) -> Storage:
         type: Type
         if name.text in FLOATS and FLOATS[name.text].bits <= 8:
-            self.evidence.since(Era.LLVM24_ATTRDICT)
+            self.evidence.since(Version.LLVM24_ATTRDICT)
             type, text = FloatType(name.text), name.text
         elif integer := re.fullmatch(r"(i|u|si|ui)(\d{1,9})", name.text):
             prefix, bits = integer[1], int(integer[2])

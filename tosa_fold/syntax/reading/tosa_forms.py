@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from tosa_fold.eras import Era
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import (
     ArrayAttr,
@@ -22,6 +21,7 @@ from tosa_fold.syntax.mismatches import unknown_op
 from tosa_fold.syntax.parser import Token
 from tosa_fold.syntax.printing.tosa_forms import RETIRED_NAMES
 from tosa_fold.syntax.reading.operations import Form, OperationReader
+from tosa_fold.versions import Version
 
 Branches = tuple[Region, Region | None, Attributes | None]
 Assignments = list[tuple[Token, Token]]
@@ -31,7 +31,7 @@ _LOST_OPERANDS = "LLVM 19 to 21 print a cond_if without its operands; have that 
 
 
 class TosaReader(OperationReader):
-    def _custom(self, form: Form, since: Era = Era.LLVM19, until: Era = Era.LLVM24) -> Form:
+    def _custom(self, form: Form, since: Version = Version.LLVM19, until: Version = Version.LLVM24) -> Form:
         """Note which versions write the op in this way."""
         form.spelling = self.evidence.since(since) & self.evidence.until(until)
         return form
@@ -68,7 +68,7 @@ class TosaReader(OperationReader):
             if _is_bare(value) and (kind is None or attribute not in kind.attributes):
                 raise FoldError(f"expected attribute value, since '{name.text}' has no '{attribute}'", name.position)
         form = self.form(name, operands, type.inputs, type.results, props, attrs)
-        return self._custom(form, Era.LLVM24 if clauses else Era.LLVM19)
+        return self._custom(form, Version.LLVM24 if clauses else Version.LLVM19)
 
     def yield_(
         self, name: Token, operands: list[Token] | None, attrs: Attributes | None, types: list[Type] | None
@@ -86,7 +86,9 @@ class TosaReader(OperationReader):
         props["type"] = TypeAttr(content)
         if visibility:
             props["sym_visibility"] = StringAttr(self.string_of(visibility))
-        return self._custom(self.form(name, None, (), (), props, attrs), Era.LLVM24 if visibility else Era.LLVM19)
+        return self._custom(
+            self.form(name, None, (), (), props, attrs), Version.LLVM24 if visibility else Version.LLVM19
+        )
 
     def variable_access(
         self, name: Token, symbol: Token, attrs: Attributes | None, stored: Token | None, type: Type
@@ -99,12 +101,12 @@ class TosaReader(OperationReader):
         self.scopes.explain_undefined(_LOST_OPERANDS, name.position)
         known = self.scopes.values.get(condition.text)
         form = self._cond_if(name, [condition], [known.type if known else tensor((), I1)], results, branches)
-        return self._custom(form, until=Era.LLVM21)
+        return self._custom(form, until=Version.LLVM21)
 
     def cond_if(
         self, name: Token, condition: Token, type: Type, results: list[Type] | None, branches: Branches
     ) -> Form:
-        return self._custom(self._cond_if(name, [condition], [type], results, branches), Era.LLVM22)
+        return self._custom(self._cond_if(name, [condition], [type], results, branches), Version.LLVM22)
 
     def cond_if_with_operands(
         self,
@@ -117,7 +119,7 @@ class TosaReader(OperationReader):
     ) -> Form:
         operands = [condition, *[operand for _, operand in assignments]]
         form = self._cond_if(name, operands, [type, *signature.inputs], list(signature.results), branches)
-        return self._custom(form, Era.LLVM22)
+        return self._custom(form, Version.LLVM22)
 
     def _cond_if(
         self, name: Token, operands: list[Token], inputs: list[Type], results: list[Type] | None, branches: Branches

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from tosa_fold.eras.era import ANY, Era, Eras
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, BoolAttr, DenseArrayAttr, NumberAttr
 from tosa_fold.ir.graph import NO_ATTRIBUTES, Attributes, Kind, Op, Value
 from tosa_fold.ir.types import Type
 from tosa_fold.numerics.formats import Format, IntFormat, Number
+from tosa_fold.versions.version import ANY, Version, Versions
 
 if TYPE_CHECKING:
-    from tosa_fold.eras.editor import Editor
+    from tosa_fold.versions.editor import Editor
 
 Props = dict[str, Attribute]  # an op's own copy, which a change may edit
 
 
 class Change:
-    """Ops of these `kinds` are written in another way from `era` on.
+    """Ops of these `kinds` are written in another way from `version` on.
 
     `names` are the attributes that only the old form has. `up` sees unverified input, and `down` a valid op.
     """
@@ -28,8 +28,8 @@ class Change:
     old_names: Sequence[str] = ()  # of the op
     generic_only = False  # the custom form looks the same before and after
 
-    def __init__(self, era: Era, *kinds: Kind) -> None:
-        self.era, self.kinds = era, kinds
+    def __init__(self, version: Version, *kinds: Kind) -> None:
+        self.version, self.kinds = version, kinds
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         """Whether the op as written has the old form. None if both forms look like that."""
@@ -56,11 +56,11 @@ class NoOldForm(Exception):
 class Written:
     """How an op was written. Ops that were written alike share one, in `Op.spelling`.
 
-    `eras` are those that spell it so, and `forms` says for each change that shows in it whether it had the old form.
+    `versions` are those that spell it so, and `forms` says for each change that shows whether it had the old form.
     """
 
-    def __init__(self, name: str, props: Attributes, eras: Eras, forms: dict[Change, bool]) -> None:
-        self.name, self.props, self.eras, self.forms = name, props, eras, forms
+    def __init__(self, name: str, props: Attributes, versions: Versions, forms: dict[Change, bool]) -> None:
+        self.name, self.props, self.versions, self.forms = name, props, versions, forms
         self.said_defaults: Attributes = NO_ATTRIBUTES  # attributes that the newest form leaves out
 
 

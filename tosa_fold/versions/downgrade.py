@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tosa_fold.eras.additions import Fold, first_era_of, lower, types_in
-from tosa_fold.eras.change import Change, NoOldForm, op_error, written
-from tosa_fold.eras.editor import Editor
-from tosa_fold.eras.era import Era, Eras, members, since, until
-from tosa_fold.eras.history import ABILITIES, CHANGES, FIRST_ERA, LENIENCIES, by_kind
-from tosa_fold.eras.respellings import former, having
-from tosa_fold.eras.spelling import Spelling
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op
 from tosa_fold.ops import tosa
 from tosa_fold.ops.verifier import verify_again
+from tosa_fold.versions.change import Change, NoOldForm, op_error, written
+from tosa_fold.versions.changes.respellings import former, having
+from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.features import Fold, first_version_of, lower, types_in
+from tosa_fold.versions.history import CHANGES, FEATURES, FIRST_VERSION, LENIENCIES, by_kind
+from tosa_fold.versions.spelling import Spelling
+from tosa_fold.versions.version import Version, Versions, members, since, until
 
 _HISTORY = [*CHANGES, *LENIENCIES]
 _LOWERING = [change for change in CHANGES if type(change).lower is not Change.lower]
@@ -59,15 +59,15 @@ class _Writer:
         self._changes = by_kind(change for change in reversed(_HISTORY) if spelling.may_precede(change))
 
     def remove_novelties(self, fold: Fold | None) -> None:
-        era = self._spelling.era
-        abilities = by_kind(ability for ability in ABILITIES if not ability.eras >> era & 1)
+        version = self._spelling.version
+        features = by_kind(feature for feature in FEATURES if not feature.versions >> version & 1)
         lowered = False
         for op in self._ops:
-            if FIRST_ERA.get(op.kind, era) > era and not (lowered := lower(op, self._edit, fold)):
-                raise self._lacking(op, "", since(FIRST_ERA[op.kind]))
-            for ability in abilities.get(op.kind, ()):
-                if ability.shows(op):
-                    raise self._lacking(op, ability.what, ability.eras)
+            if FIRST_VERSION.get(op.kind, version) > version and not (lowered := lower(op, self._edit, fold)):
+                raise self._lacking(op, "", since(FIRST_VERSION[op.kind]))
+            for feature in features.get(op.kind, ()):
+                if feature.shows(op):
+                    raise self._lacking(op, feature.what, feature.versions)
         self._edit.finish()
         if lowered:
             verify_again(self._ops[0])
@@ -100,7 +100,7 @@ class _Writer:
             if any(value.op in inside for value in keeper.operands):
                 self._edit.erase(keeper)
         self._edit.release(op.result for op in self._memory.made if op in inside)
-        if self._spelling.era < Era.LLVM20:
+        if self._spelling.version < Version.LLVM20:
             shapes = (op for op in self._ops if op.kind is tosa.const_shape)
             self._edit.release(op.result for op in shapes if self._memory.translates or not op.spelling)
         self._edit.finish()
@@ -112,15 +112,15 @@ class _Writer:
 
     def check_types(self) -> None:
         ops = [op for op in self._ops if op.block]
-        lacking = {type: op for type, op in types_in(ops).items() if first_era_of(type) > self._spelling.era}
+        lacking = {type: op for type, op in types_in(ops).items() if first_version_of(type) > self._spelling.version}
         if lacking:
             uses = ((each.type, op) for op in ops for each in (*op.operands, *op.results) if each.type in lacking)
             type, op = next(uses, None) or lacking.popitem()
-            raise self._lacking(op, f"the type '{type}'", since(first_era_of(type)))
+            raise self._lacking(op, f"the type '{type}'", since(first_version_of(type)))
 
     def _say_defaults(self, op: Op) -> None:
         if "nan_mode" in op.kind.defaults:
-            if self._memory.fixpoint and self._spelling.oldest_reader <= Era.LLVM19 < self._spelling.era:
+            if self._memory.fixpoint and self._spelling.oldest_reader <= Version.LLVM19 < self._spelling.version:
                 if op["nan_mode"] == "PROPAGATE":  # the reader may not know the attribute
                     op.props = self._edit.shared({name: op.props[name] for name in op.props if name != "nan_mode"})
             elif "nan_mode" not in op.props:
@@ -138,7 +138,7 @@ class _Writer:
             try:
                 change.down(op, props, edit)
             except NoOldForm as what:
-                raise self._lacking(op, str(what), since(change.era)) from None
+                raise self._lacking(op, str(what), since(change.version)) from None
         op.props = edit.shared(props)
         if op.attrs:  # a leftover of an old form meant nothing, and must not mean something now
             taken = {*props, *(name for change in changes for name in change.names)}
@@ -148,14 +148,14 @@ class _Writer:
         """An op that has no new form has only the changes to undo that it got through."""
         op.kind, barrier, what = self._memory.stuck[op]
         if not self._spelling.may_precede(barrier):
-            raise self._lacking(op, what, until(Era(barrier.era - 1)))
+            raise self._lacking(op, what, until(Version(barrier.version - 1)))
         passed = _HISTORY[: _HISTORY.index(barrier)]
         self._undo([change for change in self._changes[op.kind] if change in passed], op)
         if barrier in CHANGES:
             op.kind = former(written(op).name, op.kind.pure)
 
-    def _lacking(self, op: Op, what: str, able: Eras) -> FoldError:
-        target = self._spelling.era
+    def _lacking(self, op: Op, what: str, able: Versions) -> FoldError:
+        target = self._spelling.version
         trouble = f"has {what}, which {target.flag} cannot express" if what else f"does not exist in {target.flag}"
         later = members(able & since(target))
         age, version = ("oldest", later[0]) if later else ("newest", members(able)[-1])

@@ -4,52 +4,52 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from tosa_fold.eras.change import NoOldForm
-from tosa_fold.eras.editor import Editor
-from tosa_fold.eras.era import Era, Eras
-from tosa_fold.eras.respellings import shapes_to_attributes
 from tosa_fold.ir.attributes import TypeAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Kind, Op
 from tosa_fold.ir.types import BlockScaledType, FunctionType, Mxint8Type, QuantType, ShapeType, Type
 from tosa_fold.numerics.formats import FloatFormat
 from tosa_fold.ops import tosa
+from tosa_fold.versions.change import NoOldForm
+from tosa_fold.versions.changes.respellings import shapes_to_attributes
+from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.version import Version, Versions
 
 Fold = Callable[[Op], "list[Elements] | None"]
 
 _FLOATS = {
-    **dict.fromkeys(("f8E3M4", "f8E8M0FNU", "f6E2M3FN", "f6E3M2FN", "f4E2M1FN"), Era.LLVM20),
-    "f8E5M3FNU": Era.LLVM24_ATTRDICT,
+    **dict.fromkeys(("f8E3M4", "f8E8M0FNU", "f6E2M3FN", "f6E3M2FN", "f4E2M1FN"), Version.LLVM20),
+    "f8E5M3FNU": Version.LLVM24_ATTRDICT,
 }
 
 
-class Ability:
-    """The versions in `eras` allow ops of these kinds to have `what`.
+class Feature:
+    """The versions in `versions` allow ops of these kinds to have `what`.
 
     If it `is_sign` of the text's age, because every other tool refuses it, `shows` also sees unverified ops.
     """
 
     def __init__(
-        self, eras: Eras, what: str, shows: Callable[[Op], object], *kinds: Kind, is_sign: bool = False
+        self, versions: Versions, what: str, shows: Callable[[Op], object], *kinds: Kind, is_sign: bool = False
     ) -> None:
-        self.eras, self.what, self.shows, self.kinds, self.is_sign = eras, what, shows, kinds, is_sign
+        self.versions, self.what, self.shows, self.kinds, self.is_sign = versions, what, shows, kinds, is_sign
 
 
-def first_era_of(type: Type) -> Era:
+def first_version_of(type: Type) -> Version:
     if isinstance(type, FunctionType):
-        return max(map(first_era_of, (*type.inputs, *type.results)), default=Era.LLVM17)
+        return max(map(first_version_of, (*type.inputs, *type.results)), default=Version.LLVM17)
     if isinstance(type, ShapeType):
-        return Era.LLVM20
+        return Version.LLVM20
     element = type.element
     if isinstance(element, BlockScaledType):
-        return Era.LLVM24_ATTRDICT
+        return Version.LLVM24_ATTRDICT
     if isinstance(element, Mxint8Type):
-        return Era.LLVM22
+        return Version.LLVM22
     if isinstance(element, QuantType):
         if isinstance(element.format, FloatFormat):
-            return Era.LLVM24_ATTRDICT
-        return Era.LLVM21 if ":{" in element.text else Era.LLVM17  # a scale for each block of a tensor
-    return _FLOATS.get(element.text, Era.LLVM17)
+            return Version.LLVM24_ATTRDICT
+        return Version.LLVM21 if ":{" in element.text else Version.LLVM17  # a scale for each block of a tensor
+    return _FLOATS.get(element.text, Version.LLVM17)
 
 
 def types_in(ops: Iterable[Op]) -> dict[Type, Op]:

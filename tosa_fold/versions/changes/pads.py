@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from tosa_fold.eras.change import (
+from tosa_fold.ir.attributes import NumberAttr
+from tosa_fold.ir.graph import Attributes, Op, Value
+from tosa_fold.ir.types import I32, I64, TensorType, Type, tensor
+from tosa_fold.versions.change import (
     Change,
     NoNewForm,
     NoOldForm,
@@ -13,11 +16,8 @@ from tosa_fold.eras.change import (
     take_number,
     written,
 )
-from tosa_fold.eras.editor import Editor
-from tosa_fold.eras.quantization import QuantizationInfo
-from tosa_fold.ir.attributes import NumberAttr
-from tosa_fold.ir.graph import Attributes, Op, Value
-from tosa_fold.ir.types import I32, I64, TensorType, Type, tensor
+from tosa_fold.versions.changes.quantization import QuantizationInfo
+from tosa_fold.versions.editor import Editor
 
 
 class PaddingShape(Change):

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from tosa_fold.eras.change import (
+from tosa_fold.ir.attributes import TypeAttr
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Attributes, Op
+from tosa_fold.ir.types import INDEX, TensorType, tensor
+from tosa_fold.ops import builtin, func
+from tosa_fold.versions.change import (
     Change,
     NoNewForm,
     Props,
     op_error,
     take,
 )
-from tosa_fold.eras.editor import Editor
-from tosa_fold.ir.attributes import TypeAttr
-from tosa_fold.ir.elements import Elements
-from tosa_fold.ir.graph import Attributes, Op
-from tosa_fold.ir.types import INDEX, TensorType, tensor
-from tosa_fold.ops import builtin, func
+from tosa_fold.versions.editor import Editor
 
 
 class VariableShape(Change):

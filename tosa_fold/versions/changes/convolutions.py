@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from tosa_fold.eras.change import (
+from tosa_fold.ir.attributes import ArrayAttr, DenseArrayAttr, TypeAttr
+from tosa_fold.ir.graph import Attributes, Op, Value
+from tosa_fold.ir.types import BF16, F16, F32, F64, I32, I48, I64, QuantType, TensorType, Type
+from tosa_fold.numerics.formats import IntFormat
+from tosa_fold.ops import tosa
+from tosa_fold.versions.change import (
     Change,
     NoNewForm,
     Props,
@@ -12,13 +17,8 @@ from tosa_fold.eras.change import (
     take_integers,
     written,
 )
-from tosa_fold.eras.editor import Editor
-from tosa_fold.eras.respellings import former
-from tosa_fold.ir.attributes import ArrayAttr, DenseArrayAttr, TypeAttr
-from tosa_fold.ir.graph import Attributes, Op, Value
-from tosa_fold.ir.types import BF16, F16, F32, F64, I32, I48, I64, QuantType, TensorType, Type
-from tosa_fold.numerics.formats import IntFormat
-from tosa_fold.ops import tosa
+from tosa_fold.versions.changes.respellings import former
+from tosa_fold.versions.editor import Editor
 
 _FULLY_CONNECTED = "tosa.fully_connected"
 

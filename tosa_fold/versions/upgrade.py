@@ -4,36 +4,44 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from tosa_fold.eras.additions import first_era_of, types_in
-from tosa_fold.eras.change import Change, NoNewForm, Props, Written, op_error
-from tosa_fold.eras.editor import Editor, Memory
-from tosa_fold.eras.era import ANY, Era, Evidence, preferred, since, until
-from tosa_fold.eras.history import ABILITIES, CHANGES_OF, EQUAL_RANKS, FIRST_ERA, FORMER_NAMES, LENIENCIES, by_kind
-from tosa_fold.eras.leniencies import with_inferred_types
-from tosa_fold.eras.nan_modes import forget_idle_nan_modes, imply_old_nan_modes
-from tosa_fold.eras.respellings import former
-from tosa_fold.eras.spelling import MixedSpelling, Spelling
 from tosa_fold.ir.attributes import BoolAttr, EnumAttr
 from tosa_fold.ir.graph import Op
 from tosa_fold.ops import tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.ops.verifier import verify
+from tosa_fold.versions.change import Change, NoNewForm, Props, Written, op_error
+from tosa_fold.versions.changes.leniencies import with_inferred_types
+from tosa_fold.versions.changes.nan_modes import forget_idle_nan_modes, imply_old_nan_modes
+from tosa_fold.versions.changes.respellings import former
+from tosa_fold.versions.editor import Editor, Memory
+from tosa_fold.versions.features import first_version_of, types_in
+from tosa_fold.versions.history import (
+    CHANGES_OF,
+    EQUAL_RANKS,
+    FEATURES,
+    FIRST_VERSION,
+    FORMER_NAMES,
+    LENIENCIES,
+    by_kind,
+)
+from tosa_fold.versions.spelling import MixedSpelling, Spelling
+from tosa_fold.versions.version import ANY, Evidence, Version, preferred, since, until
 
-_ABILITIES_OF = by_kind(ability for ability in ABILITIES if ability.is_sign)
+_FEATURES_OF = by_kind(feature for feature in FEATURES if feature.is_sign)
 
 
-def upgrade(module: Op, evidence: Evidence, emit: Era | None = None, fixpoint: bool = False) -> Spelling:
+def upgrade(module: Op, evidence: Evidence, emit: Version | None = None, fixpoint: bool = False) -> Spelling:
     """Put every known op in its newest form. The result is for `emit`, or else for the tool that wrote the text.
 
     For a `fixpoint`, the constants that only an old form needs go now, and the downgrade makes new ones.
     """
     ops, edit = [module, *module.walk()], Editor(Memory(), is_downgrade=False)
-    for era in set(map(first_era_of, types_in(ops))):
-        evidence.since(era)
+    for version in set(map(first_version_of, types_in(ops))):
+        evidence.since(version)
     readings = _respell(ops, evidence, edit)
     _tighten(ops, evidence, edit)
-    fits_llvm19 = emit is Era.LLVM19 and evidence.fitting >> emit & 1
-    if fits_llvm19 or preferred(evidence.likely) is Era.LLVM19:
+    fits_llvm19 = emit is Version.LLVM19 and evidence.fitting >> emit & 1
+    if fits_llvm19 or preferred(evidence.likely) is Version.LLVM19:
         imply_old_nan_modes(ops, edit)
     if evidence.fitting or emit is not None:
         spelling = Spelling(evidence, emit, edit.memory)
@@ -44,7 +52,7 @@ def upgrade(module: Op, evidence: Evidence, emit: Era | None = None, fixpoint: b
             if fixpoint or not spelling.may_precede(change):
                 edit.erase(keeper)
     edit.finish()
-    if emit is Era.LLVM19:
+    if emit is Version.LLVM19:
         forget_idle_nan_modes(ops, edit)
     edit.memory.made, edit.memory.fixpoint = edit.made, fixpoint
     return spelling
@@ -63,9 +71,9 @@ def _respell(ops: Sequence[Op], evidence: Evidence, edit: Editor) -> list[_Readi
         op.kind, op.props, op.attrs, op.spelling = reading.kind, reading.props, reading.attrs, reading.written
         if reading.changes:
             old.append((op, reading))
-        for ability in reading.abilities:
-            if ability.shows(op):
-                evidence.saw(ability.eras)
+        for feature in reading.features:
+            if feature.shows(op):
+                evidence.saw(feature.versions)
     old.sort(key=lambda pair: not pair[1].kind.is_constant)  # the others read constants
     for op, reading in old:
         _apply(op, reading.changes, edit)
@@ -74,12 +82,12 @@ def _respell(ops: Sequence[Op], evidence: Evidence, edit: Editor) -> list[_Readi
 
 def _tighten(ops: Sequence[Op], evidence: Evidence, edit: Editor) -> None:
     """In text that is too new for a leniency, the verifier is left to refuse it."""
-    eras = evidence.likely
-    possible = by_kind(change for change in LENIENCIES if eras & until(Era(change.era - 1)))
+    versions = evidence.likely
+    possible = by_kind(change for change in LENIENCIES if versions & until(Version(change.version - 1)))
 
     def tighten(op: Op, change: Change) -> None:
         if isinstance(op.kind, OpDef) and (op.results or not op.kind.pure) and change.is_old(op, op.props):
-            evidence.until(Era(change.era - 1))
+            evidence.until(Version(change.version - 1))
             edit.memory.leniencies.add(change)
             _apply(op, [change], edit)
 
@@ -112,20 +120,20 @@ def _apply(op: Op, changes: Sequence[Change], edit: Editor) -> None:
 class _Reading:
     """What holds for all ops that were written alike: their attributes sorted out, and the changes they need."""
 
-    __slots__ = ("_alive", "abilities", "attrs", "changes", "kind", "props", "written")
+    __slots__ = ("_alive", "attrs", "changes", "features", "kind", "props", "written")
 
     def __init__(self, op: Op, evidence: Evidence, edit: Editor) -> None:
         self._alive = op.props, op.attrs  # their identities are in the key
         kind = self.kind = FORMER_NAMES.get(op.kind.name, op.kind)
         self.props, self.attrs = op.props, op.attrs
-        self.abilities = _ABILITIES_OF.get(kind, ())
+        self.features = _FEATURES_OF.get(kind, ())
         self.changes: list[Change] = []
         is_custom, said = op.spelling is not None, {**op.attrs, **op.props} if op.attrs else op.props
         was = self.written = Written(op.kind.name, said, op.spelling if is_custom else ANY, {})
         if not isinstance(kind, OpDef):
             return
-        if kind in FIRST_ERA:
-            was.eras &= evidence.since(FIRST_ERA[kind])
+        if kind in FIRST_VERSION:
+            was.versions &= evidence.since(FIRST_VERSION[kind])
         # From the newest form back, so that an attribute which the op's structure has no place for is no evidence.
         meaningful = set(kind.attributes)
         for change in reversed(CHANGES_OF.get(kind, ())):
@@ -135,7 +143,7 @@ class _Reading:
                 meaningful.update(change.names)
             if is_old is not None and not (is_custom and change.generic_only):
                 was.forms[change] = is_old
-                was.eras &= evidence.saw(ANY ^ since(change.era) if is_old else since(change.era))
+                was.versions &= evidence.saw(ANY ^ since(change.version) if is_old else since(change.version))
         if op.attrs or not said.keys() <= kind.attributes.keys():
             self._sort_attributes(kind, is_custom, evidence, edit)
         self._normalize(kind, edit)
@@ -146,7 +154,7 @@ class _Reading:
         if not is_tosa:
             own.update(self.props)
         elif is_custom and not own.isdisjoint(self.attrs):
-            self.written.eras &= evidence.until(Era.LLVM24_ATTRDICT)
+            self.written.versions &= evidence.until(Version.LLVM24_ATTRDICT)
         if own.isdisjoint(self.attrs) and own.issuperset(self.props):
             return
         self.props = edit.shared({name: each for name, each in said.items() if name in own})

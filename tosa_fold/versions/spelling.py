@@ -4,44 +4,44 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from tosa_fold.eras.change import UNWRITTEN, Change, Written, written
-from tosa_fold.eras.editor import Memory
-from tosa_fold.eras.era import Era, Evidence, members, preferred, since, until
-from tosa_fold.eras.history import CHANGES, CHANGES_OF, FIRST_ERA, LENIENCIES
 from tosa_fold.ir.graph import Kind, Op
+from tosa_fold.versions.change import UNWRITTEN, Change, Written, written
+from tosa_fold.versions.editor import Memory
+from tosa_fold.versions.history import CHANGES, CHANGES_OF, FIRST_VERSION, LENIENCIES
+from tosa_fold.versions.version import Evidence, Version, members, preferred, since, until
 
 
 class Spelling:
-    """The spelling of one `era`.
+    """The spelling of one `version`.
 
     `packs_booleans` says that i1 hex holds eight elements to a byte. If `booleans_open`, the reader's packing is not
     known: i1 data that did not come as hex should print as a list.
     """
 
-    def __init__(self, evidence: Evidence, emit: Era | None, memory: Memory) -> None:
+    def __init__(self, evidence: Evidence, emit: Version | None, memory: Memory) -> None:
         readers = evidence.likely if emit is None else 1 << emit
-        self.era = preferred(readers)
-        self.packs_booleans = self.era <= Era.LLVM22
-        self.booleans_open = bool(readers & until(Era.LLVM22) and readers & since(Era.LLVM24_ATTRDICT))
+        self.version = preferred(readers)
+        self.packs_booleans = self.version <= Version.LLVM22
+        self.booleans_open = bool(readers & until(Version.LLVM22) and readers & since(Version.LLVM24_ATTRDICT))
         self.oldest_reader = members(readers)[0]
         # A tool that leaves a cond_if generic is older than LLVM 22. By hand it is common in any text of TOSA 1.0.
-        self.may_lack_new_cond_if = self.oldest_reader < (Era.LLVM22 if evidence.has_module else Era.LLVM21)
+        self.may_lack_new_cond_if = self.oldest_reader < (Version.LLVM22 if evidence.has_module else Version.LLVM21)
         self.memory = memory
         memory.translates = emit is not None and not evidence.fitting & readers
         self.is_asked_for = emit is not None
-        memory.source, memory.target = preferred(evidence.likely), self.era
+        memory.source, memory.target = preferred(evidence.likely), self.version
 
-    def era_of(self, op: Op) -> Era:
-        """The era in whose syntax to print an op after `downgrade`."""
-        return self.era
+    def version_of(self, op: Op) -> Version:
+        """The version in whose syntax to print an op after `downgrade`."""
+        return self.version
 
     def knows(self, kind: Kind) -> bool:
         """Whether a rewrite may bring in an op of this kind."""
-        return FIRST_ERA.get(kind, self.era) <= self.era
+        return FIRST_VERSION.get(kind, self.version) <= self.version
 
     def may_precede(self, change: Change) -> bool:
         """Whether any op is written as before a change."""
-        return self.era < change.era
+        return self.version < change.version
 
     def precedes(self, change: Change, op: Op) -> bool:
         """Whether this op is, given that some are."""
@@ -61,24 +61,24 @@ class MixedSpelling(Spelling):
             self._examples.setdefault(kind, was)
             for change, is_old in was.forms.items():
                 (self._old if is_old else self._new).add(change)
-        self._new.update(change for change in LENIENCIES if change not in self._old and change.era <= self.era)
+        self._new.update(change for change in LENIENCIES if change not in self._old and change.version <= self.version)
         # The writer has every change up to the last that it shows, and none from the first that it shows to lack.
         unseen = [(at, change) for at, change in enumerate(CHANGES) if change not in self._old | self._new]
         last_new = max((at for at, change in enumerate(CHANGES) if change in self._new), default=-1)
         first_old = min((at for at, change in enumerate(CHANGES) if change in self._old), default=len(CHANGES))
         self._new.update(
-            change for at, change in unseen if at < last_new or change.era <= max(self._oldest, Era.LLVM19)
+            change for at, change in unseen if at < last_new or change.version <= max(self._oldest, Version.LLVM19)
         )
         self._open = {change for at, change in unseen if at < first_old} - self._new
 
-    def era_of(self, op: Op) -> Era:
-        eras = members((op.spelling or self._examples.get(op.kind, UNWRITTEN)).eras) or [self.era]
-        return max(min(eras, key=lambda era: abs(era - self.era)), Era.LLVM19)
+    def version_of(self, op: Op) -> Version:
+        versions = members((op.spelling or self._examples.get(op.kind, UNWRITTEN)).versions) or [self.version]
+        return max(min(versions, key=lambda version: abs(version - self.version)), Version.LLVM19)
 
     def knows(self, kind: Kind) -> bool:
         if kind in self._examples or kind.is_constant:
             return True
-        return FIRST_ERA.get(kind, self._oldest) <= self._oldest and self._open.isdisjoint(CHANGES_OF.get(kind, ()))
+        return FIRST_VERSION.get(kind, self._oldest) <= self._oldest and self._open.isdisjoint(CHANGES_OF.get(kind, ()))
 
     def may_precede(self, change: Change) -> bool:
         return change in self._old or change not in self._new

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import math
 
-from tosa_fold.eras.change import (
+from tosa_fold.ir.attributes import NumberAttr
+from tosa_fold.ir.graph import Attributes, Op
+from tosa_fold.ir.types import F32, F64, I64, Type
+from tosa_fold.numerics.formats import FloatFormat, IntFormat, Number
+from tosa_fold.versions.change import (
     Change,
     NoOldForm,
     Props,
@@ -12,11 +16,7 @@ from tosa_fold.eras.change import (
     take_number,
     written,
 )
-from tosa_fold.eras.editor import Editor
-from tosa_fold.ir.attributes import NumberAttr
-from tosa_fold.ir.graph import Attributes, Op
-from tosa_fold.ir.types import F32, F64, I64, Type
-from tosa_fold.numerics.formats import FloatFormat, IntFormat, Number
+from tosa_fold.versions.editor import Editor
 
 
 class ClampBounds(Change):

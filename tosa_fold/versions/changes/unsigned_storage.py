@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from tosa_fold.eras.change import Change, NoNewForm, NoOldForm, Props, known_integers, written
-from tosa_fold.eras.editor import Editor
-from tosa_fold.eras.era import Era
-from tosa_fold.eras.quantization import ZeroPoints, described, is_unsigned
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import IntegerType, QuantType, Type, tensor
+from tosa_fold.versions.change import Change, NoNewForm, NoOldForm, Props, known_integers, written
+from tosa_fold.versions.changes.quantization import ZeroPoints, described, is_unsigned
+from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.version import Version
 
 _BOUNDS = ("min_val", "max_val")
 
@@ -33,7 +33,7 @@ class Data(Change):
         self._retype(props, op.type.element.storage)
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        as_written = edit.memory.target is Era.LLVM19 and props["values"] is written(op).props.get("value")
+        as_written = edit.memory.target is Version.LLVM19 and props["values"] is written(op).props.get("value")
         if (signless := _signless(op.type)) and not as_written:
             self._retype(props, signless)
 
@@ -47,8 +47,8 @@ class Data(Change):
 class Points(Change):
     """The zero points that `points` made operands."""
 
-    def __init__(self, era: Era, points: ZeroPoints) -> None:
-        super().__init__(era, *points.kinds)
+    def __init__(self, version: Version, points: ZeroPoints) -> None:
+        super().__init__(version, *points.kinds)
         self._tensors = list(points.tensors.values())
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
@@ -85,7 +85,7 @@ class Bounds(Change):
         props.update({name: NumberAttr.of(props[name].value, op.type.element.storage) for name in _BOUNDS})
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        if (signless := _signless(op.type)) and edit.memory.target is Era.LLVM21:
+        if (signless := _signless(op.type)) and edit.memory.target is Version.LLVM21:
             props.update({name: NumberAttr.of(props[name].value, signless) for name in _BOUNDS})
             if props["min_val"].value > props["max_val"].value:
                 raise NoOldForm(f"bounds in both halves of the range of '{op.type.element}'")

@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache
 
-from tosa_fold.eras.change import (
+from tosa_fold.ir.attributes import ArrayAttr, BoolAttr, DenseArrayAttr, EnumAttr, NumberAttr, StringAttr
+from tosa_fold.ir.graph import Attributes, Kind, Op
+from tosa_fold.ir.types import I32, I64, Type, tensor
+from tosa_fold.numerics.formats import Number
+from tosa_fold.ops import DEFINITIONS, tosa
+from tosa_fold.ops.definition import OpDef
+from tosa_fold.versions.change import (
     Change,
     NoOldForm,
     Props,
@@ -15,14 +21,8 @@ from tosa_fold.eras.change import (
     take,
     take_integers,
 )
-from tosa_fold.eras.editor import Editor
-from tosa_fold.eras.era import Era
-from tosa_fold.ir.attributes import ArrayAttr, BoolAttr, DenseArrayAttr, EnumAttr, NumberAttr, StringAttr
-from tosa_fold.ir.graph import Attributes, Kind, Op
-from tosa_fold.ir.types import I32, I64, Type, tensor
-from tosa_fold.numerics.formats import Number
-from tosa_fold.ops import DEFINITIONS, tosa
-from tosa_fold.ops.definition import OpDef
+from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.version import Version
 
 _OLD_UNKNOWN_SIZE = -(1 << 63)  # MLIR's own mark for `?`, which old exporters let out in place of -1
 
@@ -42,8 +42,8 @@ def having(attribute: str) -> list[OpDef]:
 class Renamed(Change):
     """The op had another name. Of several, the oldest is declared first, with the `later` name that followed it."""
 
-    def __init__(self, era: Era, kind: Kind, old: str, later: str = "") -> None:
-        super().__init__(era, kind)
+    def __init__(self, version: Version, kind: Kind, old: str, later: str = "") -> None:
+        super().__init__(version, kind)
         self.old_names, self._later = [old], later
 
     def is_old(self, op: Op, props: Attributes) -> bool:
@@ -54,8 +54,8 @@ class Renamed(Change):
 
 
 class AttributeRenamed(Change):
-    def __init__(self, era: Era, *kinds: Kind, old: str, new: str, generic_only: bool = False) -> None:
-        super().__init__(era, *kinds)
+    def __init__(self, version: Version, *kinds: Kind, old: str, new: str, generic_only: bool = False) -> None:
+        super().__init__(version, *kinds)
         self.names, self._new, self.generic_only = [old], new, generic_only
 
     def is_old(self, op: Op, props: Attributes) -> bool:
@@ -71,8 +71,8 @@ class AttributeRenamed(Change):
 class Narrowed(Change):
     """An integer attribute, or an array of them, had a wider type."""
 
-    def __init__(self, era: Era, name: str, *kinds: Kind, old: Type, new: Type) -> None:
-        super().__init__(era, *kinds)
+    def __init__(self, version: Version, name: str, *kinds: Kind, old: Type, new: Type) -> None:
+        super().__init__(version, *kinds)
         self._name, self._old, self._new = name, old, new
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
@@ -114,8 +114,8 @@ class BracketedLists(Change):
 class BecameShapes(Change):
     """Arrays of integers became shape operands, which follow the input."""
 
-    def __init__(self, era: Era, kind: Kind, *names: str) -> None:
-        super().__init__(era, kind)
+    def __init__(self, version: Version, kind: Kind, *names: str) -> None:
+        super().__init__(version, kind)
         self.names = names
 
     def is_old(self, op: Op, props: Attributes) -> bool:
@@ -152,7 +152,7 @@ class PermsAttribute(Change):
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         perms = props.pop("perms").value
-        as_read = edit.memory.facts.get((self, op)) if edit.memory.target <= Era.LLVM19 else None  # later, only i32
+        as_read = edit.memory.facts.get((self, op)) if edit.memory.target <= Version.LLVM19 else None  # later, only i32
         op.set_operands([*op.operands, edit.numbers(perms, as_read or tensor([len(perms)], I32))])
 
 
@@ -191,8 +191,8 @@ class Enums(Change):
 
     _NAMES = ("nan_mode", "rounding_mode", "mode")
 
-    def __init__(self, era: Era) -> None:
-        super().__init__(era, *(kind for name in self._NAMES for kind in having(name)))
+    def __init__(self, version: Version) -> None:
+        super().__init__(version, *(kind for name in self._NAMES for kind in having(name)))
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         found = [props[name] for name in self._NAMES if name in props and name in getattr(op.kind, "attributes", ())]

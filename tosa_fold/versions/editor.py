@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-from tosa_fold.eras.change import Change, Props
-from tosa_fold.eras.era import Era
 from tosa_fold.ir.elements import INLINE_LIMIT, Elements
 from tosa_fold.ir.graph import NO_ATTRIBUTES, Attributes, Block, Kind, Op, Value
 from tosa_fold.ir.types import ShapeType, Type
 from tosa_fold.numerics.formats import Number
 from tosa_fold.ops import tosa
+from tosa_fold.versions.change import Change, Props
+from tosa_fold.versions.version import Version
 
 _KEEPER = Kind("keeper")
 
@@ -24,7 +24,7 @@ class Memory:
     """
 
     def __init__(self) -> None:
-        self.source = self.target = Era.LLVM22
+        self.source = self.target = Version.LLVM22
         self.facts: dict[tuple[Change, Op], Any] = {}
         self.translates = False  # the text was not written for the target, so it may hold what that lacks
         self.fixpoint = False  # a second run must change nothing, whichever version it takes the output for

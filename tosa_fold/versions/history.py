@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeVar
 
-from tosa_fold.eras import clamps, convolutions, leniencies, pads, quantization, unsigned_storage, variables
-from tosa_fold.eras.additions import Ability
-from tosa_fold.eras.change import Change, written
-from tosa_fold.eras.era import ANY, Era, since, until
-from tosa_fold.eras.nan_modes import NanMode
-from tosa_fold.eras.quantization import RESULT, QuantizationInfo, ZeroPoints
-from tosa_fold.eras.respellings import (
+from tosa_fold.ir.graph import Kind, Op
+from tosa_fold.ir.types import BF16, F16, I1, I4, I8, I32, I48, I64, IntegerType, QuantType
+from tosa_fold.numerics.formats import IntFormat
+from tosa_fold.ops import DEFINITIONS, builtin, tosa
+from tosa_fold.versions.change import Change, written
+from tosa_fold.versions.changes import clamps, convolutions, leniencies, pads, quantization, unsigned_storage, variables
+from tosa_fold.versions.changes.nan_modes import NanMode
+from tosa_fold.versions.changes.quantization import RESULT, QuantizationInfo, ZeroPoints
+from tosa_fold.versions.changes.respellings import (
     AttributeRenamed,
     BecameShapes,
     BracketedLists,
@@ -23,12 +25,10 @@ from tosa_fold.eras.respellings import (
     UnsignedCast,
     having,
 )
-from tosa_fold.ir.graph import Kind, Op
-from tosa_fold.ir.types import BF16, F16, I1, I4, I8, I32, I48, I64, IntegerType, QuantType
-from tosa_fold.numerics.formats import IntFormat
-from tosa_fold.ops import DEFINITIONS, builtin, tosa
+from tosa_fold.versions.features import Feature
+from tosa_fold.versions.version import ANY, Version, since, until
 
-_, V19, V20, V21, V22, V24_ATTRDICT, V24 = Era
+_, V19, V20, V21, V22, V24_ATTRDICT, V24 = Version
 
 _CONVOLUTIONS = (tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.transpose_conv2d)
 _WINDOWED = (tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.avg_pool2d, tosa.max_pool2d)
@@ -111,7 +111,9 @@ _NEW_OPS = {
         reshape_block_scaled row_gather_block_scaled""",
     V24: "argmin",
 }
-FIRST_ERA: dict[Kind, Era] = {DEFINITIONS[f"tosa.{name}"]: era for era in _NEW_OPS for name in _NEW_OPS[era].split()}
+FIRST_VERSION: dict[Kind, Version] = {
+    DEFINITIONS[f"tosa.{name}"]: version for version in _NEW_OPS for name in _NEW_OPS[version].split()
+}
 
 
 def _has_other_ranks(op: Op) -> bool:
@@ -181,43 +183,43 @@ def _requantizes(op: Op) -> bool:
     return op.operands[0].type.element is not op.type.element
 
 
-ABILITIES = [
-    Ability(since(V21), "unranked indices", _has_unranked_indices, tosa.gather, tosa.scatter, is_sign=True),
-    Ability(ANY ^ 1 << V20, "an unranked operand", _has_no_rank, tosa.mul),
-    Ability(ANY ^ 1 << V21, "operands of different element types", _mixes_elements, tosa.matmul),
-    Ability(ANY ^ 1 << V21, "a bias for an unknown number of channels", _has_open_channels, tosa.transpose_conv2d),
-    Ability(until(V20), "a kernel of unknown size between known ones", _has_open_kernel_only, tosa.transpose_conv2d),
-    Ability(until(V20), "multipliers for an unknown number of channels", _scales_open_channels, tosa.rescale),
-    Ability(
+FEATURES = [
+    Feature(since(V21), "unranked indices", _has_unranked_indices, tosa.gather, tosa.scatter, is_sign=True),
+    Feature(ANY ^ 1 << V20, "an unranked operand", _has_no_rank, tosa.mul),
+    Feature(ANY ^ 1 << V21, "operands of different element types", _mixes_elements, tosa.matmul),
+    Feature(ANY ^ 1 << V21, "a bias for an unknown number of channels", _has_open_channels, tosa.transpose_conv2d),
+    Feature(until(V20), "a kernel of unknown size between known ones", _has_open_kernel_only, tosa.transpose_conv2d),
+    Feature(until(V20), "multipliers for an unknown number of channels", _scales_open_channels, tosa.rescale),
+    Feature(
         until(V19) | since(V24_ATTRDICT),
         "an acc_type that TOSA 1.0 lacks for its input",
         _has_other_accumulator,
         *_CONVOLUTIONS,
     ),
-    Ability(since(V22), "i1 elements", _clamps_booleans, tosa.clamp),
-    Ability(until(V20) | since(V24), "a shift of quantized elements", _shifts_quantized, tosa.mul),
-    Ability(until(V20), "a result that is quantized otherwise than its input", _requantizes, tosa.negate),
-    Ability(
+    Feature(since(V22), "i1 elements", _clamps_booleans, tosa.clamp),
+    Feature(until(V20) | since(V24), "a shift of quantized elements", _shifts_quantized, tosa.mul),
+    Feature(until(V20), "a result that is quantized otherwise than its input", _requantizes, tosa.negate),
+    Feature(
         until(V22),
         "a result that is quantized otherwise than its input",
         _requantizes,
         tosa.avg_pool2d,
         tosa.avg_pool2d_adaptive,
     ),
-    Ability(since(V21), "an unranked operand", _has_no_rank, *_CONVOLUTIONS, tosa.pad),
-    Ability(since(V21), "integer weights other than i4 and i8", _has_wide_weights, *_CONVOLUTIONS),
-    Ability(since(V21), "elements other than i8, i16, f16, bf16 and f32", _has_rare_elements, tosa.avg_pool2d),
-    Ability(since(V22), "i64 operands", _has_i64, tosa.intdiv, is_sign=True),
-    Ability(since(V22), "i64 indices", _has_i64, tosa.gather, tosa.scatter, is_sign=True),
-    Ability(since(V22), "a tosa.target_env", lambda op: "tosa.target_env" in op.attrs, builtin.module, is_sign=True),
-    Ability(since(V24_ATTRDICT), "acc_type bf16", lambda op: op["acc_type"] is BF16, *having("acc_type"), is_sign=True),
-    Ability(since(V24), "acc_type i64", lambda op: op["acc_type"] is I64, *having("acc_type"), is_sign=True),
-    Ability(since(V24), "operands of a rank other than 3", _has_other_ranks, tosa.matmul, is_sign=True),
-    Ability(since(V24), "a batch that is broadcast", _has_unequal_batches, tosa.matmul),
-    Ability(since(V24), "a visibility", lambda op: "sym_visibility" in op.props, tosa.variable, is_sign=True),
+    Feature(since(V21), "an unranked operand", _has_no_rank, *_CONVOLUTIONS, tosa.pad),
+    Feature(since(V21), "integer weights other than i4 and i8", _has_wide_weights, *_CONVOLUTIONS),
+    Feature(since(V21), "elements other than i8, i16, f16, bf16 and f32", _has_rare_elements, tosa.avg_pool2d),
+    Feature(since(V22), "i64 operands", _has_i64, tosa.intdiv, is_sign=True),
+    Feature(since(V22), "i64 indices", _has_i64, tosa.gather, tosa.scatter, is_sign=True),
+    Feature(since(V22), "a tosa.target_env", lambda op: "tosa.target_env" in op.attrs, builtin.module, is_sign=True),
+    Feature(since(V24_ATTRDICT), "acc_type bf16", lambda op: op["acc_type"] is BF16, *having("acc_type"), is_sign=True),
+    Feature(since(V24), "acc_type i64", lambda op: op["acc_type"] is I64, *having("acc_type"), is_sign=True),
+    Feature(since(V24), "operands of a rank other than 3", _has_other_ranks, tosa.matmul, is_sign=True),
+    Feature(since(V24), "a batch that is broadcast", _has_unequal_batches, tosa.matmul),
+    Feature(since(V24), "a visibility", lambda op: "sym_visibility" in op.props, tosa.variable, is_sign=True),
 ]
 
-Entry = TypeVar("Entry", Change, Ability)
+Entry = TypeVar("Entry", Change, Feature)
 
 
 def by_kind(entries: Iterable[Entry]) -> dict[Kind, list[Entry]]:

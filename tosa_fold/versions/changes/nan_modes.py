@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from tosa_fold.eras.change import Change, NoOldForm, Props, written
-from tosa_fold.eras.editor import Editor
 from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import I1
 from tosa_fold.numerics.formats import FloatFormat
 from tosa_fold.ops import tosa
+from tosa_fold.versions.change import Change, NoOldForm, Props, written
+from tosa_fold.versions.editor import Editor
 
 
 def _reads_floats(op: Op) -> bool:

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from tosa_fold.analysis.shapes import ShapeInference
-from tosa_fold.eras.change import (
-    Change,
-    NoNewForm,
-    Props,
-    integers,
-)
-from tosa_fold.eras.editor import Editor
-from tosa_fold.eras.era import Era
 from tosa_fold.ir.attributes import DenseArrayAttr
 from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import I64, QuantType, TensorType, Type
 from tosa_fold.ops import func, tosa
 from tosa_fold.ops.definition import OpDef
+from tosa_fold.versions.change import (
+    Change,
+    NoNewForm,
+    Props,
+    integers,
+)
+from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.version import Version
 
 
 class EqualRanks(Change):
@@ -166,5 +166,5 @@ class UnrankedTable(UnrankedResult):
     """LLVM 20 and 21 compare the result's sizes with the input's, whether or not it has any."""
 
     def lower(self, op: Op, edit: Editor) -> None:
-        if edit.memory.target > Era.LLVM19 and op.operands[0].type.rank is not None:
+        if edit.memory.target > Version.LLVM19 and op.operands[0].type.rank is not None:
             super().lower(op, edit)

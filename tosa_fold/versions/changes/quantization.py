@@ -4,7 +4,12 @@ from __future__ import annotations
 
 import re
 
-from tosa_fold.eras.change import (
+from tosa_fold.ir.attributes import BoolAttr, DenseArrayAttr, DictAttr, NumberAttr, OpaqueAttr
+from tosa_fold.ir.graph import Attributes, Kind, Op, Value
+from tosa_fold.ir.types import I8, I16, I32, I64, IntegerType, Type, tensor
+from tosa_fold.numerics.formats import IntFormat, int_format
+from tosa_fold.ops import tosa
+from tosa_fold.versions.change import (
     Change,
     NoNewForm,
     NoOldForm,
@@ -17,13 +22,8 @@ from tosa_fold.eras.change import (
     take_number,
     written,
 )
-from tosa_fold.eras.editor import Editor
-from tosa_fold.eras.era import Era
-from tosa_fold.ir.attributes import BoolAttr, DenseArrayAttr, DictAttr, NumberAttr, OpaqueAttr
-from tosa_fold.ir.graph import Attributes, Kind, Op, Value
-from tosa_fold.ir.types import I8, I16, I32, I64, IntegerType, Type, tensor
-from tosa_fold.numerics.formats import IntFormat, int_format
-from tosa_fold.ops import tosa
+from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.version import Version
 
 _INFO = "quantization_info"
 _UNSIGNED = ("input_unsigned", "output_unsigned")
@@ -44,8 +44,8 @@ class QuantizationInfo(Change):
 
     names = (_INFO,)
 
-    def __init__(self, era: Era, mnemonic: str, *kinds: Kind, operands: int, **fields: str) -> None:
-        super().__init__(era, *kinds)
+    def __init__(self, version: Version, mnemonic: str, *kinds: Kind, operands: int, **fields: str) -> None:
+        super().__init__(version, *kinds)
         self._mnemonic, self._operands, self._fields = mnemonic, operands, fields
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
@@ -72,8 +72,8 @@ class QuantizationInfo(Change):
 class ZeroPoints(Change):
     """Optional attributes became the last operands. `tensors` gives for each the index of the operand it describes."""
 
-    def __init__(self, era: Era, *kinds: Kind, operands: int, **tensors: int) -> None:
-        super().__init__(era, *kinds)
+    def __init__(self, version: Version, *kinds: Kind, operands: int, **tensors: int) -> None:
+        super().__init__(version, *kinds)
         self.names, self.tensors, self._operands = list(tensors), tensors, operands
 
     def is_old(self, op: Op, props: Attributes) -> bool:

@@ -1,0 +1,1 @@
+"""The differences between versions, a file to a theme. `history` lists them in order."""
