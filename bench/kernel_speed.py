@@ -24,8 +24,7 @@ import numpy as np
 
 from tosa_fold import kernels
 from tosa_fold.ir.data import BLOCK
-from tosa_fold.kernels.blocks import blocks
-from tosa_fold.numerics.arrays import bits_dtype
+from tosa_fold.numerics.arrays import bits_dtype, blocks
 from tosa_fold.numerics.formats import FLOATS, Format, int_format
 
 DTYPES = {"f32": "f4", "f16": "f2", "bf16": ml_dtypes.bfloat16, "f8E4M3FN": ml_dtypes.float8_e4m3fn}
@@ -173,7 +172,7 @@ def fold(op, arrays, attributes, name, shape):
     formats = [format_of(NAMES[each.dtype]) for each in arrays]
     operands = [kernels.Tensor(each.view(bits_dtype(its)), its) for each, its in zip(arrays, formats)]
     results = [kernels.Result(shape, format)]
-    if kernel.nature is not kernels.ELEMENTWISE:
+    if kernel.nature != "elementwise":
         return np.ascontiguousarray(kernels.run(kernel.name, operands, results, attributes)[0].bits)
     bits = np.empty(shape, bits_dtype(format))
     for block in blocks(shape, format.size, BLOCK):

@@ -106,7 +106,7 @@ def test_kernels_that_promise_not_to_decline_on_values_do_not(format):
     numbers = [format.lowest, 0, 1, format.highest] + ([math.nan, -math.inf] if format in FLOATS.values() else [])
     extras = {"tosa.mul": [tensor(I8, [0])], "tosa.negate": [tensor(format, [0])] * 2}
     for name, kernel in KERNELS.items():
-        if kernel.nature is not kernels.ELEMENTWISE or name.endswith(("scale", "table", "select")):
+        if kernel.nature != "elementwise" or name.endswith(("scale", "table", "select")):
             continue
         extra = extras.get(name, [])
         count = kernel.function.__code__.co_argcount - len(extra)

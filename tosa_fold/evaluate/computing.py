@@ -43,7 +43,7 @@ def check_meaning(op: Op) -> None:
 def check_effort(op: Op) -> None:
     """Declines an op that would cost too much."""
     kernel = kernels.KERNELS.get(op.kind.name)
-    if kernel is None or kernel.nature is kernels.VIEW:
+    if kernel is None or kernel.nature == "view":
         return
     operands, results = ([shape_of(each.type) for each in values] for values in (op.operands, op.results))
     steps, memory = kernel.cost(operands, results, attributes_of(op))
@@ -94,7 +94,7 @@ def _kept(tensor: Tensor, type: Type, store: Store) -> Elements:
 
 
 def _is_streamed(op: Op, kernel: kernels.Kernel) -> bool:
-    if kernel.nature is not kernels.VIEW and kernel.nature is not kernels.ELEMENTWISE:
+    if kernel.nature != "view" and kernel.nature != "elementwise":
         return False
     types = [each.type for each in (*op.results, *op.operands)]
     if max([each.count or 0 for each in types]) <= _SMALL or not op.type.count or not op.type.rank:
@@ -109,7 +109,7 @@ def _stream(op: Op, kernel: kernels.Kernel, operands: Sequence[Elements], store:
         return kernels.run(kernel.name, tensors, [result], attributes)[0].bits
 
     recipe: Recipe
-    if kernel.nature is kernels.VIEW:
+    if kernel.nature == "view":
         source, parameters = operands[0], [to_tensor(each) for each in operands[1:]]
         recipe = Strided.following(lambda blank: run([Tensor(blank, source.format), *parameters]), source)
         if op.kind is tosa.reshape or op.kind is tosa.identity:

@@ -103,7 +103,7 @@ def _widened_weights(subgraph: Sequence[Op]) -> set[Op]:
         kernel, format = kernels.KERNELS.get(op.kind.name), op.type.format
         if kernel is None or format is None:
             continue
-        if kernel.nature in (kernels.REDUCES, kernels.COMPUTES) and op.kind.name != "tosa.cast_from_block_scaled":
+        if kernel.nature in ("reduces", "general") and op.kind.name != "tosa.cast_from_block_scaled":
             continue
         data = op.operands[kernel.data]
         stored_bits.update(

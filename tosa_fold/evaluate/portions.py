@@ -28,7 +28,7 @@ def run_in_portions(op: Op, operands: Sequence[Elements]) -> Tensor | None:
         return None
     if op.kind is tosa.gather and 0 < operands[1].count * _READ_COST < source.count:
         return _gather(op, *operands)
-    if kernel_of(op).nature is kernels.REDUCES and prod(shape_of(source.type)[: op["axis"]]) > 1:
+    if kernel_of(op).nature == "reduces" and prod(shape_of(source.type)[: op["axis"]]) > 1:
         return _reduce(op, source)
     return None
 

@@ -24,10 +24,10 @@ def fold_splats(op: Op, operands: Sequence[Elements]) -> Elements | None:
     data = operands[kernel.data]
     if not all(each.sole for each in data) or any(has_scales(each.type) for each in (*op.operands, *op.results)):
         return None
-    if kernel.nature in (kernels.VIEW, kernels.MOVES):
+    if kernel.nature in ("view", "moves"):
         if any(each.sole != data[0].sole or each.format is not op.type.format for each in data):
             return None
-        if kernel.nature is kernels.VIEW or op.kind in (tosa.tile, tosa.concat, tosa.pad):
+        if kernel.nature == "view" or op.kind in (tosa.tile, tosa.concat, tosa.pad):
             return Elements(op.type.storage, Bytes(data[0].sole or b""))
     shapes = [shape_of(each.type) for each in operands]
     shrunk = _shrink(op, kernel.nature, shapes[kernel.data])
@@ -41,13 +41,13 @@ def fold_splats(op: Op, operands: Sequence[Elements]) -> Elements | None:
     return to_elements(tensor._replace(bits=tensor.bits.reshape(-1)[:1]), op.type)
 
 
-def _shrink(op: Op, nature: kernels.Nature, data: Sequence[Shape]) -> list[Shape] | None:
+def _shrink(op: Op, nature: str, data: Sequence[Shape]) -> list[Shape] | None:
     """The smallest shapes, of the data operands and then of the result, that give the same number."""
     result = shape_of(op.type)
-    if nature is kernels.ELEMENTWISE:
+    if nature == "elementwise":
         channels_differ = op["per_channel"] and None in (op.operands[1].scalar, op.operands[2].scalar)
         return None if channels_differ else [_only(each) for each in (*data, result)]
-    if nature is kernels.REDUCES:
+    if nature == "reduces":
         accumulates = op.kind in (tosa.reduce_sum, tosa.reduce_product)
         return [_only(data[0], op["axis"] if accumulates else None), _only(result)]
     if op.kind in (tosa.matmul, tosa.matmul_t):

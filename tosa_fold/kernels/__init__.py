@@ -1,42 +1,9 @@
 """What each op computes: NumPy arrays in, arrays out."""
 
-from tosa_fold.kernels import (  # noqa: F401  (loading a module registers its kernels)
-    conversion,
-    convolution,
-    elementwise,
-    fourier,
-    functions,
-    layout,
-    pooling,
-    products,
-    reductions,
-    resize,
-    shapes,
-)
-from tosa_fold.kernels.kernel import (
-    COMPUTES,
-    ELEMENTWISE,
-    KERNELS,
-    MOVES,
-    REDUCES,
-    VIEW,
-    Kernel,
-    Nature,
-    Result,
-    Tensor,
-)
+# Loading a module registers its kernels.
+from tosa_fold.kernels import conversion, convolution, elementwise, fourier, layout, pooling  # noqa: F401, I001
+from tosa_fold.kernels import products, reductions, resize, shapes  # noqa: F401
+from tosa_fold.kernels.kernel import KERNELS, Kernel, Result, Tensor
 from tosa_fold.kernels.running import run
 
-__all__ = [
-    "COMPUTES",
-    "ELEMENTWISE",
-    "KERNELS",
-    "MOVES",
-    "REDUCES",
-    "VIEW",
-    "Kernel",
-    "Nature",
-    "Result",
-    "Tensor",
-    "run",
-]
+__all__ = ["KERNELS", "Kernel", "Result", "Tensor", "run"]

@@ -6,14 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tosa_fold.kernels import integers, scaling
+from tosa_fold.kernels import block_scaling, integers
 from tosa_fold.kernels.integers import I32, as_unsigned, fits, widen, within
 from tosa_fold.kernels.kernel import (
     BLOCK_SCALED,
     BOOLS,
-    COMPUTES,
-    ELEMENTWISE,
-    FIRST,
     FLOATS,
     INTEGERS,
     MX_ELEMENTS,
@@ -36,7 +33,7 @@ def _may_not_fit(operands: Sequence[Format], results: Sequence[Format]) -> bool:
     return isinstance(source, FloatFormat) and target is not BOOL
 
 
-@Kernel("tosa.cast", ELEMENTWISE, BOOLS + NUMBERS + BLOCK_SCALED, may_decline=_may_not_fit)
+@Kernel("tosa.cast", "elementwise", BOOLS + NUMBERS + BLOCK_SCALED, may_decline=_may_not_fit)
 def cast(values: Array, *, input_unsigned: bool, call: Call) -> Array:
     target, is_float = call.result.format, values.dtype.kind == "f"
     if input_unsigned:
@@ -71,17 +68,17 @@ def _saturate(whole: Array, format: IntFormat) -> Array:
     return saturated
 
 
-@Kernel("tosa.cast_from_block_scaled", COMPUTES, MX_ELEMENTS)
+@Kernel("tosa.cast_from_block_scaled", "general", MX_ELEMENTS)
 def cast_from_block_scaled(values: Array, scales: Array) -> Array:
-    return scaling.apply(values, scales)
+    return block_scaling.apply(values, scales)
 
 
-@Kernel("tosa.cast_to_block_scaled", COMPUTES, FLOATS)
+@Kernel("tosa.cast_to_block_scaled", "general", FLOATS)
 def cast_to_block_scaled(numbers: Array, *, call: Call) -> tuple[Array, Array]:
-    return scaling.extract(numbers, call.results[0].format, call.results[1].format)
+    return block_scaling.extract(numbers, call.results[0].format, call.results[1].format)
 
 
-@Kernel("tosa.apply_scale", ELEMENTWISE, INTEGERS, may_decline=always)
+@Kernel("tosa.apply_scale", "elementwise", INTEGERS, may_decline=always)
 def apply_scale(value: Array, multiplier: Array, shift: Array, *, rounding_mode: str, call: Call) -> Array:
     scale32 = call.formats[0].bits <= 32
     scaled = integers.apply_scale(value, multiplier, shift, scale32, rounding_mode == "DOUBLE_ROUND", call)
@@ -100,7 +97,7 @@ def _rescale_side(format: Format, unsigned: bool, zero_point: Array) -> tuple[In
     return format, zero
 
 
-@Kernel("tosa.rescale", ELEMENTWISE, INTEGERS, FIRST, always)
+@Kernel("tosa.rescale", "elementwise", INTEGERS, slice(1), always)
 def rescale(
     values: Array,
     multiplier: Array,
@@ -133,7 +130,7 @@ def rescale(
     return scaled.clip(np.int64(target.lowest), np.int64(target.highest), out=scaled)
 
 
-@Kernel("tosa.table", ELEMENTWISE, INTEGERS, FIRST, lambda operands, results: operands[0].bits == 16)
+@Kernel("tosa.table", "elementwise", INTEGERS, slice(1), lambda operands, results: operands[0].bits == 16)
 def table(values: Array, entries: Array, *, call: Call) -> Array:
     names = [format.name for format in (*call.formats, call.result.format)]
     require(names in (["i8", "i8", "i8"], ["i16", "i16", "i32"]), f"it has no defined meaning for {', '.join(names)}")

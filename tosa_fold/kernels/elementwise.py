@@ -1,19 +1,19 @@
-"""Arithmetic, bitwise and logical ops, comparisons and select.
+"""Arithmetic, transcendental, bitwise and logical ops, comparisons and select.
 
 Narrow floats arrive as f32, which has over twice their digits: rounding its sum, product or quotient again is correct.
 """
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
-from tosa_fold.kernels.extrema import larger, smaller
 from tosa_fold.kernels.integers import I32, as_unsigned, bit_length, fits, is_sum, within, zero_point
 from tosa_fold.kernels.kernel import (
     BOOLS,
-    ELEMENTWISE,
-    FIRST,
-    FIRST_TWO,
     FLOATS,
     INTEGERS,
     MX_ELEMENTS,
@@ -27,9 +27,12 @@ from tosa_fold.kernels.kernel import (
 from tosa_fold.numerics.arrays import Array, values_dtype
 from tosa_fold.numerics.formats import Number
 
+_ERF_STEPS = 256  # nodes of the table in each unit
+_ERF_END = 6  # from here on, erf rounds to 1
+
 
 def _plain(name: str, function: np.ufunc, types: tuple[str, ...]) -> None:
-    register = Kernel(f"tosa.{name}", ELEMENTWISE, types)
+    register = Kernel(f"tosa.{name}", "elementwise", types)
     register((lambda values: function(values)) if function.nin == 1 else (lambda a, b: function(*_alike(a, b))))
 
 
@@ -54,7 +57,7 @@ _plain("floor", np.floor, FLOATS)
 _plain("reciprocal", np.reciprocal, FLOATS)
 
 
-@Kernel("tosa.add", ELEMENTWISE, NUMBERS, may_decline=on_integers)
+@Kernel("tosa.add", "elementwise", NUMBERS, may_decline=on_integers)
 def add(a: Array, b: Array, *, call: Call) -> Array:
     total: Array = np.add(*_alike(a, b))
     if a.dtype.kind != "f":
@@ -62,7 +65,7 @@ def add(a: Array, b: Array, *, call: Call) -> Array:
     return total
 
 
-@Kernel("tosa.sub", ELEMENTWISE, NUMBERS, may_decline=on_integers)
+@Kernel("tosa.sub", "elementwise", NUMBERS, may_decline=on_integers)
 def sub(a: Array, b: Array, *, call: Call) -> Array:
     rest: Array = np.subtract(*_alike(a, b))
     if a.dtype.kind != "f":
@@ -70,7 +73,7 @@ def sub(a: Array, b: Array, *, call: Call) -> Array:
     return rest
 
 
-@Kernel("tosa.mul", ELEMENTWISE, BOOLS + NUMBERS, FIRST_TWO, lambda operands, results: operands[0].name == "i32")
+@Kernel("tosa.mul", "elementwise", BOOLS + NUMBERS, slice(2), lambda operands, results: operands[0].name == "i32")
 def mul(a: Array, b: Array, shifts: Array, *, call: Call) -> Array:
     _alike(a, b)
     shift = shifts.item()
@@ -87,7 +90,7 @@ def mul(a: Array, b: Array, shifts: Array, *, call: Call) -> Array:
     return product
 
 
-@Kernel("tosa.intdiv", ELEMENTWISE, INTEGERS, may_decline=always)
+@Kernel("tosa.intdiv", "elementwise", INTEGERS, may_decline=always)
 def intdiv(a: Array, b: Array, *, call: Call) -> Array:
     _alike(a, b)
     call.expect(b != 0, "division by zero")
@@ -98,14 +101,14 @@ def intdiv(a: Array, b: Array, *, call: Call) -> Array:
     return np.asarray((a - np.fmod(a, b)) // b)  # TOSA truncates, and // floors
 
 
-@Kernel("tosa.abs", ELEMENTWISE, NUMBERS, may_decline=on_integers)
+@Kernel("tosa.abs", "elementwise", NUMBERS, may_decline=on_integers)
 def absolute(values: Array, *, call: Call) -> Array:
     if values.dtype.kind == "i":
         call.expect(values != call.integer.lowest, f"the absolute value overflows {call.integer}")
     return np.abs(values)
 
 
-@Kernel("tosa.negate", ELEMENTWISE, NUMBERS, FIRST, on_integers)
+@Kernel("tosa.negate", "elementwise", NUMBERS, slice(1), on_integers)
 def negate(values: Array, input_zp: Array, output_zp: Array, *, call: Call) -> Array:
     offset = zero_point(input_zp, call.formats[0]) + zero_point(output_zp, call.result.format)
     if values.dtype.kind == "f":
@@ -117,28 +120,36 @@ def negate(values: Array, input_zp: Array, output_zp: Array, *, call: Call) -> A
     return -values
 
 
-@Kernel("tosa.maximum", ELEMENTWISE, NUMBERS)
+@Kernel("tosa.maximum", "elementwise", NUMBERS)
 def maximum(a: Array, b: Array, *, nan_mode: str) -> Array:
-    _alike(a, b)
-    return larger(a, b, nan_mode)
+    return _settle(np.maximum(*_alike(a, b)), a, b, nan_mode)
 
 
-@Kernel("tosa.minimum", ELEMENTWISE, NUMBERS)
+@Kernel("tosa.minimum", "elementwise", NUMBERS)
 def minimum(a: Array, b: Array, *, nan_mode: str) -> Array:
-    _alike(a, b)
-    return smaller(a, b, nan_mode)
+    return _settle(np.minimum(*_alike(a, b)), b, a, nan_mode)
 
 
-@Kernel("tosa.clamp", ELEMENTWISE, NUMBERS)
+def _settle(result: Array, on_tie: Array, other: Array, nan_mode: str) -> Array:
+    """Chooses between two zeros, which NumPy leaves to the processor, and passes over NaN if asked to."""
+    if result.dtype.kind == "f":
+        np.copyto(result, on_tie, where=on_tie == other)
+        if nan_mode == "IGNORE":
+            np.copyto(result, on_tie, where=np.isnan(other))
+            np.copyto(result, other, where=np.isnan(on_tie))
+    return result
+
+
+@Kernel("tosa.clamp", "elementwise", NUMBERS)
 def clamp(values: Array, *, min_val: Number, max_val: Number, nan_mode: str, call: Call) -> Array:
     bounds = [min_val, max_val]
     if values.dtype.kind != "f":  # a signless attribute may stand for an unsigned bound
         bounds = [call.integer.decode(call.integer.encode(bound)) for bound in bounds]
     require(bounds[0] <= bounds[1], "the bounds are NaN or out of order")
     low, high = np.array(bounds, values.dtype)
-    if values.dtype.kind != "f":
-        return values.clip(low, high)
     clamped = values.clip(low, high)
+    if values.dtype.kind != "f":
+        return clamped
     if nan_mode == "IGNORE":
         np.copyto(clamped, low, where=np.isnan(values))
     if low == 0:  # which of two zeros wins is not left to the processor
@@ -148,12 +159,12 @@ def clamp(values: Array, *, min_val: Number, max_val: Number, nan_mode: str, cal
     return clamped
 
 
-@Kernel("tosa.select", ELEMENTWISE, BOOLS + INTEGERS + MX_ELEMENTS, copies=lambda attributes: True)
+@Kernel("tosa.select", "elementwise", BOOLS + INTEGERS + MX_ELEMENTS, copies=lambda attributes: True)
 def select(condition: Array, on_true: Array, on_false: Array) -> Array:
     return np.where((condition & 1).view(bool), on_true, on_false)
 
 
-@Kernel("tosa.clz", ELEMENTWISE, INTEGERS)
+@Kernel("tosa.clz", "elementwise", INTEGERS)
 def clz(values: Array, *, call: Call) -> Array:
     return call.formats[0].bits - bit_length(as_unsigned(values, call.formats[0]))
 
@@ -164,19 +175,67 @@ def _distance(values: Array, amount: Array, call: Call) -> Array:
     return amount
 
 
-@Kernel("tosa.logical_left_shift", ELEMENTWISE, INTEGERS, may_decline=always)
+@Kernel("tosa.logical_left_shift", "elementwise", INTEGERS, may_decline=always)
 def logical_left_shift(values: Array, amount: Array, *, call: Call) -> Array:
     return values << _distance(values, amount, call)
 
 
-@Kernel("tosa.logical_right_shift", ELEMENTWISE, INTEGERS, may_decline=always)
+@Kernel("tosa.logical_right_shift", "elementwise", INTEGERS, may_decline=always)
 def logical_right_shift(values: Array, amount: Array, *, call: Call) -> Array:
     return as_unsigned(values, call.integer) >> as_unsigned(_distance(values, amount, call), call.integer)
 
 
-@Kernel("tosa.arithmetic_right_shift", ELEMENTWISE, INTEGERS, may_decline=always)
+@Kernel("tosa.arithmetic_right_shift", "elementwise", INTEGERS, may_decline=always)
 def arithmetic_right_shift(values: Array, amount: Array, *, round: bool, call: Call) -> Array:
     shifted: Array = values >> _distance(values, amount, call)
     if round:
         shifted += (values >> amount - 1) & (amount > 0)
     return shifted
+
+
+@cache
+def _erf_series() -> Array:
+    """The first six Taylor coefficients at each node, highest first. Derivatives of erf are Hermite functions."""
+    nodes = np.arange(_ERF_END * _ERF_STEPS + 1) / _ERF_STEPS
+    previous, derivative = 0 * nodes, np.exp(-nodes * nodes) * (2 / math.sqrt(math.pi))
+    rows = [np.array([math.erf(node) for node in nodes.tolist()])]
+    for order in range(1, 6):
+        rows.append(derivative / math.factorial(order))
+        previous, derivative = derivative, -2 * (nodes * derivative + (order - 1) * previous)
+    return np.array(rows[::-1])
+
+
+def erf(values: Array) -> Array:
+    distance = np.minimum(np.abs(values), _ERF_END)
+    steps = np.rint(distance * _ERF_STEPS)
+    distance -= steps / _ERF_STEPS
+    node = steps.astype(np.intp)  # any node will do for a NaN
+    highest, *others = _erf_series()
+    total: Array = highest.take(node, mode="clip")
+    for coefficients in others:
+        total *= distance
+        total += coefficients.take(node, mode="clip")
+    return np.copysign(total, values, out=total)
+
+
+def _in_f64(name: str, function: Callable[[Array], Array]) -> None:
+    """Registers a transcendental function. It is computed in f64, so that the result is rounded once."""
+    Kernel(f"tosa.{name}", "elementwise", FLOATS)(lambda values: function(values.astype(np.float64, copy=False)))
+
+
+_in_f64("cos", np.cos)
+_in_f64("erf", erf)
+_in_f64("exp", np.exp)
+_in_f64("log", np.log)
+_in_f64("rsqrt", lambda values: 1 / np.sqrt(values))
+_in_f64("sigmoid", lambda values: 1 / (1 + np.exp(-values)))
+_in_f64("sin", np.sin)
+_in_f64("tanh", np.tanh)
+
+
+@Kernel("tosa.pow", "elementwise", FLOATS, may_decline=always)
+def power(base: Array, exponent: Array, *, call: Call) -> Array:
+    call.expect(np.isfinite(base).all() and np.isfinite(exponent).all(), "a base or an exponent is not finite")
+    call.expect(base >= 0, "a base is negative")
+    call.expect(base.all() or (base > 0) | (exponent > 0), "zero is raised to a power that is not positive")
+    return np.power(base, exponent, dtype=np.float64)

@@ -7,24 +7,23 @@ from math import prod
 
 import numpy as np
 
-from tosa_fold.kernels.blocks import blocks
-from tosa_fold.kernels.kernel import COMPUTES, FLOATS, Attributes, Kernel, Shape, always, require
-from tosa_fold.numerics.arrays import Array
+from tosa_fold.kernels.kernel import FLOATS, Attributes, Kernel, Shape, always, require
+from tosa_fold.numerics.arrays import Array, blocks
 
+_MOST_VALUES = 1 << 28  # complex ones in memory: all spectra, and the temporaries of one
 _MOST_TERMS = 1 << 28  # that `_add_non_finite` may sum
 
 
-def _cost(operands: Sequence[Shape], results: Sequence[Shape], attributes: Attributes) -> tuple[int, int]:
-    count, image = prod(operands[0]), prod(operands[0][1:])
-    return count * image.bit_length(), 16 * count + 48 * image
+def _stages(shapes: Sequence[Shape], attributes: Attributes) -> int:
+    return prod(shapes[0][1:]).bit_length()
 
 
-@Kernel("tosa.fft2d", COMPUTES, FLOATS, may_decline=always, cost=_cost)
+@Kernel("tosa.fft2d", "general", FLOATS, may_decline=always, terms=_stages)
 def fft2d(real: Array, imaginary: Array, *, inverse: bool) -> tuple[Array, Array]:
     return _transform(real, imaginary, inverse)
 
 
-@Kernel("tosa.rfft2d", COMPUTES, FLOATS, may_decline=always, cost=_cost)
+@Kernel("tosa.rfft2d", "general", FLOATS, may_decline=always, terms=_stages)
 def rfft2d(real: Array) -> tuple[Array, Array]:
     return _transform(real, None, False)
 
@@ -32,6 +31,7 @@ def rfft2d(real: Array) -> tuple[Array, Array]:
 def _transform(real: Array, imaginary: Array | None, inverse: bool) -> tuple[Array, Array]:
     count, height, width = real.shape
     require(height.bit_count() == width.bit_count() == 1, "a size is not a power of two")
+    require(real.size + 3 * height * width <= _MOST_VALUES, "the images are too large")
     parts = [real] if imaginary is None else [real, imaginary]
     finite = np.isfinite(real) & np.isfinite(parts[-1])
     spectra = np.empty((count, height, width // 2 + 1 if imaginary is None else width), np.complex128)
@@ -55,7 +55,7 @@ def _add_non_finite(
     _, height, width = real.shape
     require(where[0].size * spectra[0].size <= _MOST_TERMS, "too many values are not finite")
     for (part,) in blocks(where[0].shape, spectra[0].size):
-        image, y, x = (each[part, None, None] for each in where)
+        image, y, x = (index[part, None, None] for index in where)
         turn_y, turn_x = y * np.arange(height)[:, None] % height, x * np.arange(spectra.shape[2]) % width
         angle = (-2 if inverse else 2) * np.pi * (turn_y / height + turn_x / width)
         cos, sin, a = np.cos(angle), np.sin(angle), real[image, y, x]

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tosa_fold.kernels.blocks import blocks
 from tosa_fold.kernels.kernel import Call, require
-from tosa_fold.numerics.arrays import Array, values_dtype, wrap
+from tosa_fold.numerics.arrays import Array, blocks, values_dtype, wrap
 from tosa_fold.numerics.formats import Format, IntFormat, int_format
 
 I32, I64 = int_format(32), int_format(64)
@@ -38,7 +37,7 @@ def as_unsigned(values: Array, format: Format) -> Array:
 
 
 def bit_length(values: Array) -> Array:
-    """Of values that are not negative."""
+    """How many bits each value needs. None is negative."""
     smeared = values.copy()
     for step in range((8 * values.itemsize - 1).bit_length()):
         smeared |= smeared >> (1 << step)
@@ -64,7 +63,7 @@ def is_sum(total: Array, a: Array, b: Array) -> Any:
 
 
 def checked_sum(terms: Array, format: IntFormat, call: Call) -> Array:
-    """Along the last axis, every partial sum of which has to fit the format."""
+    """Sums along the last axis. Every partial sum has to fit the format."""
     dtype = values_dtype(format)
     if not call.lenient and magnitude(terms) * terms.shape[-1] > format.highest:
         for block in blocks(terms.shape[:-1], terms.shape[-1]):

@@ -7,9 +7,8 @@ under their MLIR names, and `call`. It returns values, which `run` rounds or wra
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from enum import Enum
 from math import prod
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -19,13 +18,11 @@ from tosa_fold.numerics.formats import BOOL, MXINT8, FloatFormat, Format, IntFor
 
 Shape = tuple[int, ...]
 Attributes = Mapping[str, Any]
-Cost = Callable[[Sequence[Shape], Sequence[Shape], Attributes], tuple[int, int]]
-Risk = Callable[[Sequence[Format], Sequence[Format]], bool]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Tensor(NamedTuple):
-    """`scales` belongs to a block-scaled type: one for each block of the last axis."""
+    """An operand or a result, as raw elements. A block-scaled one has `scales`, one for each block of its last axis."""
 
     bits: Array
     format: Format
@@ -33,22 +30,14 @@ class Tensor(NamedTuple):
 
 
 class Result(NamedTuple):
+    """The type that a result has to have."""
+
     shape: Shape
     format: Format
     scale_format: Format | None = None
 
 
-class Nature(Enum):
-    """What a caller may assume, to compute less or later."""
-
-    ELEMENTWISE = "broadcasts its data operands, so it can run on any part of them"
-    VIEW = "rearranges elements of any dtype, and copies none where NumPy has a view"
-    MOVES = "each element of the result is a copy of an element of a data operand"
-    REDUCES = "works along `axis`, whatever the sizes of the other axes"
-    COMPUTES = "nothing"
-
-
-ELEMENTWISE, VIEW, MOVES, REDUCES, COMPUTES = Nature
+WRONG_SHAPE = "the result's shape is not the one that it computes"
 
 # Families of element types. Integers are signed or unsigned, of 2 to 64 bits.
 BOOLS, INTEGERS, FLOATS, BLOCK_SCALED = ("i1",), ("integers",), ("floats",), ("block-scaled",)
@@ -82,8 +71,8 @@ class Call(NamedTuple):
         return self.result.format
 
     def require_shape(self, shape: Sequence[int]) -> None:
-        """For a shape that follows from operands, which the verifier may not have seen as constants."""
-        require(tuple(shape) == self.result.shape, "the result's shape is not the one that it computes")
+        """Declines unless the result has this shape. The verifier may not have seen the operands as constants."""
+        require(tuple(shape) == self.result.shape, WRONG_SHAPE)
 
     def expect(self, condition: Any, reason: str) -> None:
         """A REQUIRE of the specification without which there still is a natural answer, given to a lenient call."""
@@ -97,10 +86,6 @@ def require(condition: Any, reason: str) -> None:
         raise Declined(reason)
 
 
-def never(operands: Sequence[Format], results: Sequence[Format]) -> bool:
-    return False
-
-
 def always(operands: Sequence[Format], results: Sequence[Format]) -> bool:
     return True
 
@@ -109,37 +94,40 @@ def on_integers(operands: Sequence[Format], results: Sequence[Format]) -> bool:
     return isinstance(operands[0], IntFormat)
 
 
-def linear_cost(operands: Sequence[Shape], results: Sequence[Shape], attributes: Attributes) -> tuple[int, int]:
-    """A step for each element of the largest tensor, and room for that as f64."""
-    largest = max(map(prod, [*operands, *results]))
-    return largest, 8 * largest
-
-
-FIRST, FIRST_TWO, FIRST_AND_THIRD, ALL = slice(1), slice(2), slice(0, 3, 2), slice(None)
-
-
 class Kernel:
-    """
+    """The function that computes an op, and what a caller may assume about it, to compute less or later.
+
+    `nature` is one of:
+        "elementwise": it broadcasts its data operands, so it can run on any part of them;
+        "view": it rearranges elements of any dtype, and copies none where NumPy has a view;
+        "moves": each element of the result is a copy of an element of a data operand;
+        "reduces": it works along `axis`, whatever the sizes of the other axes;
+        "general": none of these.
     `types`: the families of element types that its data operands may have.
     `data`: the operands that carry data, as against parameters such as zero points, shapes, tables and indices.
-    `may_decline(operand formats, result formats)`: whether that can depend on the values of the data operands.
-    `cost(operand shapes, result shapes, attributes)`: steps of arithmetic, and bytes of working memory.
+    `may_decline(operand formats, result formats)`: whether declining can depend on the values of the data operands.
+    `terms(operand shapes, attributes)`: how many steps of arithmetic go into one element of the result.
     `copies(attributes)`: whether it takes and gives the data's bits, not its values.
     """
 
     def __init__(
         self,
         name: str,
-        nature: Nature,
+        nature: Literal["elementwise", "view", "moves", "reduces", "general"],
         types: tuple[str, ...],
-        data: slice = ALL,
-        may_decline: Risk = never,
-        cost: Cost = linear_cost,
+        data: slice = slice(None),
+        may_decline: Callable[[Sequence[Format], Sequence[Format]], bool] = lambda operands, results: False,
+        terms: Callable[[Sequence[Shape], Attributes], int] = lambda shapes, attributes: 1,
         copies: Callable[[Attributes], bool] | None = None,
     ) -> None:
         self.name, self.nature, self.types, self.data = name, nature, types, data
-        self.may_decline, self.cost = may_decline, cost
-        self.copies = copies or (lambda attributes: nature in (VIEW, MOVES))
+        self.may_decline, self.terms = may_decline, terms
+        self.copies = copies or (lambda attributes: nature in ("view", "moves"))
+
+    def cost(self, operands: Sequence[Shape], results: Sequence[Shape], attributes: Attributes) -> tuple[int, int]:
+        """Its steps of arithmetic, and its bytes of working memory: room for the largest tensor as f64."""
+        largest = max(map(prod, [*operands, *results]))
+        return max(largest, sum(map(prod, results[:1])) * self.terms(operands, attributes)), 8 * largest
 
     def __call__(self, function: Function) -> Function:
         """Registers the function as this kernel."""

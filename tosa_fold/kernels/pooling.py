@@ -7,43 +7,28 @@ from math import prod
 
 import numpy as np
 
-from tosa_fold.kernels.extrema import extreme
 from tosa_fold.kernels.integers import I32, apply_scale, checked_sum, zero_point
-from tosa_fold.kernels.kernel import (
-    COMPUTES,
-    FIRST,
-    NUMBERS,
-    Attributes,
-    Call,
-    Kernel,
-    Shape,
-    linear_cost,
-    on_integers,
-    require,
-)
+from tosa_fold.kernels.kernel import NUMBERS, Attributes, Call, Kernel, Shape, on_integers, require
 from tosa_fold.kernels.products import centred
-from tosa_fold.kernels.windows import Group, sliding, windows
+from tosa_fold.kernels.reductions import extreme
+from tosa_fold.kernels.windows import Group, Sizes, sliding, windows
 from tosa_fold.numerics.arrays import Array, values_dtype
 
-Sizes = Sequence[int]
-_MOST_STEPS = 1 << 34  # for the adaptive pools, whose kernel `_cost` cannot see
+_MOST_STEPS = 1 << 34  # for the adaptive pools, whose kernel is not known from types
 
 
-def _cost(operands: Sequence[Shape], results: Sequence[Shape], attributes: Attributes) -> tuple[int, int]:
-    steps, memory = linear_cost(operands, results, attributes)
-    kernel = attributes.get("kernel", (1, 1))
-    return max(steps, prod(results[0]) * prod(kernel)), memory + 32 * max(results[0][1:3]) * max(kernel)
+def _window_size(shapes: Sequence[Shape], attributes: Attributes) -> int:
+    return prod(attributes.get("kernel", ()))
 
 
 def _axes(images: Array, kernel: Sizes, stride: Sizes, pad: Sizes, call: Call) -> list[list[Group]]:
     require(max(pad[:2]) < kernel[0] and max(pad[2:]) < kernel[1], "the padding is not smaller than the kernel")
     require(all(images.shape[1:3]), "the image is empty")
-    positions = max(call.result.shape[1:3]) * max(kernel)
-    require(max(prod(call.result.shape) * prod(kernel), positions << 9) <= _MOST_STEPS, "the kernel is too large")
+    require(prod(call.result.shape) * prod(kernel) <= _MOST_STEPS, "the kernel is too large")
     return sliding(images.shape[1:3], kernel, pad, stride, (1, 1), call)
 
 
-@Kernel("tosa.max_pool2d", COMPUTES, NUMBERS, FIRST, cost=_cost)
+@Kernel("tosa.max_pool2d", "general", NUMBERS, slice(1), terms=_window_size)
 def max_pool2d(images: Array, *, kernel: Sizes, stride: Sizes, pad: Sizes, nan_mode: str, call: Call) -> Array:
     result = np.empty(call.result.shape, images.dtype)
     for where, _, patches in windows(images, _axes(images, kernel, stride, pad, call)):
@@ -51,13 +36,13 @@ def max_pool2d(images: Array, *, kernel: Sizes, stride: Sizes, pad: Sizes, nan_m
     return result
 
 
-@Kernel("tosa.max_pool2d_adaptive", COMPUTES, NUMBERS, FIRST, cost=_cost)
+@Kernel("tosa.max_pool2d_adaptive", "general", NUMBERS, slice(1), terms=_window_size)
 def max_pool2d_adaptive(images: Array, *geometry: Array, nan_mode: str, call: Call) -> Array:
-    kernel, stride, pad = (each.tolist() for each in geometry)
+    kernel, stride, pad = (sizes.tolist() for sizes in geometry)
     return max_pool2d(images, kernel=kernel, stride=stride, pad=pad, nan_mode=nan_mode, call=call)
 
 
-@Kernel("tosa.avg_pool2d", COMPUTES, NUMBERS, FIRST, on_integers, _cost)
+@Kernel("tosa.avg_pool2d", "general", NUMBERS, slice(1), on_integers, _window_size)
 def avg_pool2d(
     images: Array, input_zp: Array, output_zp: Array, *, kernel: Sizes, stride: Sizes, pad: Sizes, call: Call
 ) -> Array:
@@ -75,13 +60,13 @@ def avg_pool2d(
 
 
 def _divide(sums: Array, count: int, call: Call) -> Array:
-    """By the specification's reciprocal_scale."""
+    """Divides as the specification's reciprocal_scale does."""
     digits = (count - 1).bit_length()
     multiplier = ((1 << 30) + 1 << digits) // count
     return apply_scale(sums, np.array([multiplier]), np.array([30 + digits]), True, False, call)
 
 
-@Kernel("tosa.avg_pool2d_adaptive", COMPUTES, NUMBERS, FIRST, on_integers, _cost)
+@Kernel("tosa.avg_pool2d_adaptive", "general", NUMBERS, slice(1), on_integers, _window_size)
 def avg_pool2d_adaptive(images: Array, input_zp: Array, output_zp: Array, *geometry: Array, call: Call) -> Array:
-    kernel, stride, pad = (each.tolist() for each in geometry)
+    kernel, stride, pad = (sizes.tolist() for sizes in geometry)
     return avg_pool2d(images, input_zp, output_zp, kernel=kernel, stride=stride, pad=pad, call=call)

@@ -3,28 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from math import prod
 
 import numpy as np
 
-from tosa_fold.kernels import scaling
-from tosa_fold.kernels.blocks import blocks
+from tosa_fold.kernels import block_scaling
 from tosa_fold.kernels.integers import checked_sum, fits, is_sum, magnitude, widen, zero_point
 from tosa_fold.kernels.kernel import (
     BLOCK_SCALED,
-    COMPUTES,
-    FIRST_TWO,
     MX_ELEMENTS,
     NUMBERS,
     Attributes,
     Call,
     Kernel,
     Shape,
-    linear_cost,
     on_integers,
     require,
 )
-from tosa_fold.numerics.arrays import Array, decode, encode, values_dtype, wrap
+from tosa_fold.numerics.arrays import Array, blocks, decode, encode, values_dtype, wrap
 from tosa_fold.numerics.formats import FloatFormat, Format
 
 PANEL = 1 << 20  # elements that BLAS gets of each operand at a time
@@ -32,14 +27,14 @@ _PANEL_ROWS = 1024
 
 
 def centred(values: Array, zero: Array, format: Format) -> Array:
-    """With the zero point taken off."""
+    """The values less their zero point."""
     offset = zero_point(zero, format)
     return np.subtract(values, offset, dtype=np.int16) if offset else values
 
 
 def require_one_kind(call: Call, *operands: Array) -> None:
     is_float = isinstance(call.result.format, FloatFormat)
-    require(all(each.dtype.kind in ("f" if is_float else "iu") for each in operands), "it mixes integers and floats")
+    require(all(array.dtype.kind in ("f" if is_float else "iu") for array in operands), "it mixes integers and floats")
 
 
 def ordered_sum(terms: Array, axis: int) -> Array:
@@ -86,7 +81,7 @@ def _float_panel(a: Array, b: Array, bias: Array, call: Call) -> Array:
     a = a.astype(np.float64)
     sums = a @ b.mT
     slack = (a.shape[-1] + 2) * 2.0**-52
-    lengths = [np.sqrt(np.vecdot(each, each)) for each in (a, b)]
+    lengths = [np.sqrt(np.vecdot(rows, rows)) for rows in (a, b)]
 
     def estimate(error: Array) -> tuple[Array, Array]:
         low, high = encode(sums - error + bias, format), encode(sums + error + bias, format)
@@ -121,20 +116,21 @@ def _pairs(a: Array, b: Array, chosen: Array) -> Iterator[tuple[tuple[Array, ...
         yield where, a[(*batch, row)], b[(*batch, column)]
 
 
-def _cost(operands: Sequence[Shape], results: Sequence[Shape], attributes: Attributes) -> tuple[int, int]:
-    return prod(results[0]) * operands[0][-1], linear_cost(operands, results, attributes)[1]
+def _inner_size(shapes: Sequence[Shape], attributes: Attributes) -> int:
+    return shapes[0][-1]
 
 
-@Kernel("tosa.matmul_t", COMPUTES, NUMBERS + BLOCK_SCALED, FIRST_TWO, on_integers, _cost)
-def matmul_t(a: Array, b: Array, a_zp: Array, b_zp: Array, *, call: Call) -> Array:
-    return dot(centred(a, a_zp, call.formats[0]), centred(b, b_zp, call.formats[1]), call)
+@Kernel("tosa.matmul_t", "general", NUMBERS + BLOCK_SCALED, slice(2), on_integers, _inner_size)
+def matmul_t(a: Array, b: Array, *zero_points: Array, call: Call) -> Array:
+    a, b = map(centred, (a, b), zero_points, call.formats)
+    return dot(a, b, call)
 
 
-@Kernel("tosa.matmul", COMPUTES, NUMBERS + BLOCK_SCALED, FIRST_TWO, on_integers, _cost)
-def matmul(a: Array, b: Array, a_zp: Array, b_zp: Array, *, call: Call) -> Array:
-    return matmul_t(a, b.mT, a_zp, b_zp, call=call)
+@Kernel("tosa.matmul", "general", NUMBERS + BLOCK_SCALED, slice(2), on_integers, _inner_size)
+def matmul(a: Array, b: Array, *zero_points: Array, call: Call) -> Array:
+    return matmul_t(a, b.mT, *zero_points, call=call)
 
 
-@Kernel("tosa.matmul_t_block_scaled", COMPUTES, MX_ELEMENTS, cost=_cost)
+@Kernel("tosa.matmul_t_block_scaled", "general", MX_ELEMENTS, terms=_inner_size)
 def matmul_t_block_scaled(a: Array, a_scales: Array, b: Array, b_scales: Array, *, call: Call) -> Array:
-    return dot(scaling.apply(a, a_scales), scaling.apply(b, b_scales), call)
+    return dot(block_scaling.apply(a, a_scales), block_scaling.apply(b, b_scales), call)

@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import numpy as np
 
-from tosa_fold.kernels.blocks import blocks
-from tosa_fold.kernels.extrema import extreme
 from tosa_fold.kernels.integers import checked_sum
-from tosa_fold.kernels.kernel import BOOLS, NUMBERS, REDUCES, Call, Kernel, on_integers, require
-from tosa_fold.numerics.arrays import Array
+from tosa_fold.kernels.kernel import BOOLS, NUMBERS, Call, Kernel, on_integers, require
+from tosa_fold.numerics.arrays import Array, blocks
 
 
-@Kernel("tosa.reduce_all", REDUCES, BOOLS)
+@Kernel("tosa.reduce_all", "reduces", BOOLS)
 def reduce_all(values: Array, *, axis: int) -> Array:
     return np.asarray(values.all(axis, keepdims=True))
 
 
-@Kernel("tosa.reduce_any", REDUCES, BOOLS)
+@Kernel("tosa.reduce_any", "reduces", BOOLS)
 def reduce_any(values: Array, *, axis: int) -> Array:
     return np.asarray(values.any(axis, keepdims=True))
 
 
-@Kernel("tosa.reduce_sum", REDUCES, NUMBERS, may_decline=on_integers)
+@Kernel("tosa.reduce_sum", "reduces", NUMBERS, may_decline=on_integers)
 def reduce_sum(values: Array, *, axis: int, call: Call) -> Array:
     rows = np.moveaxis(values, axis, -1)
     if values.dtype.kind != "f":
@@ -32,25 +30,37 @@ def reduce_sum(values: Array, *, axis: int, call: Call) -> Array:
     return np.expand_dims(sums, axis)
 
 
-@Kernel("tosa.reduce_product", REDUCES, BOOLS + NUMBERS)
+@Kernel("tosa.reduce_product", "reduces", BOOLS + NUMBERS)
 def reduce_product(values: Array, *, axis: int) -> Array:
     """Integers wrap, as in a mul."""
     return np.asarray(values.prod(axis, np.float64 if values.dtype.kind == "f" else values.dtype, keepdims=True))
 
 
-def _extreme(pick: np.ufunc, values: Array, axis: int, nan_mode: str) -> Array:
+def extreme(pick: np.ufunc, values: Array, axis: int, nan_mode: str) -> Array:
+    """Reduces with np.maximum, under which the first of equal values wins, or np.minimum, under which the last does."""
     require(values.shape[axis], "the axis is empty")
-    return extreme(pick, values, axis, nan_mode)
+    result: Array = pick.reduce(values, axis, keepdims=True)
+    if values.dtype.kind != "f":
+        return result
+    if nan_mode == "IGNORE" and np.isnan(result).any():
+        nans = np.isnan(values)
+        result = pick.reduce(np.where(nans, -np.inf if pick is np.maximum else np.inf, values), axis, keepdims=True)
+        result[nans.all(axis, keepdims=True)] = np.nan
+    if not result.all():
+        ordered = values if pick is np.maximum else np.flip(values, axis)
+        first_zero = np.take_along_axis(ordered, (ordered == 0).argmax(axis, keepdims=True), axis)
+        np.copyto(result, first_zero, where=result == 0)
+    return result
 
 
-@Kernel("tosa.reduce_max", REDUCES, NUMBERS)
+@Kernel("tosa.reduce_max", "reduces", NUMBERS)
 def reduce_max(values: Array, *, axis: int, nan_mode: str) -> Array:
-    return _extreme(np.maximum, values, axis, nan_mode)
+    return extreme(np.maximum, values, axis, nan_mode)
 
 
-@Kernel("tosa.reduce_min", REDUCES, NUMBERS)
+@Kernel("tosa.reduce_min", "reduces", NUMBERS)
 def reduce_min(values: Array, *, axis: int, nan_mode: str) -> Array:
-    return _extreme(np.minimum, values, axis, nan_mode)
+    return extreme(np.minimum, values, axis, nan_mode)
 
 
 def _position(pick: np.ufunc, values: Array, axis: int, nan_mode: str, call: Call) -> Array:
@@ -64,11 +74,11 @@ def _position(pick: np.ufunc, values: Array, axis: int, nan_mode: str, call: Cal
     return np.asarray(positions)
 
 
-@Kernel("tosa.argmax", REDUCES, NUMBERS)
+@Kernel("tosa.argmax", "reduces", NUMBERS)
 def argmax(values: Array, *, axis: int, nan_mode: str, call: Call) -> Array:
     return _position(np.maximum, values, axis, nan_mode, call)
 
 
-@Kernel("tosa.argmin", REDUCES, NUMBERS)
+@Kernel("tosa.argmin", "reduces", NUMBERS)
 def argmin(values: Array, *, axis: int, nan_mode: str, call: Call) -> Array:
     return _position(np.minimum, values, axis, nan_mode, call)

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tosa_fold.kernels.blocks import blocks
 from tosa_fold.kernels.integers import fits
-from tosa_fold.kernels.kernel import BLOCK_SCALED, BOOLS, COMPUTES, FIRST, NUMBERS, Call, Kernel, on_integers, require
-from tosa_fold.numerics.arrays import Array
+from tosa_fold.kernels.kernel import BLOCK_SCALED, BOOLS, NUMBERS, WRONG_SHAPE, Call, Kernel, on_integers, require
+from tosa_fold.numerics.arrays import Array, blocks
+
+_TYPES = BOOLS + NUMBERS + BLOCK_SCALED
 
 
 class _Axis(NamedTuple):
-    """Each output lies `part / unit` of the way from the input `before` to the input `after`."""
+    """Where the outputs lie along one axis: `part / unit` of the way from the input `before` to the input `after`."""
 
     before: Array
     after: Array
@@ -24,9 +25,9 @@ class _Axis(NamedTuple):
         return np.where(2 * self.part >= self.unit, self.after, self.before)
 
     def interpolate(self, images: Array, axis: int, some: slice = slice(None)) -> Array:
-        """In f64 or i64. Integers are left multiplied by the unit."""
+        """Blends neighbouring inputs, in f64 or i64. Integers are left multiplied by the unit."""
         part = self.part[some].reshape(-1, *[1] * (3 - axis))
-        weights = [each / self.unit if images.dtype.kind == "f" else each for each in (self.unit - part, part)]
+        weights = [share / self.unit if images.dtype.kind == "f" else share for share in (self.unit - part, part)]
         blend: Array = images.take(self.before[some], axis) * weights[0]
         blend += images.take(self.after[some], axis) * weights[1]
         return blend
@@ -38,19 +39,12 @@ def _axis(size: int, outputs: int, numerator: int, denominator: int, offset: int
     require(-numerator <= offset < 16 * numerator, "an offset is out of range")
     require(-16 * numerator <= border < numerator, "a border is out of range")
     travel = (size - 1) * numerator - offset + border
-    require(travel == (outputs - 1) * denominator, "the result's shape is not the one that it computes")
+    require(travel == (outputs - 1) * denominator, WRONG_SHAPE)
     index, part = np.divmod(np.arange(outputs) * denominator + offset, numerator)
     return _Axis(np.maximum(index, 0), np.minimum(index + 1, size - 1), part, numerator)
 
 
-@Kernel(
-    "tosa.resize",
-    COMPUTES,
-    BOOLS + NUMBERS + BLOCK_SCALED,
-    FIRST,
-    on_integers,
-    copies=lambda given: given["mode"] != "BILINEAR",
-)
+@Kernel("tosa.resize", "general", _TYPES, slice(1), on_integers, copies=lambda attrs: attrs["mode"] != "BILINEAR")
 def resize(images: Array, scale: Array, offset: Array, border: Array, *, mode: str, call: Call) -> Array:
     ratios = zip(scale[::2].tolist(), scale[1::2].tolist(), offset.tolist(), border.tolist())
     y, x = (
@@ -60,10 +54,8 @@ def resize(images: Array, scale: Array, offset: Array, border: Array, *, mode: s
         return images[:, y.nearest()[:, None], x.nearest()]
     require(call.result.scale_format is None, "block-scaled values cannot be interpolated")
     is_float = images.dtype.kind == "f"
-    require(
-        is_float or (images.itemsize <= 2 and call.result.format.bits >= 32),
-        "only i8 and i16 interpolate, into i32 or i48",
-    )
+    widens = images.itemsize <= 2 and call.result.format.bits >= 32
+    require(is_float or widens, "only i8 and i16 interpolate, into i32 or i48")
     images = np.ascontiguousarray(images)  # or each `take` would copy a splat anew
     result = np.empty(call.result.shape, np.float64 if is_float else np.int64)
     for batch, rows in blocks(result.shape[:2], max(images.shape[2], result.shape[2]) * result.shape[3]):

@@ -8,14 +8,14 @@ from collections.abc import Callable
 import numpy as np
 
 from tosa_fold.kernels.integers import I64
-from tosa_fold.kernels.kernel import COMPUTES, FIRST, INTEGERS, Call, Kernel, always, require
+from tosa_fold.kernels.kernel import INTEGERS, Call, Kernel, always, require
 from tosa_fold.numerics.arrays import Array
 
 
 def _per_size(
     name: str, function: Callable[..., int], allowed: Callable[..., bool] | None = None, rule: str = ""
 ) -> None:
-    @Kernel(f"tosa.{name}_shape", COMPUTES, INTEGERS, may_decline=always)
+    @Kernel(f"tosa.{name}_shape", "general", INTEGERS, may_decline=always)
     def compute(*shapes: Array) -> Array:
         rows = list(zip(*[shape.tolist() for shape in shapes]))
         require(not allowed or all(allowed(*row) for row in rows), rule)
@@ -40,12 +40,12 @@ _per_size("log2_floor", lambda size: size.bit_length() - 1, *_LOGARITHM)
 _per_size("log2_ceil", lambda size: (size - 1).bit_length(), *_LOGARITHM)
 
 
-@Kernel("tosa.concat_shape", COMPUTES, INTEGERS)
+@Kernel("tosa.concat_shape", "general", INTEGERS)
 def concat_shape(*shapes: Array) -> Array:
     return np.concatenate(shapes)
 
 
-@Kernel("tosa.slice_shape", COMPUTES, INTEGERS, FIRST)
+@Kernel("tosa.slice_shape", "general", INTEGERS, slice(1))
 def slice_shape(shape: Array, start: Array, size: Array, *, call: Call) -> Array:
     first, count = start.item(), size.item()
     require(first >= 0 and count > 0 and first + count <= len(shape), "the slice is out of bounds")
@@ -53,7 +53,7 @@ def slice_shape(shape: Array, start: Array, size: Array, *, call: Call) -> Array
     return shape[first : first + count]
 
 
-@Kernel("tosa.assert_equal_shape", COMPUTES, INTEGERS, may_decline=always)
+@Kernel("tosa.assert_equal_shape", "general", INTEGERS, may_decline=always)
 def assert_equal_shape(a: Array, b: Array, *, allow_broadcast: bool) -> tuple[()]:
     require((a == b) | (((a == 1) | (b == 1)) & allow_broadcast), "the shapes differ")
     return ()

@@ -13,13 +13,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tosa_fold.kernels.blocks import BLOCK, blocks
-from tosa_fold.kernels.kernel import Call, require
-from tosa_fold.numerics.arrays import Array
+from tosa_fold.kernels.kernel import WRONG_SHAPE, Call, require
+from tosa_fold.numerics.arrays import BLOCK_ELEMENTS, Array, blocks
+
+Sizes = Sequence[int]
+_MOST_POSITIONS = 1 << 25  # of a tap under an output, along one axis
 
 
 class Group(NamedTuple):
-    """Along one axis, these outputs read `inputs[output, tap]` through these taps."""
+    """Outputs along one axis that use the same taps of the kernel. `inputs[output, tap]` is where each reads."""
 
     outputs: Array
     taps: slice
@@ -27,7 +29,10 @@ class Group(NamedTuple):
 
 
 def _groups(inputs: Array, present: Array, step: int = 1) -> list[Group]:
-    """`present[output, tap]` says whether a tap falls on the input. Those of one output are `step` apart."""
+    """Groups the outputs by their taps.
+
+    `present[output, tap]` says whether a tap falls on the input. Those of one output are `step` apart.
+    """
     firsts, counts = present.argmax(axis=1), present.sum(axis=1)
     keys = counts * present.shape[1] + firsts
     order = keys.argsort(kind="stable")
@@ -39,14 +44,13 @@ def _groups(inputs: Array, present: Array, step: int = 1) -> list[Group]:
     return groups
 
 
-def sliding(
-    sizes: Sequence[int],
-    kernel: Sequence[int],
-    pad: Sequence[int],
-    stride: Sequence[int],
-    dilation: Sequence[int],
-    call: Call,
-) -> list[list[Group]]:
+def _positions(outputs: int, taps: int) -> tuple[Array, Array]:
+    """The outputs as a column and the taps as a row."""
+    require(outputs * taps <= _MOST_POSITIONS, "the kernel is too large")
+    return np.arange(outputs)[:, None], np.arange(taps)
+
+
+def sliding(sizes: Sizes, kernel: Sizes, pad: Sizes, stride: Sizes, dilation: Sizes, call: Call) -> list[list[Group]]:
     """The groups of each spatial axis of a convolution or a pool."""
     require(
         min(pad) >= 0 and min(*kernel, *stride, *dilation) >= 1, "a padding, kernel, stride or dilation is too small"
@@ -54,29 +58,29 @@ def sliding(
     axes = []
     for axis, (size, taps, outputs) in enumerate(zip(sizes, kernel, call.result.shape[1:])):
         travel = size - 1 + pad[2 * axis] + pad[2 * axis + 1] - (taps - 1) * dilation[axis]
-        require(travel == (outputs - 1) * stride[axis], "the result's shape is not the one that it computes")
-        inputs = np.arange(outputs)[:, None] * stride[axis] + (np.arange(taps) * dilation[axis] - pad[2 * axis])
+        require(travel == (outputs - 1) * stride[axis], WRONG_SHAPE)
+        output, tap = _positions(outputs, taps)
+        inputs = output * stride[axis] + (tap * dilation[axis] - pad[2 * axis])
         axes.append(_groups(inputs, (inputs >= 0) & (inputs < size)))
     return axes
 
 
-def spreading(
-    sizes: Sequence[int], kernel: Sequence[int], pad: Sequence[int], stride: Sequence[int], call: Call
-) -> list[list[Group]]:
+def spreading(sizes: Sizes, kernel: Sizes, pad: Sizes, stride: Sizes, call: Call) -> list[list[Group]]:
     """The groups of each spatial axis of a transposed convolution."""
     axes = []
     for axis, (size, taps, outputs) in enumerate(zip(sizes, kernel, call.result.shape[1:])):
         before, after = pad[2 * axis : 2 * axis + 2]
         require(min(before, after) > -taps and min(taps, stride[axis]) >= 1, "a padding, kernel or stride is too small")
         expected = (size - 1) * stride[axis] + before + after + taps
-        require(outputs == expected, "the result's shape is not the one that it computes")
-        inputs, between = np.divmod(np.arange(outputs)[:, None] - before - np.arange(taps), stride[axis])
+        require(outputs == expected, WRONG_SHAPE)
+        output, tap = _positions(outputs, taps)
+        inputs, between = np.divmod(output - before - tap, stride[axis])
         axes.append(_groups(inputs, (inputs >= 0) & (inputs < size) & (between == 0), stride[axis]))
     return axes
 
 
 def windows(
-    images: Array, axes: Sequence[Sequence[Group]], limit: int = 4 * BLOCK
+    images: Array, axes: Sequence[Sequence[Group]], limit: int = 4 * BLOCK_ELEMENTS
 ) -> Iterator[tuple[tuple[Array, ...], tuple[slice, ...], Array]]:
     """Yields an index of some outputs, one of the taps that they use, and their input: [outputs, taps, channels]."""
     pixels = np.ascontiguousarray(images).reshape(prod(images.shape[:-1]), images.shape[-1])
@@ -90,5 +94,5 @@ def windows(
                 pixel = pixel[:, None, :, None] * size + group.inputs[part, None]
                 pixel = pixel.reshape(prod(pixel.shape[:2]), prod(pixel.shape[2:]))
             grid = np.ix_(members, *[group.outputs[part] for group, part in zip(groups, parts)])
-            where = tuple(each.ravel() for each in np.broadcast_arrays(*grid))
+            where = tuple(index.ravel() for index in np.broadcast_arrays(*grid))
             yield where, tuple(group.taps for group in groups), pixels.take(pixel, axis=0)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,19 @@ from tosa_fold.numerics.formats import BOOL, FloatFormat, Format, IntFormat
 
 Array = np.ndarray[Any, np.dtype[Any]]
 
+BLOCK_ELEMENTS = 1 << 16  # worked on at a time, so that temporaries stay in the cache
 _NATIVE = {"f16": "<f2", "f32": "<f4", "f64": "<f8"}
 _SHORTENED = ("bf16", "tf32")  # the upper bits of an f32
+
+
+def blocks(shape: Sequence[int], weight: int = 1, limit: int = BLOCK_ELEMENTS) -> Iterator[tuple[slice, ...]]:
+    """Covers the shape in order, with about `limit` elements at a time if each position stands for `weight`."""
+    room, cuts = limit // max(weight, 1), []
+    for size in reversed(shape):
+        step = max(room, 1)
+        cuts.append([slice(start, min(start + step, size)) for start in range(0, size, step)])
+        room //= max(size, 1)
+    return product(*reversed(cuts))
 
 
 @cache
@@ -33,7 +46,7 @@ def values_dtype(format: Format) -> np.dtype[Any]:
 
 
 def decode(bits: Array, format: Format) -> Array:
-    """Exact, and a view where the format is one of NumPy's own."""
+    """The numbers that raw elements stand for: exact, and a view where the format is one of NumPy's own."""
     if not bits.ndim:
         return decode(bits.reshape(1), format).reshape(())
     dtype = values_dtype(format)
@@ -52,7 +65,7 @@ def decode(bits: Array, format: Format) -> Array:
 
 
 def encode(values: Array, format: Format) -> Array:
-    """Integers wrap around. Floats are rounded once, to nearest even, whatever the dtype of `values`."""
+    """Raw elements for numbers of any dtype. Integers wrap around, and floats are rounded once, to nearest even."""
     if not values.ndim:
         return encode(values.reshape(1), format).reshape(())
     if values.dtype == values_dtype(format) and format.bits == 8 * values.itemsize:

@@ -42,7 +42,7 @@ class IntFormat(Format):
         return ((pattern - self.lowest) & self.mask) + self.lowest
 
     def encode(self, number: Number) -> int:
-        """Wraps around."""
+        """The bits of a number, which wraps around if it is out of range."""
         return int(number) & self.mask
 
     def holds_all_of(self, other: Format) -> bool:
@@ -53,14 +53,14 @@ _INTEGERS: dict[tuple[int, bool], IntFormat] = {}
 
 
 def int_format(bits: int, signed: bool = True) -> IntFormat:
-    """The same object on every call. A boolean is 0 or 1, so one bit is never signed."""
+    """The format of that width and sign: the same object on every call. One bit is a boolean, never signed."""
     if bits == 1:
         return BOOL
     return _INTEGERS.get((bits, signed)) or _INTEGERS.setdefault((bits, signed), IntFormat(bits, signed))
 
 
 class FloatFormat(Format):
-    """`specials` says which patterns are not numbers.
+    """A binary floating-point format. `specials` says which bit patterns are not numbers.
 
     "ieee": the top exponent holds infinity and NaNs. "nan": all ones is NaN. "nan_zero": minus zero is NaN.
     "finite": none.
@@ -132,8 +132,8 @@ MXINT8 = IntFormat(8, signed=True)  # TOSA's block-scaled integer, whose unit is
 MXINT8.name = "mxint8"
 
 FLOATS = {
-    each.name: each
-    for each in (
+    format.name: format
+    for format in (
         FloatFormat("f64", 11, 52),
         FloatFormat("f32", 8, 23),
         FloatFormat("tf32", 8, 10),

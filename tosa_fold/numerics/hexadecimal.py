@@ -9,7 +9,7 @@ _LONG = 1 << 13  # bytes; below this NumPy's calls cost more than they save
 
 
 def encode(raw: Buffer) -> Buffer:
-    """In upper case."""
+    """The upper-case hex digits of some bytes."""
     if len(raw) < _LONG:
         return binascii.hexlify(raw).upper()
     import numpy as np
@@ -25,7 +25,7 @@ def encode(raw: Buffer) -> Buffer:
 
 
 def decode(digits: Buffer) -> Buffer:
-    """`digits` are known to be hex, in either case."""
+    """The bytes of digits that are known to be hex, in either case."""
     if len(digits) < 2 * _LONG:
         return binascii.unhexlify(digits)
     import numpy as np

@@ -15,10 +15,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tosa_fold.errors import FoldError
+from tosa_fold.errors import Declined, FoldError
 from tosa_fold.ir.data import Buffer
 from tosa_fold.ir.types import IntegerType, Type
-from tosa_fold.numerics.formats import FloatFormat, IntFormat
+from tosa_fold.numerics.arrays import decode, encode
+from tosa_fold.numerics.formats import FloatFormat, IntFormat, int_format
 from tosa_fold.syntax.parser import Token
 from tosa_fold.syntax.tables import tables
 
@@ -39,7 +40,7 @@ def stored(literal: Token, type: Type, shape: tuple[int, ...], pattern_of: Calla
     for block in _blocks(raw):
         patterns = None
         if isinstance(format, FloatFormat):
-            with suppress(FoldError):
+            with suppress(FoldError, Declined):
                 patterns = _floats(block, format, pattern_of)
         else:
             assert isinstance(format, IntFormat)
@@ -108,15 +109,12 @@ def _floats(block: bytes, format: FloatFormat, pattern_of: Callable[[str], int])
         return None
     if (before_points - ord("0") > 9).any() or (before_pluses | 32 != ord("e")).any():
         return None
-    # Among the format's normal numbers, rounding is an addition on the bits. Ties depend on the version.
-    bits, magnitudes, dropped = values.view("<u8"), np.abs(values), 52 - format.fraction_bits
-    half = 1 << dropped >> 1
-    patterns: NDArray[Any] = (magnitudes.view("<u8") + half >> dropped) - (1023 - format.bias << format.fraction_bits)
-    patterns |= (bits >> 63) * format.sign_bit
+    patterns = decode(encode(values, format), int_format(format.bits, signed=False)).astype("<u8")
+    # How a tie rounds depends on the version, and the reader has its own rules outside the normal numbers.
+    bits, magnitudes, half = values.view("<u8"), np.abs(values), 1 << 52 - format.fraction_bits >> 1
     settled = ((magnitudes if format.signed else values) >= 2.0 ** (1 - format.bias)) & (magnitudes <= format.highest)
     if half:
         settled &= bits & 2 * half - 1 != half
-    patterns[bits == 0] = 0
     rest = np.flatnonzero(~settled & (bits != 0)).tolist()
     if rest:
         words = block.decode().split(",")
