@@ -10,7 +10,7 @@ from time import perf_counter
 
 from tosa_fold import syntax, versions
 from tosa_fold.errors import FoldError, UsageError
-from tosa_fold.evaluate.budget import DEFAULT_MAX_GROWTH, Budget, Overspent
+from tosa_fold.evaluate.budget import ATTEMPTS, DEFAULT_MAX_GROWTH, Budget, Overspent
 from tosa_fold.evaluate.evaluator import Evaluator
 from tosa_fold.files.input import FileInput, Input
 from tosa_fold.files.output import Printed
@@ -110,11 +110,10 @@ class Job:
         return pieces
 
     def _fold(self, source: Source) -> Pieces:
-        *hopeful, frugal = Budget.plans(self._max_growth)
-        for budgets in hopeful:
+        for attempt in ATTEMPTS[:-1]:
             with suppress(Overspent):
-                return self._fold_within(budgets, source)
-        return self._fold_within(frugal, source)
+                return self._fold_within(attempt, source)
+        return self._fold_within(ATTEMPTS[-1], source)
 
     def _read(self, source: Source, emit: versions.Version | None = None) -> tuple[syntax.Document, versions.Spelling]:
         with self.stage("Parser"):
@@ -125,7 +124,7 @@ class Job:
             verify(document.module)
         return document, spelling
 
-    def _fold_within(self, budgets: list[Budget], source: Source) -> Pieces:
+    def _fold_within(self, attempt: Sequence[bool], source: Source) -> Pieces:
         options, statistics = self._options, self.statistics
         self._drop_modules()
         document, spelling = self._read(source, self._emit)
@@ -134,10 +133,11 @@ class Job:
         if shapes := options.get("input_shapes"):
             from tosa_fold.rules.input_shapes import fix_input_shapes
 
-            context = Context(Evaluator(module, self._store, Budget(0), False), lambda kind: True, Counter())
+            context = Context(Evaluator(Budget(module, 0), self._store, False), lambda kind: True, Counter())
             fix_input_shapes(module, {name: tuple(shape) for name, shape in shapes.items()}, Rewriter(context))
-        for budget in budgets:
-            evaluator = Evaluator(module, self._store, budget, keeps_resources=self._is_full)
+        for is_frugal in attempt:
+            budget = Budget(module, self._max_growth, is_frugal)
+            evaluator = Evaluator(budget, self._store, keeps_resources=self._is_full)
             self._run_passes(document, spelling, Context(evaluator, spelling.knows, fired))
         after = Census.of(module)
         if self._is_full:  # rules that copy a weight add to the model too

@@ -76,4 +76,4 @@ class FullJob:
         """Whether the functions may have more to do."""
         drivers = [Driver(scope, self.rules, rewriter) for scope in scopes(root) if scope.kind is builtin.module]
         changed = [driver.sweep(sweep) for driver in drivers for sweep in self.rules.module_sweeps]
-        return rewriter.context.evaluator.recount_blobs() or any(changed)
+        return rewriter.context.budget.may_free_more() or any(changed)

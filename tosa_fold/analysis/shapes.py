@@ -108,8 +108,7 @@ class ShapeInference:
             return
         operands, found = self._best(op.operands), None
         if op.kind is tosa.dim:
-            shape = operands[0].type.shape or ()
-            size = shape[op.axis] if 0 <= op.axis < len(shape) else None
+            size = tosa.dim_size(op, operands[0].type.shape)
             found = None if size is None else [Elements.of([size], op.type)]
         elif accepts_refinement(op) and all(operand.constant for operand in operands):
             trial = Op(op.kind, operands, [op.type], op.props, position=op.position)

@@ -9,7 +9,7 @@ import numpy as np
 
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate.interpreter import find_symbol
-from tosa_fold.evaluate.limits import check_cost
+from tosa_fold.evaluate.budget import check_cost
 from tosa_fold.evaluate.tensors import shape_of, to_result
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import ShapeType, Type, has_scales
@@ -89,7 +89,7 @@ def _sizes_around(op: Op) -> list[int]:
     for value in (*op.operands, *op.results):
         sizes += filter(None, value.ints or () if isinstance(value.type, ShapeType) else value.type.shape or ())
     if op.kind is tosa.slice:
-        sizes += map(sum, zip(op.operands[1].ints or (), op.operands[2].ints or ()))
+        sizes += map(sum, zip(op.start.ints or (), op.size.ints or ()))
     if op.results and op.type.count:
         sizes += [size for size in range(1, min(op.type.count, 1024) + 1) if op.type.count % size == 0]
     return [size for size in sizes if 0 < size <= _LARGEST_SIZE]
@@ -114,6 +114,6 @@ def _copies(user: Op, index: int) -> list[Value]:
     """The values that hold the numbers of an operand."""
     if user.kind in _PASSING_ON:
         return user.results
-    owner = find_symbol(user, user["callee"]) if user.kind is func.call else user
+    owner = find_symbol(user, user.callee) if user.kind is func.call else user
     index -= user.kind is tosa.cond_if
     return [block.arguments[index] for block in owner.blocks() if 0 <= index < len(block.arguments)]

@@ -1,40 +1,47 @@
-"""How much folding may add to a model: for one value, and for all of them together."""
+"""What folding may cost: how much it may add to a model, and how much work one fold may take."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from weakref import WeakKeyDictionary
 
 from tosa_fold.errors import Declined, FoldError
+from tosa_fold.ir.elements import Blob, Elements
+from tosa_fold.ir.graph import Op, Value
 
 DEFAULT_MAX_GROWTH = 1 << 20
+MAX_MEMORY = 4 << 30  # bytes
+MAX_STEPS = 1 << 35  # multiply-adds, or elements visited
 _TOTAL_FACTOR = 16
 _NEGLIGIBLE = 256  # bytes; about what the text of the op that goes takes
 
+# To stop folding at the total would leave the rest to a second run, so the folds that grow are all done or none is.
+# A job tries these in turn until one is not `Overspent`. Each says, for each time that the passes run, whether they
+# are frugal. A frugal run may lower the total, by sharing equal ops and dropping dead ones.
+ATTEMPTS = ((False,), (True, False), (True,))
+
 
 class Overspent(FoldError):
-    """The folds together add too much, so the run has to start over with a stricter budget."""
+    """The folds together add too much, so the job has to start over."""
 
 
 class Budget:
-    """A folded value may grow by `max_growth` bytes, and all together by 16 times that.
+    """Lets a folded value of one module grow by `max_growth` bytes, and all together by 16 times that.
 
-    To stop folding at the total would leave the rest to a second run. So if the folds that grow do not all fit, none
-    of them is done: the run starts over, frugally.
+    A frugal budget lets next to nothing grow. `limit` is what holds for one value either way.
     """
 
-    def __init__(self, max_growth: float, is_frugal: bool = False) -> None:
-        self.max_growth = max_growth
+    def __init__(self, module: Op, max_growth: float, is_frugal: bool = False) -> None:
+        self._module, self.max_growth = module, max_growth
         self._negligible = min(max_growth / 64, _NEGLIGIBLE)
-        self.limit = self._negligible if is_frugal else max_growth  # of one value
+        self.limit = self._negligible if is_frugal else max_growth
         self._total = math.inf if is_frugal else _TOTAL_FACTOR * max_growth
-        self._spent = 0
-
-    @staticmethod
-    def plans(max_growth: float) -> list[list[Budget]]:
-        """What to try in turn, each a budget for each run of the job. Sharing and dead code may shrink the total."""
-        frugal = Budget(max_growth, is_frugal=True)
-        return [[Budget(max_growth)], [frugal, Budget(max_growth)], [frugal]]
+        self.spent = 0
+        self._awaited: dict[Op, Blob] = {}  # ops that kept a fold in another function from freeing their blob
 
     def refusal(self, growth: int) -> Declined | None:
         """Why one value may not grow by this many bytes."""
@@ -45,17 +52,76 @@ class Budget:
             return Declined(f"all folds together would add more than {total}", "--max-growth=inf")
         return None
 
-    def check_fits(self, growths: Iterable[int]) -> None:
-        """Raises `Overspent` unless folds that grow by these amounts can still be done."""
-        self.check_total(self._spent + self._counted(growths))
+    def spent_after(self, growths: Iterable[int]) -> int:
+        """What `spent` comes to with folds that grow by these amounts. Raises `Overspent`."""
+        return self.check_total(self.spent + sum([growth for growth in growths if growth > self._negligible]))
 
-    def spend(self, growths: Iterable[int]) -> None:
-        self._spent += self._counted(growths)
-
-    def _counted(self, growths: Iterable[int]) -> int:
-        return sum([growth for growth in growths if growth > self._negligible])
-
-    def check_total(self, growth: int) -> None:
-        """Raises `Overspent`."""
+    def check_total(self, growth: int) -> int:
         if growth > self._total:
             raise Overspent("the folds together exceed their budget")
+        return growth
+
+    def may_copy(self, constant: Value, uses: int) -> bool:
+        """Whether `uses` of a constant's uses may read a changed copy: it is small, or its data then goes."""
+        elements = constant.constant
+        if elements is None or elements.data is None:
+            return False
+        return elements.size <= self.limit or not any(islice(self.readers(constant), uses, None))
+
+    def readers(self, constant: Value) -> Iterator[Op]:
+        """The ops that keep a constant's data in the model: one for each use of it, or of another with its blob."""
+        yield from (user for user, _ in constant.uses)
+        blob = constant.constant and constant.constant.blob
+        if blob is None or constant.op is None:
+            return
+        holders = self.holders.get(blob) or deque()
+        while holders and holders[0].block is None:
+            holders.popleft()
+        for holder in holders:
+            if holder is not constant.op and _is_live(holder):
+                if _function_of(holder) is not _function_of(constant.op):
+                    self._awaited[holder] = blob
+                yield from (user for user, _ in holder.result.uses) if holder.kind.is_constant else (holder,)
+
+    @cached_property
+    def holders(self) -> WeakKeyDictionary[Blob, deque[Op]]:
+        """The ops that name each blob, and some that have been erased since."""
+        holders = WeakKeyDictionary[Blob, deque[Op]]()
+        for op in self._module.walk():
+            for held in (*op.props.values(), *op.attrs.values()):
+                if type(held) is Elements and held.blob:
+                    holders.setdefault(held.blob, deque()).append(op)
+        return holders
+
+    def add_constant(self, constant: Op) -> None:
+        """Keeps `holders` up to date."""
+        elements = constant.result.constant
+        if elements and elements.blob and "holders" in vars(self):
+            self.holders.setdefault(elements.blob, deque()).append(constant)
+
+    def may_free_more(self) -> bool:
+        """Whether, since the last call, a function has let go of a blob that a fold in another one could now free."""
+        awaited, self._awaited = self._awaited, {}
+        blobs = {blob for holder, blob in awaited.items() if not _is_live(holder)}
+        return any(_is_live(holder) for blob in blobs for holder in self.holders[blob])
+
+
+def stays_narrow(bits: int, count: int) -> bool:
+    """Whether a weight that is widened at run time keeps the type that it is stored in."""
+    return count > 100 if 1 < bits <= 8 else count > 4096 and 8 < bits <= 16
+
+
+def check_cost(steps: int, memory: int) -> None:
+    """Declines work that is far beyond what real models bring."""
+    if memory > MAX_MEMORY:
+        raise Declined(f"it needs {memory / 2**30:.3g} GiB of working memory, and the limit is {MAX_MEMORY >> 30} GiB")
+    if steps > MAX_STEPS:
+        raise Declined(f"it needs {steps:.2g} steps of arithmetic, and the limit is {MAX_STEPS:.2g}")
+
+
+def _is_live(holder: Op) -> bool:
+    return holder.block is not None and (not holder.kind.is_constant or bool(holder.result.uses))
+
+
+def _function_of(op: Op) -> Op | None:
+    return next((owner for owner in op.ancestors() if owner.kind.isolated), None)

@@ -42,12 +42,12 @@ def largest_difference(before: Op, after: Op, agreement: Agreement) -> float:
         except Declined as declined:
             raise FoldError(f"--check cannot make the arguments: {declined.reason}", old.position) from None
         except MemoryError:
-            raise FoldError(f"--check ran out of memory for the data of @{old['sym_name']}", old.position) from None
+            raise FoldError(f"--check ran out of memory for the data of @{old.sym_name}", old.position) from None
     return largest
 
 
 def _entry_points(module: Op) -> list[Op]:
-    return [op for op in module.walk() if op.kind is func.func and op.blocks() and op["sym_visibility"] != "private"]
+    return [op for op in module.walk() if op.kind is func.func and op.blocks() and op.sym_visibility != "private"]
 
 
 class _Run:
@@ -114,7 +114,7 @@ def _compare_results(function: Op, expected: Sequence[Tensor], actual: _Run, agr
         raise FoldError(actual.refusal("output"), function.position)
     largest = 0.0
     for index, (old, new) in enumerate(zip(expected, actual.results, strict=True)):
-        what = f"--check failed: result {index} of @{function['sym_name']}"
+        what = f"--check failed: result {index} of @{function.sym_name}"
         if old.bits.shape != new.bits.shape:
             raise FoldError(f"{what} has the shape {new.bits.shape}, and had {old.bits.shape}", function.position)
         for was, now in [(old.scales, new.scales), (old, new)] if old.scales and new.scales else [(old, new)]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from tosa_fold import kernels
 from tosa_fold.errors import Declined, FoldError
-from tosa_fold.evaluate.limits import MAX_ITERATIONS, check_cost
+from tosa_fold.evaluate.budget import check_cost
 from tosa_fold.evaluate.tensors import attributes_of, kernel_of, shape_of, to_elements, to_result, to_tensor
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Region, Value
@@ -19,11 +19,12 @@ from tosa_fold.ops.slots import compatible
 from tosa_fold.ops.symbols import Symbols
 from tosa_fold.ops.verifier import spec_violation
 
+_MAX_ITERATIONS = 10_000  # of all the loops in one folded op; calls count too
 _MAX_DEPTH = 100  # of calls and regions
 
 
 class Interpreter:
-    """Raises `Declined` for what it cannot run, and `failed` is then that op.
+    """Computes values op by op. It raises `Declined` for an op that it cannot run, and `failed` is then that op.
 
     When `checking`, it gives the natural answer where the specification leaves one open, and work has no limit.
     """
@@ -48,40 +49,40 @@ class Interpreter:
         if kind is tosa.while_loop:
             return self._loop(op, list(operands))
         if kind is tosa.dim:
-            return [to_tensor(Elements.of([operands[0].bits.shape[op["axis"]]], op.type))]
+            return [to_tensor(Elements.of([tosa.dim_size(op, operands[0].bits.shape) or 0], op.type))]
         if kind is tensor.cast or kind is quant.scast:
             if not compatible(operands[0].bits.shape, op.type.shape):
                 raise Declined(f"its operand turns out not to be a {op.type}")
             return [operands[0]._replace(format=to_result(op.type, ()).format)]
         if kind is func.call:
             self._count_iteration()
-            return self.call(find_symbol(op, op["callee"]), operands)
+            return self.call(find_symbol(op, op.callee), operands)
         if kind is tosa.variable_write:
             self._variables[op["name"]] = operands[0]
             return []
         if kind is tosa.variable_read:
             return [self._variables.get(op["name"]) or _initial_value(find_symbol(op, op["name"]))]
         kernel = kernel_of(op)
-        results = [to_result(each.type, shape) for each, shape in zip(op.results, _result_shapes(op, operands))]
-        attributes, shapes = attributes_of(op), [each.bits.shape for each in operands]
-        steps, memory = kernel.cost(shapes, [each.shape for each in results], attributes)
+        results = [to_result(value.type, shape) for value, shape in zip(op.results, _result_shapes(op, operands))]
+        attributes, shapes = attributes_of(op), [operand.bits.shape for operand in operands]
+        steps, memory = kernel.cost(shapes, [result.shape for result in results], attributes)
         self._steps += 0 if self._checking else steps
         check_cost(self._steps, memory)
         return kernels.run(kind.name, operands, results, attributes, lenient=self._checking)
 
     def _loop(self, op: Op, carried: list[Tensor]) -> list[Tensor]:
-        shapes = [each.bits.shape for each in carried]
+        shapes = [value.bits.shape for value in carried]
         while _is_true(self._run_region(op.regions[0], carried)[0]):
             self._count_iteration()
             carried = self._run_region(op.regions[1], carried)
-            if [each.bits.shape for each in carried] != shapes:
+            if [value.bits.shape for value in carried] != shapes:
                 raise Declined("a value changes its shape from one iteration to the next, which TOSA forbids")
         return carried
 
     def _count_iteration(self) -> None:
         self._iterations += 1
-        if self._iterations > MAX_ITERATIONS:
-            raise Declined(f"it does not end within {MAX_ITERATIONS:,} iterations or calls")
+        if self._iterations > _MAX_ITERATIONS:
+            raise Declined(f"it does not end within {_MAX_ITERATIONS:,} iterations or calls")
 
     def _run_region(self, region: Region, arguments: Sequence[Tensor]) -> list[Tensor]:
         if len(region) != 1 or self._depth > _MAX_DEPTH:
@@ -94,7 +95,7 @@ class Interpreter:
             if op.kind.is_constant:
                 continue  # read at each use, so that weights do not pile up
             try:
-                operands = [self._value(each) for each in op.operands]
+                operands = [self._value(operand) for operand in op.operands]
                 if op.kind.terminator:
                     break
                 values.update(zip(op.results, self.run(op, operands)))
@@ -103,9 +104,9 @@ class Interpreter:
                 raise failure if isinstance(failure, Declined) else Declined("there is not enough memory") from None
             self.ops_run += 1
             reads.update(op.operands)
-            for each in op.operands:
-                if each.op and each.op.block is block and reads[each] == len(each.uses):
-                    values.pop(each, None)
+            for value in op.operands:
+                if value.op and value.op.block is block and reads[value] == len(value.uses):
+                    values.pop(value, None)
         self._depth -= 1
         return operands
 
@@ -136,21 +137,19 @@ def _initial_value(variable: Op) -> Tensor:
 
 
 def _result_shapes(op: Op, operands: Sequence[Tensor]) -> list[tuple[int, ...]]:
-    """Where types leave sizes open, those that the operands have at run time decide."""
+    """The shapes of an op's results. Where types leave sizes open, those of the operands at run time decide."""
     assert isinstance(op.kind, OpDef)
-    if all(each.type.static is not None for each in (*op.operands, *op.results)):
+    if all(value.type.static is not None for value in (*op.operands, *op.results)):
         if reason := spec_violation(op):
             raise Declined(reason)
-        return [shape_of(each.type) for each in op.results]
+        return [shape_of(result.type) for result in op.results]
     try:
-        shapes, reason = op.kind.verify_and_infer(
-            [_stand_in(*each) for each in zip(op.operands, operands)], op.props, op.results
-        )
+        shapes, reason = op.kind.verify_and_infer(list(map(_stand_in, op.operands, operands)), op.props, op.results)
     except FoldError as error:
         raise Declined(error.message) from None
     if reason:
         raise Declined(reason)
-    return [shape_of(each.type.with_shape(shape)) for each, shape in zip(op.results, shapes)]
+    return [shape_of(result.type.with_shape(shape)) for result, shape in zip(op.results, shapes)]
 
 
 def _stand_in(value: Value, known: Tensor) -> Value:

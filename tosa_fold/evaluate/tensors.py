@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from tosa_fold.errors import Declined
-from tosa_fold.evaluate.limits import MAX_ELEMENTS
 from tosa_fold.ir.data import Buffer, Bytes, Data, load
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import BlockScaledType, Type
 from tosa_fold.kernels import KERNELS, Kernel, Result, Tensor
 from tosa_fold.numerics.arrays import Array, bits_dtype
-from tosa_fold.ops.definition import OpDef
+
+_MAX_ELEMENTS = 1 << 60  # of a splat; NumPy counts its bytes in 63 bits
 
 
 def data_of(elements: Elements) -> Data:
@@ -33,9 +33,9 @@ def shape_of(type: Type) -> tuple[int, ...]:
 
 
 def to_tensor(elements: Elements, shape: tuple[int, ...] | None = None) -> Tensor:
-    """A splat takes no memory, and can be given another `shape`."""
+    """A constant as an array. A splat takes no memory, and can be given another `shape`."""
     shape = shape_of(elements.type) if shape is None else shape
-    if prod(shape) >= MAX_ELEMENTS:
+    if prod(shape) >= _MAX_ELEMENTS:
         raise Declined("an operand has too many elements")
     bits = np.frombuffer(elements.splat or load(data_of(elements)), bits_dtype(elements.format))
     return Tensor(_shaped(bits, shape), elements.format, _scales(elements.type.element, shape))
@@ -59,7 +59,7 @@ def to_bytes(bits: Array) -> Buffer:
 
 
 def to_elements(tensor: Tensor, type: Type) -> Elements:
-    """One element makes a splat."""
+    """An array as a constant. One element makes a splat."""
     element = type.element
     if tensor.scales and isinstance(element, BlockScaledType):
         scales = tuple(tensor.scales.bits.reshape(-1).tolist())
@@ -81,6 +81,5 @@ def kernel_of(op: Op) -> Kernel:
 
 
 def attributes_of(op: Op) -> Mapping[str, Any]:
-    assert isinstance(op.kind, OpDef)
     values = {name: op[name] for name in op.kind.attributes}
     return {name: value.format if isinstance(value, Type) else value for name, value in values.items()}

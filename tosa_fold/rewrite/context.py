@@ -11,7 +11,7 @@ from tosa_fold.ir.graph import Kind
 
 class Context:
     def __init__(self, evaluator: Evaluator, may_build: Callable[[Kind], bool], fired: Counter[str]) -> None:
-        self.evaluator = evaluator
+        self.evaluator, self.budget = evaluator, evaluator.budget
         self.may_build = may_build  # whether the reader of the output knows an op
         self.fired = fired  # how often each rule changed something
         self.keeps_zero_sign = False  # as the full job does without --fast-math

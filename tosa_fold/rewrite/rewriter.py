@@ -113,6 +113,8 @@ class Rewriter:
         assert block is not None
         for op in build.built:
             block.insert(op, before)
+            if op.kind.is_constant:
+                self.context.budget.add_constant(op)
         self._changed(build.built)
         build.built = []
 

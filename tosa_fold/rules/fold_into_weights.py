@@ -11,7 +11,6 @@ from tosa_fold.ir.types import BF16, F16
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rules.copies import may_rewrite
 from tosa_fold.rules.layout.shapes import only_rearranges, rearranged
 from tosa_fold.rules.matching import broadcasts_to, is_float, is_integer
 
@@ -144,7 +143,7 @@ def _as_vectors(build: Builder, steps: list[_Step]) -> list[_Step]:
 
 def _composed(build: Builder, steps: list[_Step], shift: Value | None) -> tuple[Value | None, Value | None]:
     """The scale and shift that do the steps to x + `shift`. Neither, unless both are in range and do not swell."""
-    room = build.context.evaluator.max_growth + sum(
+    room = build.context.budget.limit + sum(
         [_size(step.constant) for step in steps if len(step.constant.uses) <= 1]
     )
     scale = None
@@ -173,9 +172,9 @@ def _shifted(build: Builder, x: Value, shift: Value | None) -> Value:
 
 def _scaled(build: Builder, weights: Value, scale: Value, axes: Sequence[int]) -> Value | None:
     """Weights that are widened at run time are no constant, so they stay narrow."""
-    evaluator = build.context.evaluator
-    scaled = may_rewrite(weights, 1, evaluator) and _times_vector(build, weights, scale, axes)
-    return scaled if scaled and (_size(weights) or _size(scaled) <= evaluator.max_growth) else None
+    budget = build.context.budget
+    scaled = budget.may_copy(weights, 1) and _times_vector(build, weights, scale, axes)
+    return scaled if scaled and (_size(weights) or _size(scaled) <= budget.limit) else None
 
 
 def _output_offset(build: Builder, linear: Op, shift: Value) -> Value | None:

@@ -119,6 +119,5 @@ def drop_true_assertion(op: Op, build: Builder) -> list[Value] | None:
 @rule(tosa.dim)
 def static_dim(op: Op, build: Builder) -> Value | None:
     """The size of a static dimension is a constant."""
-    shape = op.input1.type.shape
-    size = shape[op.axis] if shape else None
+    size = tosa.dim_size(op, op.input1.type.shape)
     return None if size is None else build.shape([size])

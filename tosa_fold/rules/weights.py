@@ -6,7 +6,7 @@ import math
 from collections.abc import Hashable
 from typing import Any
 
-from tosa_fold.evaluate.evaluator import Evaluator, blob_holders
+from tosa_fold.evaluate.budget import Budget
 from tosa_fold.ir.elements import Blob, Elements
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import tensor
@@ -15,7 +15,6 @@ from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
-from tosa_fold.rules.copies import may_rewrite
 
 _REARRANGEMENTS = (tosa.transpose, tosa.reshape, tosa.slice, tosa.reverse)
 
@@ -23,11 +22,11 @@ _REARRANGEMENTS = (tosa.transpose, tosa.reshape, tosa.slice, tosa.reverse)
 @rule(*_REARRANGEMENTS)
 def rearrange_before_widening(op: Op, build: Builder) -> Value | None:
     """A transpose, reshape or slice of a widened weight moves in front of the cast and folds there."""
-    cast, evaluator = op.input1.made_by(tosa.cast), build.context.evaluator
-    if cast is None or evaluator.max_growth == math.inf or not _can_precede(op, cast):
+    cast, budget = op.input1.made_by(tosa.cast), build.context.budget
+    if cast is None or budget.max_growth == math.inf or not _can_precede(op, cast):
         return None
     weight = cast.input
-    if not _adds_little(op, weight, evaluator) and not _is_divided_among_users(cast, evaluator):
+    if not _adds_little(op, weight, budget) and not _is_divided_among_users(cast, budget):
         return None
     moved = build.evaluated(build.like(op, weight, *op.operands[1:], type=op.type.with_element(weight.type.element)))
     return build.like(cast, moved, type=op.type) if moved.constant else None
@@ -42,21 +41,21 @@ def _can_precede(op: Op, cast: Op) -> bool:
     return all(operand.constant for operand in op.operands[1:])
 
 
-def _adds_little(op: Op, weight: Value, evaluator: Evaluator) -> bool:
+def _adds_little(op: Op, weight: Value, budget: Budget) -> bool:
     """Whether the rearranged weight may stand beside the one that it is made from."""
     stored = weight.constant
     assert stored is not None and op.type.count is not None
     names_same_blob = stored.blob is not None and op.kind is tosa.reshape
-    return names_same_blob or op.type.count * stored.format.size <= evaluator.max_growth
+    return names_same_blob or op.type.count * stored.format.size <= budget.limit
 
 
-def _is_divided_among_users(cast: Op, evaluator: Evaluator) -> bool:
+def _is_divided_among_users(cast: Op, budget: Budget) -> bool:
     """Whether the weight goes once all users of its cast have moved, and they take no more than it did."""
     users = cast.result.users
     if not all(_can_precede(user, cast) for user in users):
         return False
     taken = sum([user.type.count or 0 for user in users])
-    return taken <= (cast.type.count or 0) and may_rewrite(cast.input, 1, evaluator)
+    return taken <= (cast.type.count or 0) and budget.may_copy(cast.input, 1)
 
 
 @sweep(of_module=True)
@@ -64,7 +63,8 @@ def transpose_shared_blobs(module: Op, rewriter: Rewriter) -> None:
     """A blob that several functions transpose alike, and use in no other way, is transposed once for all of them."""
     if module.parent is not None or len(scopes(module)) < 3:
         return
-    for blob, holders in blob_holders(module).items():
+    for blob, named in list(rewriter.context.budget.holders.items()):
+        holders = [holder for holder in named if holder.block]
         constants = [holder.result.constant if holder.kind.is_constant else None for holder in holders]
         if len(holders) < 2 or not all(constant and constant.blob is blob for constant in constants):
             continue

@@ -67,7 +67,7 @@ def dim(input1: AtLeast1D, *, axis: Int32, output: Sizes) -> Shape:
 
 def dim_size(op: Op, shape: Shape) -> int | None:
     """What a `tosa.dim` gives for an operand of this shape, if the shape tells."""
-    return shape[op["axis"]] if shape and 0 <= op["axis"] < len(shape) else None
+    return shape[op.axis] if shape and 0 <= op.axis < len(shape) else None
 
 
 def _resolvable(op: Op, _: Symbols) -> None:

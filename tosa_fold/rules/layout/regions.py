@@ -12,7 +12,6 @@ from tosa_fold.ir.types import Type
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rules.copies import may_rewrite
 from tosa_fold.rules.layout.shapes import Perms, only_rearranges, rearranged, reorders
 from tosa_fold.rules.layout.views import ALONG_AN_AXIS, PER_AXIS_OPERANDS, View, data_operands
 
@@ -164,7 +163,7 @@ class LayoutRegion:
             return False
         if elements.blob and not perms:  # a reshaped resource names the same blob
             return True
-        return may_rewrite(source, sum([bridge is None for *_, bridge in edges]), self.rewriter.context.evaluator)
+        return self.rewriter.context.budget.may_copy(source, sum([bridge is None for *_, bridge in edges]))
 
     def _convert(self, op: Op) -> None:
         view, rewriter = self.view, self.rewriter

@@ -9,9 +9,8 @@ import numpy as np
 from tosa_fold import kernels
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate.interpreter import Interpreter
-from tosa_fold.evaluate.limits import check_cost
-from tosa_fold.evaluate.portions import run_in_portions
-from tosa_fold.evaluate.recipes import Mapped, Recipe, Strided
+from tosa_fold.evaluate.budget import check_cost
+from tosa_fold.evaluate.lazy import Mapped, Recipe, Strided, run_in_portions
 from tosa_fold.evaluate.splats import fold_splats
 from tosa_fold.evaluate.tensors import attributes_of, data_of, kernel_of, shape_of, to_elements, to_result, to_tensor
 from tosa_fold.files.store import Store
@@ -20,6 +19,7 @@ from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import Type, has_scales
 from tosa_fold.kernels import Tensor
+from tosa_fold.kernels.kernel import WRONG_SHAPE
 from tosa_fold.kernels.running import MAX_RANK
 from tosa_fold.numerics.arrays import Array, bits_dtype, decode
 from tosa_fold.ops import tosa
@@ -45,32 +45,41 @@ def check_effort(op: Op) -> None:
     kernel = kernels.KERNELS.get(op.kind.name)
     if kernel is None or kernel.nature == "view":
         return
-    operands, results = ([shape_of(each.type) for each in values] for values in (op.operands, op.results))
+    operands, results = ([shape_of(value.type) for value in values] for values in (op.operands, op.results))
     steps, memory = kernel.cost(operands, results, attributes_of(op))
-    is_streamed = _is_streamed(op, kernel) and any(each.type.count == op.type.count for each in op.operands)
+    is_streamed = _is_streamed(op, kernel) and any(value.type.count == op.type.count for value in op.operands)
     check_cost(steps, 0 if is_streamed else memory)
 
 
+def free_result(op: Op, operands: Sequence[Elements]) -> Elements | None:
+    """The result if it takes no data of its own: a splat, or a resource under another shape."""
+    source = operands[0]
+    if source.blob and op.kind in (tosa.reshape, tosa.identity) and not has_scales(source.type):
+        keeps_elements = source.count == op.type.count and source.type.element is op.type.storage.element
+        return source.reshaped(op.type) if keeps_elements else fold_splats(op, operands)
+    return fold_splats(op, operands)
+
+
 def compute(op: Op, operands: Sequence[Elements], store: Store) -> list[Elements]:
-    """All results are inline. Raises `Declined`."""
-    splat = fold_splats(op, operands)
-    if splat:
-        return [splat]
+    """The results of an op that passed `check_meaning`. Raises `Declined`."""
+    if free := free_result(op, operands):
+        return [free]
     check_effort(op)
     kernel = kernels.KERNELS.get(op.kind.name)
     if kernel is None:
-        tensors = Interpreter(checking=False).run(op, [to_tensor(each) for each in operands])
+        tensors = Interpreter(checking=False).run(op, [to_tensor(operand) for operand in operands])
     elif _is_streamed(op, kernel):
         return [Elements(op.type.storage, _stream(op, kernel, operands, store))]
     elif portioned := run_in_portions(op, operands):
         tensors = [portioned]
     else:
-        inputs = [to_tensor(each) for each in operands]
-        tensors = kernels.run(kernel.name, inputs, [to_result(each.type) for each in op.results], attributes_of(op))
-    return [_kept(tensor, result.type, store) for tensor, result in zip(tensors, op.results)]
+        inputs = [to_tensor(operand) for operand in operands]
+        tensors = kernels.run(kernel.name, inputs, [to_result(value.type) for value in op.results], attributes_of(op))
+    return [_as_constant(tensor, result.type, store) for tensor, result in zip(tensors, op.results)]
 
 
 def is_finite(elements: Elements) -> bool:
+    """Whether the data is at hand, and holds no infinity or NaN."""
     data = elements.data
     if data is None or has_scales(elements.type):
         return False
@@ -81,11 +90,11 @@ def is_finite(elements: Elements) -> bool:
     return finite
 
 
-def _kept(tensor: Tensor, type: Type, store: Store) -> Elements:
+def _as_constant(tensor: Tensor, type: Type, store: Store) -> Elements:
     shape = shape_of(type)
     if tensor.bits.shape != shape:
         if tensor.bits.ndim != len(shape) or any(size not in (1, full) for size, full in zip(tensor.bits.shape, shape)):
-            raise Declined("the result's shape is not the one that it computes")
+            raise Declined(WRONG_SHAPE)
         tensor = tensor._replace(bits=np.broadcast_to(tensor.bits, shape))
     if tensor.bits.size and not any(tensor.bits.strides):  # a splat that control flow handed on
         tensor = tensor._replace(bits=tensor.bits.flat[:1])
@@ -94,10 +103,10 @@ def _kept(tensor: Tensor, type: Type, store: Store) -> Elements:
 
 
 def _is_streamed(op: Op, kernel: kernels.Kernel) -> bool:
-    if kernel.nature != "view" and kernel.nature != "elementwise":
+    if kernel.nature not in ("view", "elementwise"):
         return False
-    types = [each.type for each in (*op.results, *op.operands)]
-    if max([each.count or 0 for each in types]) <= _SMALL or not op.type.count or not op.type.rank:
+    types = [value.type for value in (*op.results, *op.operands)]
+    if max([type.count or 0 for type in types]) <= _SMALL or not op.type.count or not op.type.rank:
         return False
     return not any(map(has_scales, types))
 
@@ -110,14 +119,14 @@ def _stream(op: Op, kernel: kernels.Kernel, operands: Sequence[Elements], store:
 
     recipe: Recipe
     if kernel.nature == "view":
-        source, parameters = operands[0], [to_tensor(each) for each in operands[1:]]
+        source, parameters = operands[0], [to_tensor(operand) for operand in operands[1:]]
         recipe = Strided.following(lambda blank: run([Tensor(blank, source.format), *parameters]), source)
         if op.kind is tosa.reshape or op.kind is tosa.identity:
             return data_of(source)
     else:
-        broadcast = [*range(len(operands))[kernel.data], *([1, 2] if op["per_channel"] else [])]
+        broadcast = [*range(len(operands))[kernel.data], *([1, 2] if op.kind is tosa.rescale and op.per_channel else [])]
         recipe = Mapped(result.shape, result.format.size, run, operands, broadcast)
-        if kernel.may_decline([each.format for each in operands], [result.format]):
+        if kernel.may_decline([operand.format for operand in operands], [result.format]):
             return store.keep(recipe)
         recipe.read(0, recipe.width)  # what its types or parameters rule out shows on any element
     is_large = recipe.size > _SMALL * recipe.width

@@ -1,0 +1,121 @@
+"""Folds a subgraph of ops on constants: the free ones at once, and the others as the growth plan allows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from tosa_fold.errors import Declined
+from tosa_fold.evaluate import compute
+from tosa_fold.evaluate.budget import Budget
+from tosa_fold.evaluate.growth import plan_growth
+from tosa_fold.files.store import Store
+from tosa_fold.ir.data import Bytes
+from tosa_fold.ir.elements import INLINE_LIMIT, Blob, Elements
+from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import has_scales
+
+if TYPE_CHECKING:
+    from tosa_fold.evaluate.evaluator import Replace
+
+
+class Folder:
+    """Does the evaluator's work. `reasons` learns why each op that it declines stays."""
+
+    is_finite = staticmethod(compute.is_finite)
+
+    def __init__(self, budget: Budget, store: Store, keeps_resources: bool, reasons: dict[Op, Declined]) -> None:
+        self._budget, self._store, self._keeps_resources, self._reasons = budget, store, keeps_resources, reasons
+        self._failed: set[Op] = set()  # the ops that were computed in vain
+
+    def fold_op(self, op: Op, operands: Sequence[Elements]) -> list[Elements] | None:
+        """The results for these operands, which need not be in the graph; or None, and the reason is noted."""
+        if op in self._failed:
+            return None
+        try:
+            compute.check_meaning(op)
+        except Declined as declined:
+            self._note(op, declined)
+            return None
+        return self._compute(op, operands)
+
+    def fold_subgraph(self, ops: Sequence[Op], replace: Replace) -> None:
+        """`ops` depend on constants alone, and each comes after its operands."""
+        while ops := self._fold_free(ops, replace):
+            wanted = plan_growth(ops, self._budget, self._reasons)
+            spent = self._budget.spent_after(wanted.values())
+            results = self._compute_all(ops, list(wanted))
+            if results is not None:  # or else an op failed, and the plan has to do without it
+                self._budget.spent = spent
+                for op in reversed(wanted):
+                    replace(op, results[op])
+                return
+
+    def _fold_free(self, ops: Sequence[Op], replace: Replace) -> list[Op]:
+        """Folds splats and the reshapes of resources. Returns the other ops that their types do not rule out."""
+        rest: list[Op] = []
+        known: set[Value] = set()
+        for op in ops:
+            operands = [constant for value in op.operands if (constant := value.constant)]
+            if op in self._failed or len(operands) + sum(map(known.__contains__, op.operands)) < len(op.operands):
+                continue
+            try:
+                compute.check_meaning(op)
+                if len(operands) == len(op.operands) and (free := compute.free_result(op, operands)):
+                    replace(op, [free])
+                    continue
+                compute.check_effort(op)
+            except Declined as declined:
+                self._note(op, declined)
+            else:
+                rest.append(op)
+                known.update(op.results)
+        return rest
+
+    def _compute_all(self, ops: Sequence[Op], wanted: Sequence[Op]) -> dict[Op, list[Elements]] | None:
+        """The results of the wanted ops, or None if any op fails. A temporary is dropped after its last use."""
+        readers = Counter(wanted)
+        for op in reversed(ops):
+            if readers[op]:
+                readers.update(_producers(op))
+        results: dict[Op, list[Elements]] = {}
+        for op in ops:
+            if not readers[op] or not all(producer in results for producer in _producers(op)):
+                continue
+            operands = [x.constant or results[x.op][x.op.results.index(x)] for x in op.operands if x.op]
+            if computed := self._compute(op, operands):
+                results[op] = computed
+            for producer in _producers(op):
+                readers[producer] -= 1
+                if not readers[producer]:
+                    del results[producer]
+        return results if all(op in results for op in wanted) else None
+
+    def _compute(self, op: Op, operands: Sequence[Elements]) -> list[Elements] | None:
+        try:
+            results = compute.compute(op, operands, self._store)
+        except Declined as declined:
+            self._failed.add(op)
+            self._note(op, declined)
+            return None
+        blob = max(operands, key=lambda operand: operand.count if operand.blob else -1).blob if operands else None
+        return [self._stored(result, blob) for result in results]
+
+    def _stored(self, result: Elements, blob: Blob | None) -> Elements:
+        """A result in its home: inline, or in a new blob that is named after the largest among the operands."""
+        if result.blob or result.count <= INLINE_LIMIT:
+            return result
+        if result.splat:
+            return Elements(result.type, Bytes(result.splat))
+        if blob is None or not self._keeps_resources or has_scales(result.type):
+            return result
+        alignment = 1 << (result.format.size - 1).bit_length()
+        return Elements(result.type, Blob(blob.name, result.data, max(alignment, blob.alignment), fresh=True))
+
+    def _note(self, op: Op, declined: Declined) -> None:
+        self._reasons[op] = declined.with_traceback(None)  # which would hold on to arrays
+
+
+def _producers(op: Op) -> Iterator[Op]:
+    return (operand.op for operand in op.operands if operand.op and not operand.op.kind.is_constant)
