@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tosa_fold.errors import Declined
-from tosa_fold.evaluate.interpreter import find_symbol
 from tosa_fold.evaluate.budget import check_cost
+from tosa_fold.evaluate.interpreter import find_symbol
 from tosa_fold.evaluate.tensors import shape_of, to_result
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import ShapeType, Type, has_scales

@@ -71,7 +71,7 @@ class Budget:
     def readers(self, constant: Value) -> Iterator[Op]:
         """The ops that keep a constant's data in the model: one for each use of it, or of another with its blob."""
         yield from (user for user, _ in constant.uses)
-        blob = constant.constant and constant.constant.blob
+        blob = constant.constant.blob if constant.constant else None
         if blob is None or constant.op is None:
             return
         holders = self.holders.get(blob) or deque()

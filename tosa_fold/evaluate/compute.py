@@ -8,8 +8,8 @@ import numpy as np
 
 from tosa_fold import kernels
 from tosa_fold.errors import Declined
-from tosa_fold.evaluate.interpreter import Interpreter
 from tosa_fold.evaluate.budget import check_cost
+from tosa_fold.evaluate.interpreter import Interpreter
 from tosa_fold.evaluate.lazy import Mapped, Recipe, Strided, run_in_portions
 from tosa_fold.evaluate.splats import fold_splats
 from tosa_fold.evaluate.tensors import attributes_of, data_of, kernel_of, shape_of, to_elements, to_result, to_tensor
@@ -124,7 +124,8 @@ def _stream(op: Op, kernel: kernels.Kernel, operands: Sequence[Elements], store:
         if op.kind is tosa.reshape or op.kind is tosa.identity:
             return data_of(source)
     else:
-        broadcast = [*range(len(operands))[kernel.data], *([1, 2] if op.kind is tosa.rescale and op.per_channel else [])]
+        per_channel = [1, 2] if op.kind is tosa.rescale and op.per_channel else []  # the multipliers and the shifts
+        broadcast = [*range(len(operands))[kernel.data], *per_channel]
         recipe = Mapped(result.shape, result.format.size, run, operands, broadcast)
         if kernel.may_decline([operand.format for operand in operands], [result.format]):
             return store.keep(recipe)

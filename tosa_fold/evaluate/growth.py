@@ -67,9 +67,10 @@ def plan_growth(ops: Sequence[Op], budget: Budget, reasons: dict[Op, Declined]) 
 def _refusal(node: _Node, widens: bool, budget: Budget) -> Declined | None:
     if widens:
         return Declined("it widens a weight that is stored narrow", "--max-growth=inf")
-    if node.growth > 0 and not node.is_used_outside:
-        return budget.refusal(node.growth) or Declined("it grows, and what is computed from it stays", "--max-growth=inf")
-    return budget.refusal(node.growth)
+    refusal = budget.refusal(node.growth)
+    if refusal is None and node.growth > 0 and not node.is_used_outside:
+        return Declined("it grows, and what is computed from it stays", "--max-growth=inf")
+    return refusal
 
 
 def _nodes(ops: Sequence[Op], budget: Budget) -> list[_Node]:

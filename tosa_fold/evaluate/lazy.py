@@ -11,14 +11,14 @@ import numpy as np
 from tosa_fold import kernels
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate.tensors import attributes_of, data_of, kernel_of, shape_of, to_bytes, to_result, to_tensor
-from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import has_scales
-from tosa_fold.ops import tosa
 from tosa_fold.ir.data import BLOCK, Buffer, Data, load
 from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Op
+from tosa_fold.ir.types import has_scales
 from tosa_fold.kernels import Tensor
 from tosa_fold.kernels.kernel import Shape
 from tosa_fold.numerics.arrays import Array, bits_dtype, decode
+from tosa_fold.ops import tosa
 
 Box = tuple[tuple[int, int], ...]  # the first index and the length along each axis
 

@@ -143,9 +143,7 @@ def _as_vectors(build: Builder, steps: list[_Step]) -> list[_Step]:
 
 def _composed(build: Builder, steps: list[_Step], shift: Value | None) -> tuple[Value | None, Value | None]:
     """The scale and shift that do the steps to x + `shift`. Neither, unless both are in range and do not swell."""
-    room = build.context.budget.limit + sum(
-        [_size(step.constant) for step in steps if len(step.constant.uses) <= 1]
-    )
+    room = build.context.budget.limit + sum([_size(step.constant) for step in steps if len(step.constant.uses) <= 1])
     scale = None
     for kind, _, constant in steps:
         if kind is tosa.mul:
