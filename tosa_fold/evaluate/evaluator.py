@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tosa_fold.evaluate.subgraph import Folder
 
 Replace = Callable[[Op, Sequence[Elements]], object]  # puts constants in the place of an op
+_WIDE = 8  # operands
 
 
 class Evaluator:
@@ -29,6 +30,7 @@ class Evaluator:
     def __init__(self, budget: Budget, store: Store, keeps_resources: bool) -> None:
         self.budget, self._store, self._keeps_resources = budget, store, keeps_resources
         self.reasons: dict[Op, Declined] = {}  # why ops on constants stayed
+        self._blocking: dict[Op, int] = {}  # of wide ops, the operand that was last found not to be constant
 
     @cached_property
     def _folder(self) -> Folder:
@@ -46,23 +48,41 @@ class Evaluator:
         known: set[Value] = set()
         subgraph = []
         for op in ops:
-            if _is_foldable(op, known):
+            if self._is_foldable(op, known):
                 subgraph.append(op)
                 known.update(op.results)
         if subgraph:
             self._folder.fold_subgraph(subgraph, replace)
 
+    def fold_from(self, op: Op, replace: Replace) -> None:
+        """Folds an op on constants and all that becomes constant behind it, without looking at any other op.
+
+        An op that stayed before is left to `fold_all`, which sees all that depends on it.
+        """
+        if op in self.reasons or not self._is_foldable(op, ()):
+            return
+        known, subgraph = set(op.results), [op]
+        for found in subgraph:
+            for user, _ in [use for result in found.results for use in result.uses]:
+                if known.isdisjoint(user.results) and self._is_foldable(user, known):
+                    subgraph.append(user)
+                    known.update(user.results)
+        self._folder.fold_subgraph(subgraph, replace)
+
     def is_finite(self, elements: Elements) -> bool:
         return self._folder.is_finite(elements)
 
-
-def _is_foldable(op: Op, known: Container[Value]) -> bool:
-    """Whether an op is a pure computation on constants and `known` values."""
-    for operand in op.operands:
-        if operand not in known and not operand.constant:
+    def _is_foldable(self, op: Op, known: Container[Value]) -> bool:
+        """Whether an op is a pure computation on constants and `known` values."""
+        operands = op.operands
+        start = self._blocking.get(op, 0) % len(operands) if len(operands) > _WIDE else 0
+        for index in range(start - len(operands), start):
+            if operands[index] not in known and not operands[index].constant:
+                if len(operands) > _WIDE:
+                    self._blocking[op] = index % len(operands)
+                return False
+        if not operands or not op.results or not is_pure(op):
             return False
-    if not op.operands or not op.results or not is_pure(op):
-        return False
-    if op.kind is tosa.cond_if and any(stays_narrow(8, result.type.count or 0) for result in op.results):
-        return False  # it is inlined, and then its ops are judged one by one
-    return not op.regions or all(value.constant for value in captures(op.blocks()))
+        if op.kind is tosa.cond_if and any(stays_narrow(8, result.type.count or 0) for result in op.results):
+            return False  # it is inlined, and then its ops are judged one by one
+        return not op.regions or all(value.constant for value in captures(op.blocks()))
