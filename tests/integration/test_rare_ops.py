@@ -33,7 +33,7 @@ def scaled(program, *shape):
 
 
 def folded(program, *results):
-    return returned_constants(fold_to_fixpoint(program.text(*results), check=True))
+    return returned_constants(fold_to_fixpoint(program.text(*results), check=True, max_growth="inf"))
 
 
 def unscaled(program, pair, shape):

@@ -134,6 +134,6 @@ def _lacks(value: Value, zero: float) -> bool:
     if constant is None or not isinstance(value.type.element, FloatType):
         return False
     pattern = constant.format.encode(zero)
-    if constant.splat is not None:
-        return int.from_bytes(constant.splat, "little") != pattern
-    return constant.count <= _MAX_COUNT and constant.patterns is not None and pattern not in constant.patterns
+    if constant.splat_bytes is not None:
+        return int.from_bytes(constant.splat_bytes, "little") != pattern
+    return constant.count <= _MAX_COUNT and constant.bits is not None and pattern not in constant.bits

@@ -113,7 +113,7 @@ def _widened_weights(ops: Sequence[Op]) -> set[Op]:
         data = op.operands[kernel.data]
         for value in data:
             weight = value.constant
-            if weight and stays_narrow(weight.format.bits, weight.count) and not weight.splat:
+            if weight and stays_narrow(weight.format.bits, weight.count) and not weight.splat_bytes:
                 stored_bits[value] = weight.format.bits
         bits = [stored_bits[value] for value in data if value in stored_bits]
         if bits and stays_narrow(min(bits), op.type.count or 0):

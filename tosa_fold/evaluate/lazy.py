@@ -90,7 +90,7 @@ class Mapped(Recipe):
     ) -> None:
         self._kernel = kernel
         self._operands = [
-            to_tensor(x) if index not in broadcast else to_tensor(x, (1,) * len(shape)) if x.splat else x
+            to_tensor(x) if index not in broadcast else to_tensor(x, (1,) * len(shape)) if x.splat_bytes else x
             for index, x in enumerate(operands)
         ]
         super().__init__(shape, width, [data_of(x) for x in self._operands if isinstance(x, Elements)])
@@ -186,7 +186,7 @@ class Strided(Recipe):
 def run_in_portions(op: Op, operands: Sequence[Elements]) -> Tensor | None:
     """Computes a small result of a large operand without holding all of that. None if there is nothing to gain."""
     source = operands[0]
-    if source.count <= max(PORTION, 2 * (op.type.count or 0)) or source.splat or has_scales(source.type):
+    if source.count <= max(PORTION, 2 * (op.type.count or 0)) or source.splat_bytes or has_scales(source.type):
         return None
     if op.kind is tosa.gather and 0 < operands[1].count * _READ_COST < source.count:
         return _gather(op, *operands)

@@ -21,13 +21,13 @@ def fold_splats(op: Op, operands: Sequence[Elements]) -> Elements | None:
     if kernel is None or len(op.results) != 1 or not op.type.count:
         return None
     data = operands[kernel.data]
-    if not all(operand.sole for operand in data) or any(has_scales(x.type) for x in (*op.operands, *op.results)):
+    if not all(x.scalar_bytes for x in data) or any(has_scales(x.type) for x in (*op.operands, *op.results)):
         return None
     if kernel.nature in ("view", "moves"):
-        if any(operand.sole != data[0].sole or operand.format is not op.type.format for operand in data):
+        if any(x.scalar_bytes != data[0].scalar_bytes or x.format is not op.type.format for x in data):
             return None
         if kernel.nature == "view" or op.kind in (tosa.tile, tosa.concat, tosa.pad):
-            return Elements(op.type.storage, Bytes(data[0].sole or b""))
+            return Elements(op.type.storage, Bytes(data[0].scalar_bytes or b""))
     shapes = [shape_of(operand.type) for operand in operands]
     shrunk = _shrink(op, kernel.nature, shapes[kernel.data])
     if shrunk is None:

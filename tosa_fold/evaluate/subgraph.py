@@ -106,8 +106,8 @@ class Folder:
         """A result in its home: inline, or in a new blob that is named after the largest among the operands."""
         if result.blob or result.count <= INLINE_LIMIT:
             return result
-        if result.splat:
-            return Elements(result.type, Bytes(result.splat))
+        if result.splat_bytes:
+            return Elements(result.type, Bytes(result.splat_bytes))
         if blob is None or not self._keeps_resources or has_scales(result.type):
             return result
         alignment = 1 << (result.format.size - 1).bit_length()

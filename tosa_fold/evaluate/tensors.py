@@ -37,7 +37,7 @@ def to_tensor(elements: Elements, shape: tuple[int, ...] | None = None) -> Tenso
     shape = shape_of(elements.type) if shape is None else shape
     if prod(shape) >= _MAX_ELEMENTS:
         raise Declined("an operand has too many elements")
-    bits = np.frombuffer(elements.splat or load(data_of(elements)), bits_dtype(elements.format))
+    bits = np.frombuffer(elements.splat_bytes or load(data_of(elements)), bits_dtype(elements.format))
     return Tensor(_shaped(bits, shape), elements.format, _scales(elements.type.element, shape))
 
 

@@ -50,7 +50,7 @@ class Elements(Attribute):
 
     def reshaped(self, type: Type) -> Elements:
         """The same data, in the same home, under another shape. A splat may change its size."""
-        return Elements(type.storage, self.home if self.splat is None else Bytes(self.splat))
+        return Elements(type.storage, self.home if self.splat_bytes is None else Bytes(self.splat_bytes))
 
     @cached_property
     def data(self) -> Data | None:
@@ -65,7 +65,7 @@ class Elements(Attribute):
         return None
 
     @cached_property
-    def splat(self) -> bytes | None:
+    def splat_bytes(self) -> bytes | None:
         """The bytes of the one element, if the data is inline and all elements are equal."""
         data, size = self.data, self.format.size
         if self.blob or data is None or not data.size:
@@ -81,31 +81,31 @@ class Elements(Attribute):
         return first if equal else None
 
     @property
-    def sole(self) -> bytes | None:
+    def scalar_bytes(self) -> bytes | None:
         """The bytes of the one element of a splat, or of a resource with one element."""
-        return self.data.whole() if self.count == 1 and self.data else self.splat
+        return self.data.whole() if self.count == 1 and self.data else self.splat_bytes
 
     @cached_property
     def scalar(self) -> Number | None:
-        """`sole`, as a number."""
-        raw = self.sole
+        """The one number of a splat, or of a resource with one element."""
+        raw = self.scalar_bytes
         return None if raw is None else self.format.decode(int.from_bytes(raw, "little"))
 
     @cached_property
-    def patterns(self) -> tuple[int, ...] | None:
+    def bits(self) -> tuple[int, ...] | None:
         """The bits of every element. For small tensors only."""
         if self.data is None:
             return None
-        raw, size, mask = self.splat or self.data.whole(), self.format.size, self.format.mask
+        raw, size, mask = self.splat_bytes or self.data.whole(), self.format.size, self.format.mask
         listed = tuple([int.from_bytes(raw[at : at + size], "little") & mask for at in range(0, len(raw), size)])
-        return listed * self.count if self.splat else listed
+        return listed * self.count if self.splat_bytes else listed
 
     @cached_property
-    def numbers(self) -> tuple[Number, ...] | None:
+    def values(self) -> tuple[Number, ...] | None:
         """Every element. For small tensors only."""
-        return None if self.patterns is None else tuple(map(self.format.decode, self.patterns))
+        return None if self.bits is None else tuple(map(self.format.decode, self.bits))
 
     @property
     def size(self) -> int:
         """The bytes that storing this takes: none to speak of for a splat."""
-        return 0 if self.splat else self.count * self.format.size
+        return 0 if self.splat_bytes else self.count * self.format.size

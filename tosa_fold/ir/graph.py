@@ -70,7 +70,7 @@ class Value:
     def ints(self) -> tuple[int, ...] | None:
         """The elements of a constant shape, or of another small integer constant."""
         constant = self.constant
-        return None if constant is None else constant.numbers  # type: ignore[return-value]
+        return None if constant is None else constant.values  # type: ignore[return-value]
 
     def replace_with(self, other: Value) -> None:
         if other is not self:

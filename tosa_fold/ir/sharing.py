@@ -32,7 +32,7 @@ class ConstantPool:
         if elements.blob and (not self._by_content or elements.data is None):
             exact: Hashable = elements.blob
         else:
-            exact = elements.splat
+            exact = elements.splat_bytes
         if exact is not None:
             return cast(Elements, self._tree.setdefault((elements.type, exact), elements))
         node, key = self._tree, (elements.type, not elements.blob)

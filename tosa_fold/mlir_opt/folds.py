@@ -20,7 +20,7 @@ def _folded(op: Op, build: Builder) -> list[Value] | None:
 
 def _is_splat(value: Value) -> bool:
     constant = value.constant
-    return constant is not None and constant.splat is not None
+    return constant is not None and constant.splat_bytes is not None
 
 
 def _is_inline(value: Value) -> bool:

@@ -69,8 +69,8 @@ def _details(op: Op) -> Iterator[str]:
     for name, attribute in op.props.items():
         value = attribute.value
         if isinstance(value, Elements):
-            if value.splat or (not value.blob and value.count <= _SHOWN):
-                yield _brief(value.scalar if value.splat else value.numbers)
+            if value.splat_bytes or (not value.blob and value.count <= _SHOWN):
+                yield _brief(value.scalar if value.splat_bytes else value.values)
         elif value != op.kind.defaults.get(name) and isinstance(value, str | int | float | tuple | Type):
             yield f"{name}: {_brief(value)}"
 

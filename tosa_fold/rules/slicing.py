@@ -209,7 +209,7 @@ def _joined(left: _Window | None, right: _Window | None, axis: int) -> _Window |
 
 def _same_bits(left: Value, right: Value) -> bool:
     one, other = left.constant, right.constant
-    return left is right or bool(one and other and one.patterns and one.patterns == other.patterns)
+    return left is right or bool(one and other and one.bits and one.bits == other.bits)
 
 
 @rule(tosa.row_gather)

@@ -119,7 +119,7 @@ def format_of(op: Op, type: Type) -> Format:
 def known_integers(value: Value, what: str, otherwise: type[Exception]) -> tuple[int, ...]:
     """The elements of an operand that the other form holds in an attribute."""
     constant = value.constant
-    numbers = None if constant is None or constant.count > 1 << 24 else constant.numbers
+    numbers = None if constant is None or constant.count > 1 << 24 else constant.values
     if numbers is None:
         raise otherwise(f"a non-constant '{what}'")
     if not all(isinstance(each, int) or each == 0 for each in numbers):

@@ -168,4 +168,4 @@ class _Front:
 def _identity(elements: Elements, type: Type) -> Hashable:
     """Equal for constants that are plainly equal. Large data is not read."""
     small = elements.count <= INLINE_LIMIT and not elements.blob
-    return type, elements.patterns if small else elements.splat or elements.home
+    return type, elements.bits if small else elements.splat_bytes or elements.home

@@ -240,7 +240,7 @@ class AttributePrinter:
         type, element, limit = self.type(elements.type), elements.type.element, self.options.elide_elements_over
         if elements.blob:
             return f"dense_resource<{strings.key(self.blob_name(elements.blob))}> : {type}"
-        splat, data, shape = elements.splat, elements.data, elements.type.static or ()
+        splat, data, shape = elements.splat_bytes, elements.data, elements.type.static or ()
         assert data is not None
         may_be_shape = element is INDEX and elements.count <= 2 * limits.RANK  # no reader takes an elided one
         if limit is not None and elements.count > limit and not splat and not may_be_shape:
@@ -248,7 +248,7 @@ class AttributePrinter:
         if not splat and self.may_be_hex(elements):
             packed = elements.format is BOOL and self.packs_booleans
             return f'dense<"0x{self.digits(pack_bits(data) if packed else data)}"> : {type}'
-        patterns: Any = [int.from_bytes(splat, "little") & elements.format.mask] if splat else elements.patterns
+        patterns: Any = [int.from_bytes(splat, "little") & elements.format.mask] if splat else elements.bits
         if holds_strings(element) and not (self.newest and self.was_listed(elements)):
             words = [f'"0x{each:02X}"' for each in patterns]
             return f"dense<{listed(words, shape)}> : {type}"

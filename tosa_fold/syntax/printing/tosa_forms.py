@@ -150,7 +150,7 @@ def _variable(printer: OpPrinter, op: Op) -> str | None:
     props = op.props
     type, shape, initial = props["type"].value, props.get("var_shape"), props.get("initial_value")
     if isinstance(shape, Elements):
-        type = tensor([None if size < 0 else int(size) for size in shape.numbers or ()], type)
+        type = tensor([None if size < 0 else int(size) for size in shape.values or ()], type)
     if initial and getattr(initial, "type", None) is not type:
         return None
     visibility = f" {printer.attribute(props['sym_visibility'])}" if "sym_visibility" in props else ""

@@ -154,7 +154,7 @@ class ElementsReader(AttributeReader):
         if layout[1:] != (len(shape),) and (len(layout), len(shape)) != (1, 1):
             raise FoldError(f"expected each sparse index to have {len(shape)} coordinates", keyword.position)
         places = self.dense(keyword, indices, tensor(layout, I64))
-        if not all(0 <= place < size for place, size in zip(places.value.numbers, cycle(shape))):
+        if not all(0 <= place < size for place, size in zip(places.value.values, cycle(shape))):
             raise FoldError("a sparse index is not contained within the value shape", keyword.position)
         stored = self.dense(keyword, values, tensor(layout[:1], type.element))
         texts = [inline_text(each).removeprefix("dense<").rpartition("> : tensor<")[0] for each in (places, stored)]

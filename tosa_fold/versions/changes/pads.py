@@ -74,7 +74,7 @@ class PadValue(Change):
         point, type = edit.memory.facts.get((self, op), (None, value.type.with_shape([])))
         if point is not None and any(name in written(op).props for name in ("input_zp", "quantization_info")):
             props["input_zp"] = NumberAttr.of(point, I32)
-        if type is None and value.constant and value.constant.patterns == (format_of(op, value.type).encode(point),):
+        if type is None and value.constant and value.constant.bits == (format_of(op, value.type).encode(point),):
             edit.set_operands(op, op.operands[:2])
         else:
             edit.replace_operand(op, 2, edit.reshaped(value, type or value.type.with_shape([])))

@@ -33,7 +33,7 @@ class VariableShape(Change):
         props["type"] = TypeAttr(type.element)
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        dims = props.pop("var_shape").value.numbers
+        dims = props.pop("var_shape").value.values
         props["type"] = TypeAttr(tensor([None if dim < 0 else dim for dim in dims], props["type"].value))
 
 
