@@ -89,8 +89,7 @@ def _constant_shape(op: Op, fold: Fold | None) -> Elements | None:
     if not op.results or not isinstance(op.type, ShapeType):
         return None
     if op.kind is tosa.dim:
-        shape = op.operands[0].type.shape
-        size = shape and shape[op["axis"]]
-        return Elements.of([size], op.type) if isinstance(size, int) else None
+        size = tosa.dim_size(op, op.input1.type.shape)
+        return None if size is None else Elements.of([size], op.type)
     folded = fold(op) if fold and all(each.constant for each in op.operands) else None
     return folded[0] if folded else None
