@@ -11,7 +11,7 @@ class ParserTables(BuildHookInterface):
     def initialize(self, version, build_data):
         self.folder = tempfile.TemporaryDirectory()
         if version != "editable":
-            build = runpy.run_path(str(Path(self.root, "tosa_fold/syntax/table_builder.py")))["build"]
+            build = runpy.run_path(str(Path(self.root, "tosa_fold/syntax/lalr.py")))["build"]
             tables = Path(self.folder.name, "mlir.tables")
             tables.write_bytes(build(Path(self.root, "grammar/mlir.lark").read_text("ascii")).encode())
             build_data["force_include"][str(tables)] = "tosa_fold/grammar/mlir.tables"

@@ -1,7 +1,11 @@
 """Seeded properties of reading and printing."""
 
+import os
 import random
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import damage
 import pytest
@@ -11,9 +15,11 @@ from tosa_fold import syntax, versions
 from tosa_fold.files.source import Source
 from tosa_fold.ir.data import Bytes
 from tosa_fold.ir.elements import Blob, Elements
-from tosa_fold.syntax import tables
+from tosa_fold.syntax import lalr, tables
+from tosa_fold.syntax.reading.lines import LineSection
 
 SAMPLES = damage.samples(damage.LIT_TESTS / "syntax")
+GRAMMAR = Path(tosa_fold.__file__).parents[1] / "grammar" / "mlir.lark"
 ELEMENTS = ["i1", "i4", "ui8", "si16", "i48", "index", "f16", "bf16", "f32", "f64"]
 T = "tensor<2x2xf32>"
 
@@ -108,28 +114,50 @@ def test_changed_programs_survive_every_kind_of_job():
     assert 200 < sum(damage.check(text, **options) for text, options in trials) < 400
 
 
-def test_threads_may_read_at_once_from_the_start():
+def outcome(text):
+    try:
+        return tosa_fold.fold(text, no_fold=True, debuginfo=True)
+    except tosa_fold.FoldError as error:
+        return type(error)  # of several faults in one text, either path may meet another first
+
+
+def test_the_fast_path_for_lines_changes_nothing(monkeypatch):
+    texts, seeded = damage.samples(), random.Random(1)
+    texts += [damage.damaged(seeded.choice(SAMPLES), seeded) for _ in range(200)]
+    runs, scan = [], LineSection._scan
+    monkeypatch.setattr(LineSection, "_scan", lambda *arguments: runs.append(scan(*arguments)) or runs[-1])
+    fast = list(map(outcome, texts))
+    assert sum(len(run[0]) for run in runs if run) > 1000
+    monkeypatch.setattr(LineSection, "_scan", lambda *_: None)
+    assert list(map(outcome, texts)) == fast
+
+
+def test_the_tables_are_the_same_bytes_in_each_build():
+    script = f"print(runpy.run_path({lalr.__file__!r})['build'](open({str(GRAMMAR)!r}).read()), end='')"
+    environment = {**os.environ, "PYTHONHASHSEED": "1"}
+    built = subprocess.check_output([sys.executable, "-c", f"import runpy; {script}"], env=environment, text=True)
+    assert built == lalr.build(GRAMMAR.read_text())
+
+
+def test_threads_may_read_at_once_from_the_start(monkeypatch):
     texts = SAMPLES * 4
-    expected = [tosa_fold.fold(text, no_fold=True) for text in texts]
-    tables.tables.cache_clear()
+    expected = list(map(outcome, texts))
+    fresh = lalr.Tables(tables.cached(GRAMMAR.read_text(), f"{Path(lalr.__file__).parent}/__pycache__/mlir.tables"))
+    monkeypatch.setattr("tosa_fold.syntax.parser.TABLES", fresh)
     with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(lambda text: tosa_fold.fold(text, no_fold=True), texts)) == expected
+        assert list(pool.map(outcome, texts)) == expected
 
 
 @pytest.mark.parametrize("kept", ["stale", "cut off", "unwritable"])
-def test_tables_are_rebuilt_when_those_kept_are_of_no_use(kept, tmp_path, monkeypatch):
-    grammar, path = tmp_path / "mlir.lark", tmp_path / "__pycache__" / "mlir.tables"
-    monkeypatch.setattr(tables, "_HERE", str(tmp_path))
-    monkeypatch.setattr("tosa_fold.syntax.table_builder.build", str.upper)
-    grammar.write_text("first")
+def test_tables_are_rebuilt_when_those_kept_are_of_no_use(kept, tmp_path):
+    path, rules = tmp_path / "cache" / "tables", "file flat_form attribute tensor_type literal trailing_location"
+    first, second = ("".join(f'{rule}: "{word}"\n' for rule in rules.split()) for word in ("first", "second"))
     if kept == "unwritable":
         path.parent.write_text("a file in the folder's place")
-    assert tables._built(str(grammar)) == "FIRST"
+    tables.cached(second if kept == "cut off" else first, str(path))
     if kept == "cut off":
         path.write_text(path.read_text()[:-14])
-    else:
-        grammar.write_text("second")
-    assert tables._built(str(grammar)) == grammar.read_text().upper()
+    assert tables.cached(second, str(path)) == lalr.build(second)
 
 
 def test_a_new_blob_gets_a_name_that_the_file_does_not_have():

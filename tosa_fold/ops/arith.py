@@ -94,23 +94,19 @@ def _index_cast(input: Anything, *, out: Anything) -> Shape:
     return _cast(input, out, lambda source, target: (source is INDEX) != (target is INDEX))
 
 
-def _declare(declare: Callable[..., OpDef], names: str) -> str:
+def _declare(declare: Callable[..., OpDef], names: str) -> None:
     for name in names.split():
         declare(f"arith.{name}", commutative=name.startswith(("add", "mul", "max", "min", "and", "or", "xor")))
-    return names
 
 
-# The ops of each list also share a custom form.
-INTEGER = _declare(_integer, "andi ori xori maxsi maxui minsi minui ceildivsi ceildivui floordivsi remsi remui")
-WRAPPING = _declare(_wrapping, "addi subi muli shli")
-DIVIDING = _declare(_dividing, "divsi divui shrsi shrui")
-FLOAT = _declare(_float, "addf subf mulf divf remf maximumf minimumf maxnumf minnumf")
-CASTS = [
-    _declare(_extension, "extsi extui"),
-    _declare(_to_float, "sitofp uitofp"),
-    _declare(_to_integer, "fptosi fptoui"),
-    _declare(_index_cast, "index_cast index_castui"),
-]
+_declare(_integer, "andi ori xori maxsi maxui minsi minui ceildivsi ceildivui floordivsi remsi remui")
+_declare(_wrapping, "addi subi muli shli")
+_declare(_dividing, "divsi divui shrsi shrui")
+_declare(_float, "addf subf mulf divf remf maximumf minimumf maxnumf minnumf")
+_declare(_extension, "extsi extui")
+_declare(_to_float, "sitofp uitofp")
+_declare(_to_integer, "fptosi fptoui")
+_declare(_index_cast, "index_cast index_castui")
 
 
 @op("arith.cmpi")

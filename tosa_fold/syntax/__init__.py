@@ -3,6 +3,6 @@
 from tosa_fold.syntax.document import Document
 from tosa_fold.syntax.printing.file import write, write_op
 from tosa_fold.syntax.printing.options import PrintOptions
-from tosa_fold.syntax.reading.file import read
+from tosa_fold.syntax.reading.file import read, read_attribute
 
-__all__ = ["Document", "PrintOptions", "read", "write", "write_op"]
+__all__ = ["Document", "PrintOptions", "read", "read_attribute", "write", "write_op"]

@@ -12,7 +12,10 @@ Resource = Blob | str | bool
 
 
 class Document:
-    """`blobs` are those that `dense_resource` can name. `resources` are the trailer's others: section, group, key."""
+    """A module, with the resources of its file and what the file shows of its version.
+
+    `blobs` are those that `dense_resource` can name. `resources` are the trailer's others, by section, group and key.
+    """
 
     module: Op
 
@@ -22,3 +25,7 @@ class Document:
         self.blobs: dict[str, Blob] = {}
         self.resources: dict[str, dict[str, dict[str, Resource]]] = {"dialect_resources": {}, "external_resources": {}}
         self.listed: set[Data] = set()  # elements that the text gave as numbers, not as hex or strings
+
+    def blob(self, name: str) -> Blob:
+        """The blob of this name, which has no data until the trailer gives it some."""
+        return self.blobs.get(name) or self.blobs.setdefault(name, Blob(name))

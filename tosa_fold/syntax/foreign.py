@@ -1,11 +1,11 @@
-"""The keywords in the custom forms of `arith`'s ops, and of the casts that are written like them."""
+"""What the reader and the printer both know of the custom forms of `arith`, `quant` and `tensor`."""
 
 from __future__ import annotations
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.attributes import Attribute, NumberAttr, OpaqueAttr, UnitAttr
-from tosa_fold.ir.types import I1, I32, I64, CompositeType, TensorType, Type
-from tosa_fold.ops import arith
+from tosa_fold.ir.attributes import Attribute, BoolAttr, NumberAttr, OpaqueAttr, UnitAttr
+from tosa_fold.ir.types import I1, I32, I64, INDEX, CompositeType, TensorType, Type
+from tosa_fold.ops import DEFINITIONS
 
 
 class Keyword:
@@ -67,7 +67,11 @@ class Flags(Keyword):
 
 
 class ScalarForm:
-    """`name [predicate,] operands keywords {attributes} : type [to type]`."""
+    """`name [predicate,] operands keywords {attributes} : type [to type]`.
+
+    The `shape` "same" has one type for all; "cast" has `from to`; "compare" gives booleans; "select" takes a condition
+    first; "pair" gives two results of the one type; "carry" lists its two result types.
+    """
 
     def __init__(self, shape: str, operands: int, *keywords: Keyword, predicate: Choice | None = None) -> None:
         self.shape, self.operands, self.keywords, self.predicate = shape, operands, keywords, predicate
@@ -104,32 +108,46 @@ _MAYBE_FAST = Flags("fastmath", "fastmath", _FAST_FLAGS, ",", "fast", optional=T
 _OVERFLOW = Flags("overflowFlags", "overflow", "nsw nuw", ", ", "", optional=False)
 FLAGS = {"#arith.fastmath": _FAST, "#arith.overflow": _OVERFLOW}
 _ROUNDING = Choice("roundingmode", I32, "to_nearest_even downward upward toward_zero to_nearest_away")
-_INTEGER_ORDER = Choice("predicate", I64, "eq ne slt sle sgt sge ult ule ugt uge")
-_FLOAT_ORDER = Choice("predicate", I64, "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true")
-
-# The shapes: "same" has one type for all; "cast" has `from to`; "compare" gives booleans; "select" takes a condition
-# first; "pair" gives two results of the one type; "carry" lists its two result types.
-SCALAR_FORMS = {
-    f"{dialect}.{name}": form
-    for dialect, names, form in (
-        ("arith", arith.FLOAT, ScalarForm("same", 2, _FAST)),
-        ("arith", "negf", ScalarForm("same", 1, _FAST)),
-        ("arith", arith.WRAPPING, ScalarForm("same", 2, _OVERFLOW)),
-        ("arith", arith.DIVIDING, ScalarForm("same", 2, Keyword("isExact", "exact"))),
-        ("arith", arith.INTEGER, ScalarForm("same", 2)),
-        ("arith", "mulsi_extended mului_extended", ScalarForm("pair", 2)),
-        ("arith", "addui_extended", ScalarForm("carry", 2)),
-        ("arith", "cmpi", ScalarForm("compare", 2, predicate=_INTEGER_ORDER)),
-        ("arith", "cmpf", ScalarForm("compare", 2, _FAST, predicate=_FLOAT_ORDER)),
-        ("arith", "select", ScalarForm("select", 3)),
-        ("arith", "extf", ScalarForm("cast", 1, _MAYBE_FAST)),
-        ("arith", "truncf", ScalarForm("cast", 1, _ROUNDING, _MAYBE_FAST)),
-        ("arith", "scaling_extf", ScalarForm("cast", 2, _MAYBE_FAST)),
-        ("arith", "scaling_truncf", ScalarForm("cast", 2, _ROUNDING, _MAYBE_FAST)),
-        ("arith", "trunci", ScalarForm("cast", 1, _OVERFLOW)),
-        ("arith", " ".join([*arith.CASTS, "bitcast"]), ScalarForm("cast", 1)),
-        ("quant", "qcast dcast scast", ScalarForm("cast", 1)),
-        ("tensor", "cast", ScalarForm("cast", 1)),
-    )
-    for name in names.split()
+_KEYWORDS = {keyword.attribute: keyword for keyword in (_FAST, _OVERFLOW, _ROUNDING, Keyword("isExact", "exact"))}
+_PREDICATES = {
+    "arith.cmpi": Choice("predicate", I64, "eq ne slt sle sgt sge ult ule ugt uge"),
+    "arith.cmpf": Choice("predicate", I64, "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"),
 }
+_UNDECLARED = {  # in `ops`, which leaves these alone
+    "arith.negf": ScalarForm("same", 1, _FAST),
+    "arith.select": ScalarForm("select", 3),
+    "arith.mulsi_extended": ScalarForm("pair", 2),
+    "arith.mului_extended": ScalarForm("pair", 2),
+    "arith.addui_extended": ScalarForm("carry", 2),
+    "arith.scaling_extf": ScalarForm("cast", 2, _MAYBE_FAST),
+    "arith.scaling_truncf": ScalarForm("cast", 2, _ROUNDING, _MAYBE_FAST),
+}
+_DECLARED = {name for name in DEFINITIONS if name.startswith(("arith.", "quant.", "tensor.cast"))}
+SCALAR_OPS = {*_DECLARED, *_UNDECLARED} - {"arith.constant"}
+
+
+def scalar_form(name: str) -> ScalarForm:
+    """The form of one of the `SCALAR_OPS`. It follows from the op's operands and attributes."""
+    if name in _UNDECLARED:
+        return _UNDECLARED[name]
+    kind = DEFINITIONS[name]
+    keywords = [_KEYWORDS[attribute] for attribute in kind.attributes if attribute in _KEYWORDS]
+    if len(kind.places) == 1:
+        return ScalarForm("cast", 1, *[_MAYBE_FAST if keyword is _FAST else keyword for keyword in keywords])
+    return ScalarForm("compare" if name in _PREDICATES else "same", 2, *keywords, predicate=_PREDICATES.get(name))
+
+
+def constant_type(value: Attribute | None) -> Type | None:
+    """The type of the `arith.constant` that has this value."""
+    return I1 if isinstance(value, BoolAttr) else getattr(value, "type", None)
+
+
+def tensor_signature(name: str, type: Type, operands: int) -> tuple[list[Type], list[Type]]:
+    """The types of the operands and results of an op of `tensor`, from the one type that its form shows."""
+    signatures: dict[str, tuple[list[Type], list[Type]]] = {
+        "tensor.empty": ([INDEX] * operands, [type]),
+        "tensor.from_elements": ([type.element] * operands, [type]),
+        "tensor.dim": ([type, INDEX], [INDEX]),
+        "tensor.extract": ([type, *[INDEX] * (operands - 1)], [type.element]),
+    }
+    return signatures[name]

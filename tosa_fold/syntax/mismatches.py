@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import re
 
-from lark.parsers.lalr_analysis import Shift
-
 from tosa_fold.errors import FoldError
-from tosa_fold.syntax.parser import Mismatch
-from tosa_fold.syntax.tables import Tables, tables
+from tosa_fold.syntax.tables import TABLES
 
 # If one of these terminals could come next, its words stand for all that could.
 _WHOLE = {
@@ -32,47 +29,40 @@ _PARTS = {
 }
 
 
+class Mismatch(FoldError):
+    """The grammar does not allow what stands at `position`. `states` is the parser's stack there."""
+
+    def __init__(self, position: int, previous_end: int, states: list[int]) -> None:
+        super().__init__("syntax error", position)
+        self.previous_end, self.states = previous_end, states
+
+
 def unknown_op(name: str, position: int) -> FoldError:
     advice = "print the file with `--mlir-print-op-generic`, since any op passes through in generic form"
     return FoldError(f"custom op '{name}' is unknown; {advice}", position)
 
 
 def explain(mismatch: Mismatch, text: str) -> FoldError:
-    grammar, position = tables(), mismatch.position or 0
-    possible = [name for name in grammar.states[mismatch.states[-1]] if _fits(grammar, mismatch.states, name)]
+    position, possible = mismatch.position or 0, [terminal.name for terminal in TABLES.expected(mismatch.states)]
     rest = text[position : position + 100]
     word = re.match(r"[A-Za-z_][\w$.]*", rest, re.ASCII)
     if word and "FUNC" in possible:
         return unknown_op(word[0], position)
-    if rest.startswith(('"', '@"')) and not grammar.terminals["STRING"].match(
-        text, text.find('"', position), len(text)
-    ):
+    if rest.startswith(('"', '@"')) and not TABLES.terminals["STRING"].match(text, text.find('"', position), len(text)):
         cut_off = "" if "\n" in text[position:].rstrip() else ", but the file ends inside it"
         return FoldError(f"expected '\"' in string literal{cut_off}", position)
     if rest and not " " < rest[0] < "\x7f":
         return FoldError("unexpected character", position)
-    expected = _describe(grammar, possible)
+    expected = _describe(possible)
     if not rest:
         return FoldError(f"expected {expected}, but the file ends here", mismatch.previous_end)
     belongs_to_line_above = "\n" in text[mismatch.previous_end : position] and "FUNC" not in possible
     return FoldError(f"expected {expected}", mismatch.previous_end if belongs_to_line_above else position)
 
 
-def _fits(grammar: Tables, states: list[int], terminal: str) -> bool:
-    """A state lists each terminal that follows it in any context. Only reducing tells which do in this one."""
-    states = states.copy()
-    while terminal in grammar.terminals and terminal in grammar.states[states[-1]]:
-        action, rule = grammar.states[states[-1]][terminal]
-        if action is Shift:
-            return True
-        del states[len(states) - len(rule.expansion) :]
-        states.append(grammar.states[states[-1]][rule.origin.name][1])
-    return False
-
-
-def _describe(grammar: Tables, possible: list[str]) -> str:
-    literals = {grammar.terminals[name].literal for name in possible} - {""}
-    closing = [f"'{each}'" for each in ")]>}" if each in literals]
+def _describe(possible: list[str]) -> str:
+    literals = {TABLES.terminals[name].literal for name in possible} - {""}
+    closing = [f"'{bracket}'" for bracket in ")]>}" if bracket in literals]
     if "BODY_TEXT" in possible:
         return f"{closing[0]} to balance the brackets in a dialect's type or attribute"
     for name, words in _WHOLE.items():
@@ -81,7 +71,7 @@ def _describe(grammar: Tables, possible: list[str]) -> str:
     if ":" in literals and not closing:  # all that may stand before it is optional
         return "':' followed by operation type" if "[" in literals else "':'"
     if not closing:
-        closing = [f"'{each}'" for each in sorted(literals)]
+        closing = [f"'{literal}'" for literal in sorted(literals)]
     elif "," in literals:
         closing.insert(0, "','")
     *others, last = [words for name, words in _PARTS.items() if name in possible] + closing

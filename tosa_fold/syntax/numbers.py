@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.types import F64, FloatType, IntegerType, Type
@@ -31,7 +30,7 @@ def bounded(word: str, position: int, lowest: int = -(1 << 63), highest: int = (
     return value
 
 
-def integer_pattern(word: str, type: Type, what: str = "type") -> int:
+def _integer_bits(word: str, type: Type, what: str) -> int:
     """The bits of a literal in an integer type. A signless type takes both the signed and the unsigned range."""
     format = type.format
     assert isinstance(format, IntFormat)
@@ -54,16 +53,25 @@ def integer_pattern(word: str, type: Type, what: str = "type") -> int:
     return value & format.mask
 
 
-class FloatLiterals:
-    """MLIR rounds a decimal literal to f64 and then to its type, but from LLVM 24's keywords on it rounds `once`.
+class Literals:
+    """Turns the literals of one text into bits.
 
+    MLIR rounds a decimal literal to f64 and then to its type, but from LLVM 24's keywords on it rounds `once`.
     `mattered` says that a literal was seen for which the two differ.
     """
 
     def __init__(self, once: bool = False) -> None:
         self.once, self.mattered = once, False
 
-    def pattern(self, word: str, format: FloatFormat) -> int:
+    def pattern(self, word: str, type: Type, position: int | None = None, what: str = "type") -> int:
+        """The bits of a literal in an integer, index or float type."""
+        format = type.format
+        try:
+            return self._float(word, format) if isinstance(format, FloatFormat) else _integer_bits(word, type, what)
+        except FoldError as error:
+            raise FoldError(error.message, position) from None
+
+    def _float(self, word: str, format: FloatFormat) -> int:
         if "." not in word:
             return _float_bits(word, format.bits)
         value = _float_value(word)
@@ -127,7 +135,6 @@ def wide_float_text(word: str, type: FloatType) -> str:
     return _decimal(value, _WIDE_PRECISIONS[type.text], lambda short: Fraction(short) == value) or f"{value:.1f}"
 
 
-@lru_cache(maxsize=1 << 12)
 def float_text(pattern: int, format: FloatFormat) -> str:
     value = format.decode(pattern)
     precision = format.fraction_bits + 1

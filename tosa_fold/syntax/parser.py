@@ -1,4 +1,4 @@
-"""Cuts the text into tokens, feeds them to Lark's LALR parser, and routes each rule to the method of its name."""
+"""Cuts the text into tokens, feeds them to Lark's parser, and calls the action that each rule names."""
 
 from __future__ import annotations
 
@@ -7,53 +7,41 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import Any
 
-from lark.exceptions import UnexpectedToken
-from lark.parsers.lalr_parser_state import ParseConf, ParserState
-
 from tosa_fold.errors import FoldError
 from tosa_fold.syntax import limits
-from tosa_fold.syntax.tables import Lazy, Rule, tables
+from tosa_fold.syntax.lalr import Production, Token, UnexpectedToken
+from tosa_fold.syntax.mismatches import Mismatch
+from tosa_fold.syntax.tables import TABLES
 
 _IN_NAMES = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.")
 _BLANK_OR_RARE = frozenset(map(chr, range(33))) | {"/"}
-
-
-class Token:
-    """`value` is what the reader made of a phrase."""
-
-    __slots__ = ("position", "text", "type", "value")
-    value: Any
-
-    def __init__(self, type: str, text: str, position: int) -> None:
-        self.type, self.text, self.position = type, text, position
-
-
-class Mismatch(FoldError):
-    """The grammar does not allow what stands at `position`. `states` is the parser's stack there."""
-
-    def __init__(self, position: int, previous_end: int, states: list[int]) -> None:
-        super().__init__("syntax error", position)
-        self.previous_end, self.states = previous_end, states
+_COMMON_ACTIONS: dict[str, Callable[..., Any]] = {
+    "together": lambda *parts: parts,
+    "alone": lambda item: [item],
+    "appended": lambda items, item: items.append(item) or items,
+    "or_empty": lambda items: items or [],
+    "phrase": lambda token: token.value,
+}
 
 
 class Parser:
-    """`phrases` has, for each phrase of the grammar, a function that gives its value and its end, or else None."""
+    """The parser of one text. An action is a method of one of the `sections`.
+
+    `phrases` has, for each phrase of the grammar, a function that gives its value and its end, or else None.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.depth = 0  # of brackets
+        self.depth = self.deepest = 0  # of brackets: now, and the most since someone last cleared it
         self.fed = 0  # where the token starts that the parser is looking at
+        self.sections: list[object] = []
         self.phrases: dict[str, Callable[[re.Match[str]], tuple[Any, int] | None]] = {}
-        self.tables = tables()
-        callbacks: Any = Lazy(self._callback)
-        callbacks[None] = None  # Lark would take an empty dictionary for none
-        self._starts: Lazy[str, Any] = Lazy(lambda start: ParseConf(self.tables.lalr, callbacks, start))
+        self._start = TABLES.starter(self._callback)
 
-    def parse(self, start: str, position: int, end: int) -> Any:
-        """What the rule `start` makes of a range of the text. An error without a place gets that of the last token."""
-        parser: Any = ParserState(self._starts[start], None)  # type: ignore[arg-type]
-        text, states, feed, phrases = self.text, parser.state_stack, parser.feed_token, self.phrases
-        candidates, blank = self.tables.candidates, self.tables.terminals["BLANK"].match
+    def parse(self, rule: str, position: int, end: int) -> Any:
+        """What a rule makes of a range of the text. An error without a place gets that of the last token."""
+        states, feed = self._start(rule)
+        text, phrases, candidates, blank = self.text, self.phrases, TABLES.candidates, TABLES.terminals["BLANK"].match
         last, stop = position, position
         try:
             while position < end:
@@ -75,7 +63,7 @@ class Parser:
                         after = position + len(word)
                         if word != character and (
                             not text.startswith(word, position, end)
-                            or (terminal.keyword and text[after : after + 1] in _IN_NAMES)
+                            or (terminal.is_keyword and text[after : after + 1] in _IN_NAMES)
                         ):
                             continue
                         token = Token(terminal.name, word, position)
@@ -97,7 +85,7 @@ class Parser:
                 position = stop = after
                 if terminal.nests:
                     self.depth += terminal.nests
-                    self.check_depth(0)
+                    self.reach(self.depth)
             self.fed = end
             return feed(Token("$END", "", end), True)
         except UnexpectedToken:
@@ -107,45 +95,32 @@ class Parser:
                 error.position = last
             raise
 
-    def attempt(self, start: str, position: int, end: int) -> Any:
-        """Like `parse`, but None if the text is anything other than a valid `start`."""
+    def attempt(self, rule: str, position: int, end: int) -> Any:
+        """Like `parse`, but None if the text is anything other than a valid instance of the rule."""
         depth = self.depth
         try:
-            return self.parse(start, position, end)
+            return self.parse(rule, position, end)
         except FoldError:
             self.depth = depth
             return None
 
-    def check_depth(self, further: int) -> None:
-        if self.depth + further > limits.NESTING:
-            raise FoldError(f"nesting is deeper than the limit of {limits.NESTING} levels")
+    def reach(self, depth: int) -> None:
+        """Note that the text, with its aliases expanded, nests this deep."""
+        if depth > self.deepest:
+            if depth > limits.NESTING:
+                raise FoldError(f"nesting is deeper than the limit of {limits.NESTING} levels")
+            self.deepest = depth
 
-    def _callback(self, rule: Rule) -> Callable[[list[Any]], Any]:
-        arguments = rule.arguments
-        if rule.action == "<same>":
+    def _callback(self, production: Production) -> Callable[[list[Any]], Any]:
+        name, arguments = production.action, production.arguments
+        if name == "<same>":
             return itemgetter(*arguments) if arguments != (-1,) else lambda _: None
-        if rule.action == "<list>":
-            return lambda parts: [parts[arguments[0]]]
-        if rule.action == "<append>":
-            return lambda parts: parts[0].append(parts[arguments[1]]) or parts[0]
-        method = getattr(self, rule.action)
-        if len(arguments) < 2:
-            return lambda parts: method(*[parts[index] if index >= 0 else None for index in arguments])
+        action = _COMMON_ACTIONS.get(name) or next(
+            getattr(owner, name) for owner in self.sections if hasattr(owner, name)
+        )
+        if not arguments or arguments == (-1,):
+            return lambda _: action(*[None] * len(arguments))
         pick = itemgetter(*arguments)
-        return lambda parts: method(*pick([*parts, None]))
-
-    # Actions that rules of every section use
-
-    def together(self, *parts: Any) -> tuple[Any, ...]:
-        return parts
-
-    pair = together
-
-    def alone(self, item: Any) -> list[Any]:
-        return [item]
-
-    def or_empty(self, items: list[Any] | None) -> list[Any]:
-        return items or []
-
-    def phrase(self, token: Token) -> Any:
-        return token.value
+        if len(arguments) == 1:
+            return lambda parts: action(pick(parts))
+        return lambda parts: action(*pick([*parts, None]))

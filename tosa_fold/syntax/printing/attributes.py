@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 from tosa_fold.errors import FoldError
+from tosa_fold.files.source import Source
 from tosa_fold.ir.attributes import (
     AffineAttr,
     ArrayAttr,
@@ -24,8 +26,8 @@ from tosa_fold.ir.attributes import (
     TypedStringAttr,
     UnitAttr,
 )
-from tosa_fold.ir.data import Data, pack_bits
-from tosa_fold.ir.elements import Blob, Elements
+from tosa_fold.ir.data import pack_bits
+from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Attributes
 from tosa_fold.ir.locations import CallSiteLocation, FileLocation, FusedLocation, Location, NameLocation
 from tosa_fold.ir.types import (
@@ -43,39 +45,49 @@ from tosa_fold.ir.types import (
 )
 from tosa_fold.numerics.formats import BOOL
 from tosa_fold.syntax import limits, numbers, strings
+from tosa_fold.syntax.document import Document
+from tosa_fold.syntax.printing.aliases import AliasTable
 from tosa_fold.syntax.printing.elements import holds_strings, listed, literal_type
+from tosa_fold.syntax.printing.marks import Marks
 from tosa_fold.syntax.printing.options import PrintOptions
-from tosa_fold.syntax.tables import Lazy
+from tosa_fold.syntax.printing.resources import Resources
+from tosa_fold.versions import Spelling, Version
 
 
-def in_order(entries: Attributes) -> list[tuple[str, Attribute]]:
-    return [(name, entries[name]) for name in sorted(entries, key=strings.to_bytes)]
+def in_order(entries: Attributes) -> tuple[tuple[str, Attribute], ...]:
+    return tuple([(name, entries[name]) for name in sorted(entries, key=strings.to_bytes)])
 
 
 def inline_text(value: Attribute | Type, elide_type: bool = False) -> str:
     """Text that stands on its own, and that every version reads alike where there is such a text."""
-    printer = AttributePrinter(PrintOptions(hex_over=-1))
-    return printer.type(value) if isinstance(value, Type) else printer.attribute(value, elide_type)
+    printer = AttributePrinter(Document(Source("")), None, PrintOptions(local_scope=True, hex_over=-1))
+    text = printer.type(value) if isinstance(value, Type) else printer.attribute(value, elide_type)
+    return str(*printer.marks.pieces(text))
 
 
 class AttributePrinter:
-    """Prints everything in place. `FilePrinter` overrides the first methods, for aliases, blobs and large data."""
+    """Prints the types and attributes of one output. Its text has `marks` in it. Without a spelling it is LLVM 24's."""
 
-    newest = True  # the reader is LLVM 24
-    packs_booleans = False
-
-    def __init__(self, options: PrintOptions) -> None:
-        self.options = options
-        self.type: Callable[[Type], str] = Lazy(self._type).__getitem__
+    def __init__(self, document: Document, spelling: Spelling | None, options: PrintOptions) -> None:
+        self.document, self.options, self._spelling = document, options, spelling
+        self.marks = Marks()
+        self.aliases = AliasTable(self.marks, self.definition)
+        self.resources = Resources(document, self.marks, options.elide_resources_over)
+        self.type: Callable[[Type], str] = cache(self._type)
+        self._number = cache(lambda type: cache(numbers.printer_of(type)))
+        self._is_newest = spelling is None or spelling.version >= Version.LLVM24_ATTRDICT
         self._locations: dict[Location, str] = {}
         self._location_sizes = 0
         self._distinct: dict[DistinctAttr, int] = {}
 
     def aliased(self, attribute: Attribute) -> str:
         """An affine map or set, a location, a distinct attribute, or `#ml_program.extern`."""
-        return self.definition(attribute)
+        return self.definition(attribute) if self.options.local_scope else self.aliases.use(attribute, early=True)
 
     def inner_location(self, location: Location) -> str:
+        """A location inside a `loc(...)`."""
+        if not self.options.local_scope:
+            return self.aliases.use(location, early=False)
         if location not in self._locations:
             self._locations[location] = self._spelled_out(location)
         self._location_sizes += len(self._locations[location])
@@ -97,27 +109,8 @@ class AttributePrinter:
                 texts.append(part)
         return "".join(texts)
 
-    def identity(self, attribute: DistinctAttr) -> str:
-        return str(self._distinct.setdefault(attribute, len(self._distinct)))
-
-    def blob_name(self, blob: Blob) -> str:
-        return blob.name
-
-    def opaque(self, text: str) -> str:
-        return text
-
-    def digits(self, data: Data) -> str:
-        return bytes(data.digits(0, data.size)).decode()
-
-    def may_be_hex(self, elements: Elements) -> bool:
-        element = elements.type.element
-        if holds_strings(element) or (isinstance(element, Mxint8Type | BlockScaledType) and self.was_listed(elements)):
-            return False
-        return 0 <= self.options.hex_over < elements.count
-
-    def was_listed(self, elements: Elements) -> bool:
-        """Whether the input gave the elements as numbers."""
-        return False
+    def _identity(self, attribute: DistinctAttr) -> str:
+        return self.marks.new(lambda: str(self._distinct.setdefault(attribute, len(self._distinct))))
 
     # Types
 
@@ -129,16 +122,16 @@ class AttributePrinter:
             return self.signature(type.inputs, type.results)
         if isinstance(type, CompositeType):
             return "".join(map(self._part, type.parts))
-        if isinstance(type, QuantType) and not self.newest:
+        if isinstance(type, QuantType) and not self._is_newest:
             return type.text.replace("<ui", "<u", 1).replace("<si", "<i", 1)
         if isinstance(type, BlockScaledType) and type.scales:
-            return f"{type.text[:-1]}, {{{', '.join([_scale_text(each, type.scale) for each in type.scales])}}}>"
-        return self.opaque(type.text)
+            return f"{type.text[:-1]}, {{{', '.join([_scale_text(bits, type.scale) for bits in type.scales])}}}>"
+        return self.resources.keep(type.text)
 
     def _part(self, part: str | Type) -> str:
         if isinstance(part, Encoding) and isinstance(part.attribute, Attribute):
             plain = isinstance(part.attribute, NumberAttr | Elements)
-            return self.opaque(part) if plain else self.attribute(part.attribute)
+            return self.resources.keep(part) if plain else self.attribute(part.attribute)
         return self.type(part) if isinstance(part, Type) else part
 
     def types(self, types: Iterable[Type]) -> str:
@@ -163,12 +156,12 @@ class AttributePrinter:
                 text = (
                     str(-value if type.text == "si1" else value)
                     if isinstance(value, int)
-                    else numbers.printer_of(type)(attribute.pattern)
+                    else self._number(type)(attribute.pattern)
                 )
                 understood = elide_type and (type is I64 or (type is F64 and "." in text))
                 return text if understood else f"{text} : {type.text}"
             case DenseArrayAttr(element=element):
-                words = ", ".join(map(numbers.printer_of(element), attribute.patterns))
+                words = ", ".join(map(self._number(element), attribute.patterns))
                 return f"array<{element.text}{': ' if words else ''}{words}>"
             case BoolAttr():
                 return "true" if value else "false"
@@ -181,7 +174,7 @@ class AttributePrinter:
             case UnitAttr():
                 return "unit"
             case ArrayAttr():
-                return f"[{', '.join([self.attribute(each, True) for each in attribute.value])}]"
+                return f"[{', '.join([self.attribute(item, True) for item in attribute.value])}]"
             case DictAttr():
                 return f"{{{self.entries(attribute.entries)}}}"
             case SymbolAttr():
@@ -189,11 +182,11 @@ class AttributePrinter:
             case TypedStringAttr():
                 return f"{strings.quoted(attribute.value)} : {self.type(attribute.type)}"
             case OpaqueElements():
-                return f"{self.opaque(attribute.value)} : {self.type(attribute.type)}"
+                return f"{self.resources.keep(attribute.value)} : {self.type(attribute.type)}"
             case OpaqueAttr() if not value.startswith("#ml_program.extern"):
-                return self.opaque(attribute.value)
+                return self.resources.keep(attribute.value)
             case DistinctAttr() if value is UnitAttr():
-                return f"distinct[{self.identity(attribute)}]<>"
+                return f"distinct[{self._identity(attribute)}]<>"
         return self.aliased(attribute)
 
     def entries(self, entries: Iterable[tuple[str, Attribute]]) -> str:
@@ -213,8 +206,12 @@ class AttributePrinter:
         if isinstance(attribute, AffineAttr):
             return f"affine_{attribute.kind}<{attribute.value}>"
         if isinstance(attribute, DistinctAttr):
-            return f"distinct[{self.identity(attribute)}]<{self.attribute(attribute.value)}>"
-        return f"loc({self.location(attribute)})" if isinstance(attribute, Location) else self.opaque(attribute.value)
+            return f"distinct[{self._identity(attribute)}]<{self.attribute(attribute.value)}>"
+        return (
+            f"loc({self.location(attribute)})"
+            if isinstance(attribute, Location)
+            else self.resources.keep(attribute.value)
+        )
 
     def location(self, location: Location) -> str:
         parts = self._location_parts(location)
@@ -239,23 +236,33 @@ class AttributePrinter:
     def _elements(self, elements: Elements) -> str:
         type, element, limit = self.type(elements.type), elements.type.element, self.options.elide_elements_over
         if elements.blob:
-            return f"dense_resource<{strings.key(self.blob_name(elements.blob))}> : {type}"
+            return f"dense_resource<{strings.key(self.resources.name(elements.blob))}> : {type}"
         splat, data, shape = elements.splat_bytes, elements.data, elements.type.static or ()
         assert data is not None
         may_be_shape = element is INDEX and elements.count <= 2 * limits.RANK  # no reader takes an elided one
         if limit is not None and elements.count > limit and not splat and not may_be_shape:
             return f"dense_resource<__elided__> : {type}"
-        if not splat and self.may_be_hex(elements):
-            packed = elements.format is BOOL and self.packs_booleans
-            return f'dense<"0x{self.digits(pack_bits(data) if packed else data)}"> : {type}'
+        was_listed = elements.home in self.document.listed
+        if not splat and self._may_be_hex(elements, was_listed):
+            packed = elements.format is BOOL and self._spelling and self._spelling.packs_booleans
+            return f'dense<"0x{self.marks.new(pack_bits(data) if packed else data)}"> : {type}'
         patterns: Any = [int.from_bytes(splat, "little") & elements.format.mask] if splat else elements.bits
-        if holds_strings(element) and not (self.newest and self.was_listed(elements)):
-            words = [f'"0x{each:02X}"' for each in patterns]
+        if holds_strings(element) and not (self._is_newest and was_listed):
+            words = [f'"0x{bits:02X}"' for bits in patterns]
             return f"dense<{listed(words, shape)}> : {type}"
         if isinstance(element, Mxint8Type | BlockScaledType) and patterns:
-            word = {each: self.attribute(NumberAttr(each, literal_type(element))) for each in set(patterns)}
-            return f"dense<{type} : {listed([word[each] for each in patterns], shape)}>"
-        return f"dense<{listed(list(map(numbers.printer_of(element), patterns)), shape)}> : {type}"
+            word = {bits: self.attribute(NumberAttr(bits, literal_type(element))) for bits in set(patterns)}
+            return f"dense<{type} : {listed([word[bits] for bits in patterns], shape)}>"
+        return f"dense<{listed(list(map(self._number(element), patterns)), shape)}> : {type}"
+
+    def _may_be_hex(self, elements: Elements, was_listed: bool) -> bool:
+        element = elements.type.element
+        if holds_strings(element) or (was_listed and isinstance(element, Mxint8Type | BlockScaledType)):
+            return False
+        is_unreadable = elements.format is BOOL and self._spelling and self._spelling.booleans_open
+        if is_unreadable and (self.options.fixpoint or not was_listed):  # all versions read only a list alike
+            return False
+        return 0 <= self.options.hex_over < elements.count
 
 
 def _scale_text(pattern: int, type: Type) -> str:

@@ -19,8 +19,8 @@ def write(document: Document, spelling: Spelling, options: PrintOptions) -> list
         return write_op(document.module, document, spelling, options)
     printer = OpPrinter(document.module, document, spelling, options, _FORMS)
     module = printer.op(document.module)
-    before, after = printer.alias_definitions()
-    pieces = printer.pieces(f"{before}{module}\n{after}{printer.trailer()}\n")
+    before, after = printer.aliases.definitions()
+    pieces = printer.marks.pieces(f"{before}{module}\n{after}{printer.resources.trailer()}\n")
     vars(printer).clear()  # its caches make a cycle, which would keep the data alive
     return pieces
 
@@ -28,4 +28,4 @@ def write(document: Document, spelling: Spelling, options: PrintOptions) -> list
 def write_op(op: Op, document: Document, spelling: Spelling, options: PrintOptions) -> list[str | Data]:
     """A function or a module on its own, without aliases or trailer, as MLIR shows it between passes."""
     printer = OpPrinter(op, document, spelling, options._replace(local_scope=True), _FORMS)
-    return printer.pieces(f"{printer.op(op)}\n")
+    return printer.marks.pieces(f"{printer.op(op)}\n")

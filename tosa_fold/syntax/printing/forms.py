@@ -4,31 +4,36 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from tosa_fold.ir.attributes import Attribute
 from tosa_fold.ir.graph import Argument, Block, Op, Region, Value
 from tosa_fold.ir.locations import FileLocation, Location
+from tosa_fold.ir.types import Type
 from tosa_fold.syntax import strings
 from tosa_fold.syntax.document import Document
-from tosa_fold.syntax.printing.attributes import in_order
-from tosa_fold.syntax.printing.context import Context
+from tosa_fold.syntax.printing.attributes import AttributePrinter, in_order
 from tosa_fold.syntax.printing.names import Names
 from tosa_fold.syntax.printing.options import PrintOptions
 from tosa_fold.versions import Spelling
 
 WHOLE_PROPERTIES = ""  # the key in `props` of an unknown op's properties when they are no dictionary, or an empty one
+_TYPE = attrgetter("type")
 _WITH_REGIONS = ("builtin.module", "func.func", "tosa.cond_if", "tosa.while_loop")
 
 # Gives an op's text from its name on, or None if only the generic form can hold the op.
 CustomForm = Callable[["OpPrinter", Op], str | None]
 
 
-class OpPrinter(Context):
+class OpPrinter(AttributePrinter):
+    """Prints `top` and all inside it. `forms` are the custom forms, by the op's name."""
+
     def __init__(
         self, top: Op, document: Document, spelling: Spelling, options: PrintOptions, forms: dict[str, CustomForm]
     ) -> None:
         super().__init__(document, spelling, options)
+        self.spelling = spelling
         self.names = Names(top, options.generic)
         self.name: Callable[[Value], str] = self.names.of.__getitem__
         self.indent = ""
@@ -49,15 +54,15 @@ class OpPrinter(Context):
         return f"{self.indent}{results} = {text}{location}"
 
     def remembered(self, op: Op, tail: Callable[[Any, Op], str | None]) -> str | None:
-        """What follows an op's operands. Layers repeat, and their ops share their dictionaries."""
+        """What follows an op's operands. Layers repeat, so it is worked out once for all ops that are alike."""
         key = (
             tail,
             op.kind,
-            id(op.props),
-            id(op.attrs),
             op.spelling,
+            *op.props.items(),
             len(op.results),
-            *[each.type for each in op.operands + op.results],
+            *op.attrs.items(),
+            *types(op.operands + op.results),
         )
         text = self._remembered.get(key)
         if text is None:
@@ -68,18 +73,18 @@ class OpPrinter(Context):
         return ", ".join(map(self.name, values))
 
     def types_of(self, values: Iterable[Value]) -> str:
-        return self.types([each.type for each in values])
+        return self.types(types(values))
 
     def signature_of(self, op: Op) -> str:
-        return self.signature([each.type for each in op.operands], tuple([each.type for each in op.results]))
+        return self.signature(types(op.operands), types(op.results))
 
     def _generic(self, op: Op) -> str:
         head = f"{strings.quoted(op.kind.name)}({self.values(op.operands)})"
         if op.successors:
-            head += f"[{', '.join([self._labels[each] for each in op.successors])}]"
+            head += f"[{', '.join([self._labels[block] for block in op.successors])}]"
         if not op.regions:
             return f"{head}{self.remembered(op, OpPrinter._generic_tail)}"
-        regions = ", ".join([self.region(each, label_empty=True) for each in op.regions])
+        regions = ", ".join([self.region(region, label_empty=True) for region in op.regions])
         return head + self._generic_tail(op, f" ({regions})")
 
     def _generic_tail(self, op: Op, regions: str = "") -> str:
@@ -96,12 +101,12 @@ class OpPrinter(Context):
         self._labels.update({block: f"^bb{number}" for number, block in enumerate(region)})
         sources: dict[Block, list[str]] = {block: [] for block in region[1:]}
         for block in region if sources else ():
-            for successor in [each for op in block for each in op.successors]:
+            for successor in [target for op in block for target in op.successors]:
                 sources[successor].append(self._labels[block])
         self.indent += "  "
         for block in region:
             if block in sources or (arguments and block.arguments) or (label_empty and block.first is None):
-                listed = ", ".join([self.argument(each) for each in block.arguments])
+                listed = ", ".join(map(self.argument, block.arguments))
                 comment = _predecessors(sources[block]) if block in sources else ""
                 lines.append(f"{indent}{self._labels[block]}{listed and f'({listed})'}:{comment}")
             lines += map(self.op, block)
@@ -123,6 +128,10 @@ class OpPrinter(Context):
         source = self.document.source
         line, column = source.line_and_column(owner.position)
         return FileLocation(source.name, line, column, line, column)
+
+
+def types(values: Iterable[Value]) -> tuple[Type, ...]:
+    return tuple(map(_TYPE, values))
 
 
 def others(op: Op, *shown: str) -> dict[str, Attribute]:

@@ -11,10 +11,6 @@ from tosa_fold.syntax import strings
 
 _SUGGESTIONS = {
     "func.constant": ("f",),
-    "tensor.cast": ("cast",),
-    "tensor.dim": ("dim",),
-    "tensor.extract": ("extracted",),
-    "tensor.from_elements": ("from_elements",),
     "arith.mulsi_extended": ("low", "high"),
     "arith.mului_extended": ("low", "high"),
     "arith.addui_extended": ("sum", "overflow"),
@@ -23,7 +19,10 @@ _BY_ATTRIBUTE = ("arith.constant", "ml_program.global_load", "ml_program.global_
 
 
 class Names:
-    """A region is numbered whole before those inside it. Sibling regions reuse numbers, except in generic form."""
+    """The name of each value inside `top`.
+
+    A region is numbered whole before those inside it. Sibling regions reuse numbers, except in generic form.
+    """
 
     def __init__(self, top: Op, generic: bool) -> None:
         self.of: dict[Value, str] = {}
@@ -57,8 +56,8 @@ class Names:
                     self._name_results(op, taken)
                 inner += op.regions
                 op = op.next
-        for each in reversed(inner):
-            self._name_region(each)
+        for nested in reversed(inner):
+            self._name_region(nested)
         self._taken.difference_update(taken)
         if not self._generic:
             self._value, self._argument, self._conflict = before
@@ -66,7 +65,7 @@ class Names:
     def _name_results(self, op: Op, taken: list[str]) -> None:
         suggested = () if self._generic else _suggestions(op)
         if len(suggested) == len(op.results):
-            names = [self._unique(each, taken) for each in suggested]
+            names = [self._unique(name, taken) for name in suggested]
             self.groups[op] = ", ".join(names)
         elif len(op.results) == 1:
             names = [self._number()]

@@ -4,25 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from tosa_fold.ir.attributes import Attribute, BoolAttr, StringAttr, SymbolAttr, TypeAttr
+from tosa_fold.ir.attributes import Attribute, StringAttr, SymbolAttr, TypeAttr
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import I1, INDEX, FunctionType, TensorType, Type
+from tosa_fold.ir.types import FunctionType, Type
 from tosa_fold.syntax import strings
-from tosa_fold.syntax.foreign import SCALAR_FORMS
-from tosa_fold.syntax.printing.forms import CustomForm, OpPrinter, others
+from tosa_fold.syntax.foreign import SCALAR_OPS, constant_type, scalar_form, tensor_signature
+from tosa_fold.syntax.printing.forms import CustomForm, OpPrinter, others, types
 from tosa_fold.versions import Version
 
+_OWNERS = {"builtin": "builtin.module", "func": "func.func"}
 _VISIBILITIES = ("public", "private", "nested")
 
 
-def _short(op: Op, inside: str) -> str:
+def _short(op: Op) -> str:
     """Directly inside an op of its own dialect, an op's name loses the dialect."""
-    parent = op.parent
-    return op.kind.name.partition(".")[2] if parent is None or parent.kind.name == inside else op.kind.name
+    dialect, _, name = op.kind.name.partition(".")
+    return name if op.parent is None or op.parent.kind.name == _OWNERS[dialect] else op.kind.name
+
+
+def _has_types(op: Op, inputs: Iterable[Type], results: Iterable[Type]) -> bool:
+    """Whether the op has the types that its custom form implies."""
+    return types(op.operands) == tuple(inputs) and types(op.results) == tuple(results)
 
 
 def _symbol(op: Op) -> str:
-    return f" @{strings.key(op['sym_name'])}" if "sym_name" in op.props else ""
+    return f" @{strings.key(op.sym_name)}" if "sym_name" in op.props else ""
 
 
 def _properties(printer: OpPrinter, op: Op, *names: str) -> tuple[str, tuple[str, ...]]:
@@ -37,25 +43,29 @@ def _module(printer: OpPrinter, op: Op) -> str | None:
     properties, shown = _properties(printer, op, "sym_visibility")
     attributes = printer.dictionary(others(op, "sym_name", *shown), " attributes ")
     body = printer.region(op.regions[0])
-    return f"{_short(op, 'builtin.module')}{_symbol(op)}{properties}{attributes} {body}"
+    return f"{_short(op)}{_symbol(op)}{properties}{attributes} {body}"
 
 
 def _function(printer: OpPrinter, op: Op) -> str | None:
-    type, [body] = op["function_type"], op.regions
+    type, [body] = op.function_type, op.regions
 
     def attributes_of(name: str, count: int) -> Iterable[str]:
-        return (printer.dictionary(each.value) for each in op[name]) if name in op.props else [""] * count
+        return (
+            (printer.dictionary(entries.value) for entries in op.props[name].value)
+            if name in op.props
+            else [""] * count
+        )
 
-    each_input = attributes_of("arg_attrs", len(type.inputs))
+    input_attributes = attributes_of("arg_attrs", len(type.inputs))
     if body:
-        inputs = [printer.argument(argument, text) for argument, text in zip(body[0].arguments, each_input)]
+        inputs = [printer.argument(argument, text) for argument, text in zip(body[0].arguments, input_attributes)]
     else:
-        inputs = [printer.type(each) + text for each, text in zip(type.inputs, each_input)]
-    each_result = list(attributes_of("res_attrs", len(type.results)))
-    results = ", ".join([printer.type(each) + text for each, text in zip(type.results, each_result)])
-    if len(type.results) > 1 or any(each_result) or (results and isinstance(type.results[0], FunctionType)):
+        inputs = [printer.type(input) + text for input, text in zip(type.inputs, input_attributes)]
+    result_attributes = list(attributes_of("res_attrs", len(type.results)))
+    results = ", ".join([printer.type(result) + text for result, text in zip(type.results, result_attributes)])
+    if len(type.results) > 1 or any(result_attributes) or (results and isinstance(type.results[0], FunctionType)):
         results = f"({results})"
-    visibility = f" {op['sym_visibility']}" if "sym_visibility" in op.props else ""
+    visibility = f" {op.sym_visibility}" if "sym_visibility" in op.props else ""
     rest = others(op, "sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs")
     head = f"func.func{visibility}{_symbol(op)}({', '.join(inputs)}){results and f' -> {results}'}"
     head += printer.dictionary(rest, " attributes ")
@@ -64,86 +74,79 @@ def _function(printer: OpPrinter, op: Op) -> str | None:
 
 def _return(printer: OpPrinter, op: Op) -> str | None:
     operands = f" {printer.values(op.operands)} : {printer.types_of(op.operands)}" if op.operands else ""
-    return f"{_short(op, 'func.func')}{printer.dictionary(others(op))}{operands}"
+    return f"{_short(op)}{printer.dictionary(others(op))}{operands}"
 
 
 def _call(printer: OpPrinter, op: Op) -> str | None:
     properties, shown = _properties(printer, op, "arg_attrs", "res_attrs", "no_inline")
-    head = f"{_short(op, 'func.func')} {printer.attribute(op.props['callee'])}({printer.values(op.operands)})"
+    head = f"{_short(op)} {printer.attribute(op.props['callee'])}({printer.values(op.operands)})"
     return f"{head}{properties}{printer.dictionary(others(op, 'callee', *shown))} : {printer.signature_of(op)}"
 
 
 def _unrealized_cast(printer: OpPrinter, op: Op) -> str | None:
     inputs = f" {printer.values(op.operands)} : {printer.types_of(op.operands)}" if op.operands else ""
-    text = f"{_short(op, 'builtin.module')}{inputs} to {printer.types_of(op.results)}{printer.dictionary(others(op))}"
+    text = f"{_short(op)}{inputs} to {printer.types_of(op.results)}{printer.dictionary(others(op))}"
     return text if op.results else None
-
-
-def _has_types(op: Op, inputs: list[Type], results: list[Type]) -> bool:
-    """Whether the op has the types that its custom form implies."""
-    return [each.type for each in op.operands] == inputs and [each.type for each in op.results] == results
 
 
 def _call_indirect(printer: OpPrinter, op: Op) -> str | None:
     type = op.operands[0].type if op.operands else None
-    if not isinstance(type, FunctionType) or not _has_types(op, [type, *type.inputs], [*type.results]):
+    if not isinstance(type, FunctionType) or not _has_types(op, [type, *type.inputs], type.results):
         return None
-    head = f"{_short(op, 'func.func')} {printer.name(op.operands[0])}({printer.values(op.operands[1:])})"
+    head = f"{_short(op)} {printer.name(op.operands[0])}({printer.values(op.operands[1:])})"
     return f"{head}{printer.dictionary(others(op))} : {printer.type(type)}"
 
 
 def _function_constant(printer: OpPrinter, op: Op) -> str | None:
-    value, types = op.props.get("value"), [each.type for each in op.results]
-    if not isinstance(value, SymbolAttr) or value.path[1:] or op.operands or [*map(type, types)] != [FunctionType]:
+    value, kinds = op.props.get("value"), [type(result.type) for result in op.results]
+    if not isinstance(value, SymbolAttr) or value.path[1:] or op.operands or kinds != [FunctionType]:
         return None
     attributes = printer.dictionary(others(op, "value"))
-    return f"{_short(op, 'func.func')}{attributes} {printer.attribute(value)} : {printer.types(types)}"
+    return f"{_short(op)}{attributes} {printer.attribute(value)} : {printer.types_of(op.results)}"
 
 
 def _constant(printer: OpPrinter, op: Op) -> str | None:
     value = op.props.get("value")
-    type = I1 if isinstance(value, BoolAttr) else getattr(value, "type", None)
+    type = constant_type(value)
     if not value or not type or not _has_types(op, [], [type]):
         return None
     return f"arith.constant{printer.dictionary(others(op, 'value'))} {printer.attribute(value)}"
 
 
 def _scalar_op(printer: OpPrinter, op: Op) -> str | None:
-    syntax = SCALAR_FORMS[op.kind.name]
-    written = syntax.written([each.type for each in op.operands], [each.type for each in op.results])
+    syntax = scalar_form(op.kind.name)
+    written = syntax.written([*types(op.operands)], [*types(op.results)])
     attributes = others(op)
-    present = [(each, attributes.pop(each.attribute)) for each in syntax.keywords if each.attribute in attributes]
+    present = [(word, attributes.pop(word.attribute)) for word in syntax.keywords if word.attribute in attributes]
     words = [keyword.text(value) for keyword, value in present if value is not keyword.default]
     predicate = syntax.predicate.text(attributes.pop("predicate", Attribute())) if syntax.predicate else ""
     if written is None or predicate is None or None in words:
         return None
     head = " ".join(filter(None, [op.kind.name, predicate and f"{predicate},", printer.values(op.operands), *words]))
-    types, target = written
+    shown, target = written
     cast = f" to {printer.type(target)}" if target else ""
-    return f"{head}{printer.dictionary(attributes)} : {printer.types(types)}{cast}"
+    return f"{head}{printer.dictionary(attributes)} : {printer.types(shown)}{cast}"
 
 
 def _tensor_op(printer: OpPrinter, op: Op) -> str | None:
-    name, operands, attributes = op.kind.name, op.operands, printer.dictionary(others(op))
-    makes = name in ("tensor.empty", "tensor.from_elements")
-    type = next((each.type for each in (op.results if makes else operands)), None)
-    if not isinstance(type, TensorType):
-        return None
-    types: tuple[list[Type], list[Type]]
-    if name == "tensor.empty":
-        text, types = f"({printer.values(operands)}){attributes}", ([INDEX] * len(operands), [type])
-    elif name == "tensor.from_elements":
-        text, types = f" {printer.values(operands)}{attributes}", ([type.element] * len(operands), [type])
-    elif name == "tensor.dim":
-        text, types = f"{attributes} {printer.values(operands)}", ([type, INDEX], [INDEX])
-    else:
-        text = f" {printer.name(operands[0])}[{printer.values(operands[1:])}]{attributes}"
-        types = [type, *[INDEX] * (len(operands) - 1)], [type.element]
-    return f"{name}{text} : {printer.type(type)}" if _has_types(op, *types) else None
+    name, attributes, operands = op.kind.name, printer.dictionary(others(op)), printer.values(op.operands)
+    first, _, indices = operands.partition(", ")
+    text, shown = {
+        "tensor.empty": (f"({operands}){attributes}", op.results),
+        "tensor.from_elements": (f" {operands}{attributes}", op.results),
+        "tensor.dim": (f"{attributes} {operands}", op.operands),
+        "tensor.extract": (f" {first}[{indices}]{attributes}", op.operands),
+    }[name]
+    fits = _has_types(op, *tensor_signature(name, shown[0].type, len(op.operands)))
+    return f"{name}{text} : {printer.type(shown[0].type)}" if fits else None
 
 
 def _global(printer: OpPrinter, op: Op) -> str | None:
-    type, value, visibility = op.props.get("type"), op.props.get("value"), op["sym_visibility"] or "public"
+    type, value, visibility = (
+        op.props.get("type"),
+        op.props.get("value"),
+        op.props.get("sym_visibility", StringAttr("public")).value,
+    )
     if (
         not isinstance(type, TypeAttr)
         or not isinstance(op.props.get("sym_name"), StringAttr)
@@ -175,7 +178,7 @@ FORMS: dict[str, CustomForm] = {
     "func.constant": _function_constant,
     "arith.constant": _constant,
     "ml_program.global": _global,
-    **dict.fromkeys(SCALAR_FORMS, _scalar_op),
+    **dict.fromkeys(SCALAR_OPS, _scalar_op),
     **{f"tensor.{name}": _tensor_op for name in ("empty", "from_elements", "dim", "extract")},
     **{f"ml_program.global_{name}": _global_access for name in ("load", "load_const", "store")},
 }

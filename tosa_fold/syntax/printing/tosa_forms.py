@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from tosa_fold.ir.attributes import Attribute, DenseArrayAttr, EnumAttr, StringAttr, SymbolAttr
 from tosa_fold.ir.elements import Elements
-from tosa_fold.ir.graph import Op
+from tosa_fold.ir.graph import Argument, Op, Value
 from tosa_fold.ir.types import I1, tensor
 from tosa_fold.numerics.formats import FloatFormat
 from tosa_fold.ops import DEFINITIONS, tosa
 from tosa_fold.syntax import strings
 from tosa_fold.syntax.printing.attributes import in_order
-from tosa_fold.syntax.printing.forms import CustomForm, OpPrinter, others
+from tosa_fold.syntax.printing.forms import CustomForm, OpPrinter, others, types
 from tosa_fold.versions import Version
 
 RETIRED_NAMES = ("tosa.div", "tosa.int_div", "tosa.reduce_prod", "tosa.fully_connected")
@@ -55,9 +55,9 @@ def _dictionary(printer: OpPrinter, op: Op, version: Version) -> str | None:
         or (name == "local_bound" and value.value is False)
     ]
     entries = others(op, *hidden)
-    declared = getattr(op.kind, "attributes", {})
+    declared = op.kind.attributes
     is_plain = version < Version.LLVM22 and not printer.options.fixpoint  # the output alone may look like LLVM 22's
-    if is_plain or op.kind.name in _ENUM_IN_FULL or not any(each.enum for each in declared.values()):
+    if is_plain or op.kind.name in _ENUM_IN_FULL or not any(kind.enum for kind in declared.values()):
         return printer.dictionary(entries)
     # An op with a bare enum has its own parser for the dictionary, which wants a bare name and a value in each entry.
     if not all(map(strings.is_bare, entries)):
@@ -70,7 +70,7 @@ def _dictionary(printer: OpPrinter, op: Op, version: Version) -> str | None:
 
 
 def _clauses(printer: OpPrinter, op: Op) -> str | None:
-    declared = getattr(op.kind, "attributes", {})
+    declared = op.kind.attributes
     if not op.props.keys() <= declared.keys():
         return None
     text = ""
@@ -92,7 +92,7 @@ def _clauses(printer: OpPrinter, op: Op) -> str | None:
 
 
 def _has_clause(op: Op) -> bool:
-    return op.kind.name.startswith("tosa.") and not all(_is_hidden(*each) for each in op.props.items())
+    return op.kind.name.startswith("tosa.") and not all(_is_hidden(*entry) for entry in op.props.items())
 
 
 def _yield(printer: OpPrinter, op: Op) -> str | None:
@@ -101,9 +101,14 @@ def _yield(printer: OpPrinter, op: Op) -> str | None:
     return f"tosa.yield {printer.values(op.operands)}{printer.dictionary(others(op))} : {printer.types_of(op.operands)}"
 
 
+def _assignments(printer: OpPrinter, arguments: list[Argument], inputs: list[Value]) -> str:
+    pairs = [f"{printer.name(argument)} = {printer.name(input)}" for argument, input in zip(arguments, inputs)]
+    return f" ({', '.join(pairs)})" if pairs else ""
+
+
 def _cond_if(printer: OpPrinter, op: Op) -> str | None:
     condition, *inputs = op.operands
-    results = tuple([each.type for each in op.results])
+    results = types(op.results)
     arguments = [block.arguments for block in op.blocks()]
     head = f"tosa.cond_if {printer.name(condition)}"
     is_old = printer.spelling.version_of(op) < Version.LLVM22
@@ -115,12 +120,8 @@ def _cond_if(printer: OpPrinter, op: Op) -> str | None:
     elif inputs:
         if len(arguments[0]) != len(inputs):
             return None
-        pairs = ", ".join(
-            [f"{printer.name(argument)} = {printer.name(each)}" for argument, each in zip(arguments[0], inputs)]
-        )
-        head += (
-            f" ({pairs}) : {printer.type(condition.type)} {printer.signature([each.type for each in inputs], results)}"
-        )
+        signature = printer.signature(types(inputs), results)
+        head += f"{_assignments(printer, arguments[0], inputs)} : {printer.type(condition.type)} {signature}"
     else:
         head += f" : {printer.type(condition.type)} -> {printer.results(results)}"
     then, otherwise = op.regions
@@ -131,14 +132,12 @@ def _cond_if(printer: OpPrinter, op: Op) -> str | None:
 def _while_loop(printer: OpPrinter, op: Op) -> str | None:
     condition, body = op.regions
     arguments = condition[0].arguments
-    if [each.type for each in arguments] != [each.type for each in op.operands]:
+    if types(arguments) != types(op.operands):
         return None
-    pairs = ", ".join(
-        [f"{printer.name(argument)} = {printer.name(each)}" for argument, each in zip(arguments, op.operands)]
-    )
     regions = f"{printer.region(condition, arguments=False)} do {printer.region(body)}"
     attributes = printer.dictionary(others(op), " attributes ")
-    return f"tosa.while_loop{pairs and f' ({pairs})'} : {printer.signature_of(op)} {regions}{attributes}"
+    head = f"tosa.while_loop{_assignments(printer, arguments, op.operands)}"
+    return f"{head} : {printer.signature_of(op)} {regions}{attributes}"
 
 
 def _symbol(name: Attribute) -> str:

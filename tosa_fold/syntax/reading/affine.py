@@ -1,11 +1,13 @@
-"""Affine expressions, simplified as they are built, in the ways and the order in which MLIR does."""
+"""Affine maps and sets. Their expressions are simplified as they are built, in the ways and the order that MLIR has."""
 
 from __future__ import annotations
 
 import math
 
 from tosa_fold.errors import FoldError
-from tosa_fold.syntax import limits
+from tosa_fold.ir.attributes import AffineAttr, Attribute
+from tosa_fold.syntax import limits, numbers
+from tosa_fold.syntax.lalr import Token
 
 
 class Expression:
@@ -28,6 +30,45 @@ class Expression:
     def by_constant(self, operator: str) -> int | None:
         """`c`, if this is `something operator c`."""
         return self.right.value if self.operator == operator else None
+
+
+class AffineSection:
+    _names: dict[str, Expression]  # of the map or set that is being read
+
+    def affine_names(self, dimensions: list[Token] | None, symbols: list[Token] | None) -> str:
+        self._names = {}
+        lists = []
+        for letter, names in ("d", dimensions or ()), ("s", symbols or ()):
+            for number, name in enumerate(names):
+                if name.text in self._names:
+                    raise FoldError(f"redefinition of identifier '{name.text}'", name.position)
+                self._names[name.text] = Expression(f"{letter}{number}", letter == "s")
+            lists.append(", ".join([f"{letter}{number}" for number in range(len(names))]))
+        return f"({lists[0]})[{lists[1]}]" if symbols else f"({lists[0]})"
+
+    def affine_name(self, name: Token) -> Expression:
+        if name.text not in self._names:
+            raise FoldError("use of undeclared identifier", name.position)
+        return self._names[name.text]
+
+    def affine_constant(self, digits: Token) -> Expression:
+        return constant(numbers.integer(digits.text))
+
+    def affine_negation(self, operand: Expression) -> Expression:
+        return apply(operand, "*", constant(-1))
+
+    def affine_operation(self, left: Expression, operator: Token, right: Expression) -> Expression:
+        return apply(left, operator.text, right)
+
+    def affine_constraint(self, left: Expression, relation: Token, right: Expression) -> str:
+        difference = apply(right, "-", left) if relation.text == "<=" else apply(left, "-", right)
+        return f"{difference.text} {'==' if relation.text == '==' else '>='} 0"
+
+    def affine_map(self, names: str, results: list[Expression] | None) -> Attribute:
+        return AffineAttr("map", f"{names} -> ({', '.join([result.text for result in results or ()])})")
+
+    def affine_set(self, names: str, constraints: list[str] | None) -> Attribute:
+        return AffineAttr("set", f"{names} : ({', '.join(constraints or ['0 == 0'])})")
 
 
 def constant(value: int) -> Expression:

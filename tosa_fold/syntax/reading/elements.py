@@ -1,17 +1,16 @@
-"""The rules for `dense`, `dense_resource` and `sparse`."""
+"""The actions for `dense`, `dense_resource` and `sparse`."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import cache
 from itertools import cycle
 from typing import Any
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, BoolAttr, NumberAttr, OpaqueElements
 from tosa_fold.ir.data import Buffer, Bytes, Data
-from tosa_fold.ir.elements import INLINE_LIMIT, Blob, Elements
+from tosa_fold.ir.elements import INLINE_LIMIT, Elements
 from tosa_fold.ir.types import (
     I1,
     I64,
@@ -26,22 +25,20 @@ from tosa_fold.ir.types import (
 )
 from tosa_fold.numerics.formats import BOOL, Format
 from tosa_fold.syntax import numbers, strings
-from tosa_fold.syntax.parser import Token
+from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.printing.attributes import inline_text
 from tosa_fold.syntax.printing.elements import holds_strings, listed, literal_type
-from tosa_fold.syntax.reading.attributes import AttributeReader
 from tosa_fold.syntax.reading.booleans import booleans
+from tosa_fold.syntax.reading.reader import Section
 from tosa_fold.versions import Version
 
 Literal = Any  # a token, a pair of tokens for a complex number, or a list of literals
+_RAGGED = "tensor literal is invalid; ranks are not consistent between elements"
 
 
-class ElementsReader(AttributeReader):
-    def blob(self, name: str) -> Blob:
-        return self.document.blobs.setdefault(name, Blob(name))
-
+class ElementsSection(Section):
     def dense_resource(self, key: Token, type: Type) -> Attribute:
-        blob = self.blob(self.string_of(key))
+        blob = self.document.blob(self.reader.string(key))
         if not isinstance(type, TensorType | CompositeType) or type.element is type:
             raise FoldError("`dense_resource` expected a shaped type", key.position)
         if type.count is not None and _holds_numbers(type):
@@ -54,7 +51,7 @@ class ElementsReader(AttributeReader):
         if isinstance(literal, Token) and literal.type == "NUMBERS":
             if numeric and (stored := self._in_bulk(literal, type, shape)):
                 return self._listed(type, Bytes(stored))
-            literal = self.parse("literal", literal.position, literal.position + len(literal.text))
+            literal = self.reader.parser.parse("literal", literal.position, literal.position + len(literal.text))
         if isinstance(literal, Token) and literal.type == "STRING" and numeric:
             return Elements(type, self._hex_elements(literal, type))
         if not numeric:
@@ -63,7 +60,7 @@ class ElementsReader(AttributeReader):
         for leaf in leaves:
             if not isinstance(leaf, Token) or leaf.type == "STRING":
                 raise FoldError("expected element literal of primitive type", keyword.position)
-        return self._listed(type, _stored(self.patterns(leaves, literal_type(type.element)), type))
+        return self._listed(type, _stored(self.reader.patterns(leaves, literal_type(type.element)), type))
 
     def _listed(self, type: Type, data: Data) -> Elements:
         self.document.listed.add(data)
@@ -72,18 +69,12 @@ class ElementsReader(AttributeReader):
     def _in_bulk(self, literal: Token, type: Type, shape: tuple[int, ...]) -> Buffer | None:
         from tosa_fold.syntax.reading import number_lists  # it needs NumPy
 
-        element = literal_type(type.element)
-        return number_lists.stored(literal, element, shape, cache(lambda word: self.pattern(word, element)))
-
-    def hex_string(self, literal: Token) -> Data:
-        if not literal.text.startswith('"0x'):
-            raise FoldError("expected string containing hex digits starting with `0x`", literal.position)
-        return self.source.hex(literal.text[3:-1], literal.position)
+        return number_lists.stored(literal, literal_type(type.element), shape, self.reader.literals)
 
     def _hex_elements(self, literal: Token, type: Type) -> Data:
-        data, format, count = self.hex_string(literal), type.format, type.count
+        data, format, count = self.reader.hex(literal), type.format, type.count
         assert format is not None and count is not None
-        if format is BOOL and (unpacked := booleans(data, count, self.evidence)):
+        if format is BOOL and (unpacked := booleans(data, count, self.reader.evidence)):
             return unpacked
         _check_size(data, format.size, type, literal.position)
         if format.bits % 8 and data.size <= INLINE_LIMIT:  # unused bits would hide that it is a splat
@@ -106,7 +97,7 @@ class ElementsReader(AttributeReader):
             elif isinstance(element, FloatType | IntegerType):
                 words.append(self._number_text(leaf, element))
             elif leaf.type == "STRING":
-                words.append(strings.quoted(self.string_of(leaf)))
+                words.append(strings.quoted(self.reader.string(leaf)))
             else:
                 raise FoldError(f"expected string token, got {leaf.text[:40]}", leaf.position)
         if holds_strings(element) and all(re.fullmatch(r'"0x[\da-fA-F]{2}"', word) for word in words):
@@ -114,11 +105,11 @@ class ElementsReader(AttributeReader):
         return OpaqueElements(f"dense<{listed(words, type.static or ())}>", type)
 
     def _wide_hex(self, literal: Token, number: Type, type: Type) -> str:
-        data, format = self.hex_string(literal), number.format
+        data, format = self.reader.hex(literal), number.format
         size = format.size if format else int(number.text[1:]) // 8
         _check_size(data, size if number is type.element else 2 * size, type, literal.position)
         if format is None or not size or data.size > 2 * size * INLINE_LIMIT:
-            return f'"0x{self.string_of(literal)[2:].upper()}"'
+            return f'"0x{self.reader.string(literal)[2:].upper()}"'
         words = list(map(numbers.printer_of(number), _patterns(data.whole(), format)))
         return listed([f"({real},{imaginary})" for real, imaginary in zip(words[::2], words[1::2])], type.static or ())
 
@@ -127,10 +118,10 @@ class ElementsReader(AttributeReader):
             raise FoldError("expected element literal of primitive type", literal.position)
         if isinstance(type, FloatType) and type.format is None:
             return numbers.wide_float_text(literal.text, type)
-        return numbers.printer_of(type)(*self.patterns([literal], type))
+        return numbers.printer_of(type)(*self.reader.patterns([literal], type))
 
     def dense_with_type_first(self, keyword: Token, type: Type, value: Attribute) -> Attribute:
-        self.evidence.since(Version.LLVM24_ATTRDICT)
+        self.reader.evidence.since(Version.LLVM24_ATTRDICT)
         _static_shape(type, keyword.position)
         element, patterns = literal_type(type.element), []
         for leaf in _leaves(_as_lists(value), type, keyword.position):
@@ -157,7 +148,7 @@ class ElementsReader(AttributeReader):
         if not all(0 <= place < size for place, size in zip(places.value.values, cycle(shape))):
             raise FoldError("a sparse index is not contained within the value shape", keyword.position)
         stored = self.dense(keyword, values, tensor(layout[:1], type.element))
-        texts = [inline_text(each).removeprefix("dense<").rpartition("> : tensor<")[0] for each in (places, stored)]
+        texts = [inline_text(part).removeprefix("dense<").rpartition("> : tensor<")[0] for part in (places, stored)]
         if layout[0] > 1 and texts[0].isdigit():  # a splat would be read as one index
             texts[0] = str([[int(texts[0])] * len(shape)] * layout[0])
         return OpaqueElements(f"sparse<{', '.join(texts) if layout[0] else ''}>", type)
@@ -196,7 +187,7 @@ def _patterns(raw: bytes, format: Format) -> list[int]:
 
 
 def _as_lists(value: Attribute) -> Literal:
-    return [_as_lists(each) for each in value.value] if isinstance(value, ArrayAttr) else value
+    return list(map(_as_lists, value.value)) if isinstance(value, ArrayAttr) else value
 
 
 def _shape_of(literal: Literal) -> tuple[int, ...]:
@@ -212,11 +203,11 @@ def _leaves(literal: Literal, type: Type, position: int) -> list[Literal]:
         return []
     shape, level = _shape_of(literal), [literal]
     for size in shape:
-        if any(not isinstance(each, list) or len(each) != size for each in level):
-            raise FoldError("tensor literal is invalid; ranks are not consistent between elements", position)
-        level = [item for each in level for item in each]
-    if any(isinstance(each, list) for each in level):
-        raise FoldError("tensor literal is invalid; ranks are not consistent between elements", position)
+        if any(not isinstance(row, list) or len(row) != size for row in level):
+            raise FoldError(_RAGGED, position)
+        level = [item for row in level for item in row]
+    if any(isinstance(item, list) for item in level):
+        raise FoldError(_RAGGED, position)
     if shape and shape != type.static:
         shapes = f"({list(shape)}) does not match type ({list(type.static or ())})"
         raise FoldError(f"inferred shape of elements literal {shapes}", position)

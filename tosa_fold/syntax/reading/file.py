@@ -1,6 +1,8 @@
-"""The rules for a whole file: its module, and the trailer with its resources."""
+"""The actions for a whole file: its module, and the trailer with its resources."""
 
 from __future__ import annotations
+
+from typing import Any
 
 from tosa_fold.errors import FoldError
 from tosa_fold.files.source import Source
@@ -9,10 +11,20 @@ from tosa_fold.ir.elements import Blob
 from tosa_fold.ir.graph import Block, Op
 from tosa_fold.ir.locations import FileLocation
 from tosa_fold.syntax.document import Document, Resource
-from tosa_fold.syntax.mismatches import explain
-from tosa_fold.syntax.numbers import FloatLiterals
-from tosa_fold.syntax.parser import Mismatch, Token
-from tosa_fold.syntax.reading.other_forms import FormReader
+from tosa_fold.syntax.lalr import Token
+from tosa_fold.syntax.mismatches import Mismatch, explain
+from tosa_fold.syntax.numbers import Literals
+from tosa_fold.syntax.reading.affine import AffineSection
+from tosa_fold.syntax.reading.attributes import AttributeSection
+from tosa_fold.syntax.reading.dialects import DialectSection
+from tosa_fold.syntax.reading.elements import ElementsSection
+from tosa_fold.syntax.reading.lines import LineSection
+from tosa_fold.syntax.reading.operations import OperationSection
+from tosa_fold.syntax.reading.other_forms import OtherFormSection
+from tosa_fold.syntax.reading.quant import QuantSection
+from tosa_fold.syntax.reading.reader import Reader, Section
+from tosa_fold.syntax.reading.tosa_forms import TosaFormSection
+from tosa_fold.syntax.reading.types import TypeSection
 from tosa_fold.versions import Version
 from tosa_fold.versions.version import preferred
 
@@ -21,37 +33,45 @@ Group = tuple[Token, list[tuple[Token, Token]] | None]
 
 def read(source: Source) -> Document:
     """The ops as they are written: `versions.upgrade` and the verifier come next. Raises a located `FoldError`."""
-    floats = FloatLiterals()
-    document = FileReader(source, floats).read()
-    if floats.mattered and preferred(document.evidence.likely) is Version.LLVM24:
-        return FileReader(source, FloatLiterals(once=True)).read()
+    literals, document = Literals(), Document(source)
+    _parse("file", Reader(source, document, literals))
+    if literals.mattered and preferred(document.evidence.likely) is Version.LLVM24:
+        document = Document(source)
+        _parse("file", Reader(source, document, Literals(once=True)))
     return document
 
 
-class FileReader(FormReader):
-    def read(self) -> Document:
-        try:
-            self.parse("file", 0, len(self.text))
-        except Mismatch as mismatch:
-            raise explain(mismatch, self.text) from None
-        else:
-            return self.document
-        finally:
-            vars(self).clear()  # the parser's callbacks make a cycle, which would keep the text and its data alive
+def read_attribute(text: str, document: Document) -> Any:
+    """One attribute, or a type as a `TypeAttr`, that belongs to a document from elsewhere."""
+    return _parse("attribute", Reader(Source(text), document, Literals()))
 
+
+def _parse(rule: str, reader: Reader) -> Any:
+    reader.parser.sections += [*[section(reader) for section in _SECTIONS], reader.aliases, AffineSection(), reader]
+    try:
+        return reader.parser.parse(rule, 0, len(reader.source.text))
+    except Mismatch as mismatch:
+        raise explain(mismatch, reader.source.text) from None
+    finally:
+        vars(reader.parser).clear()  # its callbacks make a cycle, which would keep the text and its data alive
+
+
+class FileSection(Section):
     def file(self, items: object) -> None:
         [block] = self.scopes.close() or [Block()]
         self.scopes.check_defined()
-        for owner, alias in self.located_later:
-            if alias.text not in self.aliases:
+        for owner, alias in self.scopes.located_later:
+            if alias.text not in self.reader.aliases.defined:
                 raise FoldError("operation location alias was never defined", alias.position)
-            owner.location = self.location_alias(alias)
-        kind, only = self.kind("builtin.module"), block.first
+            owner.location = self.reader.aliases.location_alias(alias)
+        kind, only = self.reader.kind("builtin.module"), block.first
         if only and only is block.last and only.kind is kind:
             block.remove(only)
-            self.document.module, self.evidence.has_module = only, True
+            self.document.module, self.reader.evidence.has_module = only, True
         else:
-            self.document.module = Op(kind, regions=[[block]], location=FileLocation(self.source.name, 0, 0, 0, 0))
+            self.document.module = Op(
+                kind, regions=[[block]], location=FileLocation(self.reader.source.name, 0, 0, 0, 0)
+            )
 
     def trailer(self, sections: list[tuple[Token, list[Group] | None]] | None) -> None:
         for section, groups in sections or ():
@@ -60,22 +80,22 @@ class FileReader(FormReader):
                 raise FoldError(f"unknown key '{section.text}' in file metadata dictionary", section.position)
             for group, entries in groups or ():
                 for key, value in entries or ():
-                    name = self.string_of(key)
+                    name = self.reader.string(key)
                     if (section.text, group.text) == ("dialect_resources", "builtin"):
-                        self._fill(self.blob(name), value)
+                        self._fill(self.document.blob(name), value)
                     else:
-                        kept.setdefault(self.string_of(group), {})[name] = self._resource(name, value)
+                        kept.setdefault(self.reader.string(group), {})[name] = self._resource(name, value)
 
     def _resource(self, name: str, value: Token) -> Resource:
         if value.text.startswith('"0x'):
             return self._fill(Blob(name), value)
-        return self.string_of(value) if value.type == "STRING" else value.text == "true"
+        return self.reader.string(value) if value.type == "STRING" else value.text == "true"
 
     def _fill(self, blob: Blob, value: Token) -> Blob:
         expected = f"expected hex string blob for key '{blob.name}'"
         if not value.text.startswith('"0x'):
             raise FoldError(expected, value.position)
-        data = self.hex_string(value)
+        data = self.reader.hex(value)
         if data.size < 4:
             raise FoldError(f"{expected} to encode alignment in first 4 bytes", value.position)
         alignment = int.from_bytes(data.read(0, 4), "little")
@@ -84,3 +104,9 @@ class FileReader(FormReader):
             raise FoldError(f"{expected} to encode alignment in first 4 bytes, but {found}", value.position)
         blob.data, blob.alignment = Tail(data, 4), alignment or 1
         return blob
+
+
+_SECTIONS = (
+    TypeSection, QuantSection, DialectSection, AttributeSection, ElementsSection,
+    OperationSection, LineSection, TosaFormSection, OtherFormSection, FileSection,
+)  # fmt: skip

@@ -10,6 +10,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,16 +21,18 @@ from tosa_fold.ir.data import Buffer
 from tosa_fold.ir.types import IntegerType, Type
 from tosa_fold.numerics.arrays import decode, encode
 from tosa_fold.numerics.formats import FloatFormat, IntFormat, int_format
-from tosa_fold.syntax.parser import Token
-from tosa_fold.syntax.tables import tables
+from tosa_fold.syntax.lalr import Token
+from tosa_fold.syntax.numbers import Literals
+from tosa_fold.syntax.tables import TABLES
 
 _BLOCK = 1 << 17  # characters converted at a time
 _NOT_PUNCTUATION = bytes(set(range(256)) - set(b"[],"))
 _BLANKED = bytes.maketrans(b"[]\r\n", b"    ")
 
 
-def stored(literal: Token, type: Type, shape: tuple[int, ...], pattern_of: Callable[[str], int]) -> Buffer | None:
-    """The bytes of elements of `type`. `pattern_of` settles the few numbers that need a closer look."""
+def stored(literal: Token, type: Type, shape: tuple[int, ...], literals: Literals) -> Buffer | None:
+    """The bytes of elements of `type`. The few numbers that need a closer look go to `literals`."""
+    pattern_of = cache(partial(literals.pattern, type=type))
     raw, format = literal.text.encode(), type.format
     if not 0 < math.prod(shape) < len(raw) or not _has_shape(raw, shape):
         if len(raw) > _BLOCK and all(shape):
@@ -54,10 +57,10 @@ def stored(literal: Token, type: Type, shape: tuple[int, ...], pattern_of: Calla
 
 
 def _check_words(block: str, position: int, pattern_of: Callable[[str], int]) -> None:
-    terminals = [tables().terminals[name] for name in ("NUMBER", "BOOLEAN")]
+    terminals = [TABLES.terminals[name] for name in ("NUMBER", "BOOLEAN")]
     for word in re.finditer(r"[^,\s](?:[^,]*[^,\s])?", block):
         try:
-            if not any((found := each.match(block, *word.span())) and found[0] == word[0] for each in terminals):
+            if not any((found := kind.match(block, *word.span())) and found[0] == word[0] for kind in terminals):
                 raise FoldError("expected element literal of primitive type")
             pattern_of(word[0])
         except FoldError as error:
@@ -104,7 +107,7 @@ def _floats(block: bytes, format: FloatFormat, pattern_of: Callable[[str], int])
     decimal = re.sub(rb"0x[0-9A-Fa-f]+", b"1.e999", block) if b"x" in block else block  # infinity gets the closer look
     values = _parsed(decimal, "<f8")
     characters = np.frombuffer(b" " + decimal, np.uint8)
-    before_points, before_pluses = (characters[:-1][characters[1:] == ord(each)] for each in ".+")
+    before_points, before_pluses = (characters[:-1][characters[1:] == ord(sign)] for sign in ".+")
     if values is None or len(before_points) != len(values):
         return None
     if (before_points - ord("0") > 9).any() or (before_pluses | 32 != ord("e")).any():

@@ -1,16 +1,18 @@
-"""The rules for the custom forms of `builtin`, `func`, `arith`, `quant`, `tensor` and `ml_program`."""
+"""The actions for the custom forms of `builtin`, `func`, `arith`, `quant`, `tensor` and `ml_program`."""
 
 from __future__ import annotations
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.attributes import ArrayAttr, Attribute, BoolAttr, StringAttr, SymbolAttr, TypeAttr, UnitAttr
+from tosa_fold.ir.attributes import ArrayAttr, Attribute, DictAttr, StringAttr, SymbolAttr, TypeAttr, UnitAttr
 from tosa_fold.ir.graph import Block, Region
-from tosa_fold.ir.types import I1, INDEX, FunctionType, TensorType, Type
-from tosa_fold.syntax.foreign import SCALAR_FORMS, ScalarForm
+from tosa_fold.ir.types import FunctionType, TensorType, Type
+from tosa_fold.syntax.foreign import SCALAR_OPS, ScalarForm, constant_type, scalar_form, tensor_signature
+from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.mismatches import unknown_op
-from tosa_fold.syntax.parser import Token
-from tosa_fold.syntax.reading.operations import Form, Place
-from tosa_fold.syntax.reading.tosa_forms import TosaReader
+from tosa_fold.syntax.printing.attributes import in_order
+from tosa_fold.syntax.reading.form import Form
+from tosa_fold.syntax.reading.reader import Section
+from tosa_fold.syntax.reading.scopes import Place
 from tosa_fold.versions import Version
 
 Tokens = list[Token] | None
@@ -19,20 +21,20 @@ FunctionParameter = tuple[Token | None, Type, Entries, Place]
 FunctionResult = tuple[Type, Entries]
 
 
-class FormReader(TosaReader):
+class OtherFormSection(Section):
     def _name(self, symbol: Token | None, visibility: Token | None = None) -> dict[str, Attribute]:
-        props: dict[str, Attribute] = {"sym_name": StringAttr(self.string_of(symbol, skip=1))} if symbol else {}
+        props: dict[str, Attribute] = {"sym_name": StringAttr(self.reader.string(symbol, skip=1))} if symbol else {}
         if visibility:
             props["sym_visibility"] = StringAttr(visibility.text)
         return props
 
     def _with_properties(self, form: Form, properties: Entries) -> Form:
         if properties:
-            form.props, form.spelling = {**properties, **form.props}, self.evidence.since(Version.LLVM24)
+            form.props, form.spelling = {**properties, **form.props}, self.reader.evidence.since(Version.LLVM24)
         return form
 
     def module(self, name: Token, symbol: Token | None, properties: Entries, attrs: Entries, body: Region) -> Form:
-        form = self.form(name, None, (), (), self._name(symbol), attrs, "builtin")
+        form = Form(name, None, (), (), self._name(symbol), attrs)
         form.regions = [body or [Block()]]
         return self._with_properties(form, properties)
 
@@ -49,24 +51,21 @@ class FormReader(TosaReader):
         attrs: Entries,
     ) -> Form:
         parameters, results, props = parameters or [], results or [], self._name(symbol, visibility)
-        self.parameters = [(argument, type, location) for argument, type, _, location in parameters if argument]
-        if 0 < len(self.parameters) < len(parameters):
+        self.scopes.parameters = [(argument, type, location) for argument, type, _, location in parameters if argument]
+        if 0 < len(self.scopes.parameters) < len(parameters):
             raise FoldError("expected SSA identifier for every argument, or for none", symbol.position)
         for inferred in {"sym_name", "sym_visibility", "function_type"}.intersection(attrs or ()):
             advice = "should not be specified in the explicit attribute dictionary"
             raise FoldError(f"'{inferred}' is an inferred attribute and {advice}", symbol.position)
-        inputs = tuple([each[1] for each in parameters])
-        props["function_type"] = TypeAttr(FunctionType(inputs, tuple([type for type, _ in results])))
-        for key, listed in (
-            ("arg_attrs", [each[2] for each in parameters]),
-            ("res_attrs", [each[1] for each in results]),
-        ):
-            if any(listed):
-                props[key] = ArrayAttr(tuple([self.dictionary_attribute(each or {}) for each in listed]))
-        return self.form(name, None, (), (), props, attrs)
+        sides = {"arg_attrs": [(type, entries) for _, type, entries, _ in parameters], "res_attrs": results}
+        props["function_type"] = TypeAttr(FunctionType(*[tuple([type for type, _ in side]) for side in sides.values()]))
+        for key, side in sides.items():
+            if any(entries for _, entries in side):
+                props[key] = ArrayAttr(tuple([DictAttr(in_order(entries or {})) for _, entries in side]))
+        return Form(name, None, (), (), props, attrs)
 
     def function(self, form: Form, body: Region | None) -> Form:
-        self.parameters = []
+        self.scopes.parameters = []
         self.scopes.check_defined(since=form.position)
         if body == []:
             raise FoldError("custom op 'func.func' expected non-empty function body", form.position)
@@ -74,27 +73,32 @@ class FormReader(TosaReader):
         return form
 
     def return_(self, name: Token, attrs: Entries, operands: Tokens, types: list[Type] | None) -> Form:
-        return self.form(name, operands, types or (), (), None, attrs, "func")
+        return Form(name, operands, types or (), (), None, attrs)
 
     def call(
         self, name: Token, callee: Token, operands: Tokens, properties: Entries, attrs: Entries, type: FunctionType
     ) -> Form:
-        props = {"callee": self.symbol(callee, None)}
-        return self._with_properties(
-            self.form(name, operands, type.inputs, type.results, props, attrs, "func"), properties
-        )
+        props = {"callee": SymbolAttr((self.reader.string(callee, skip=1),))}
+        return self._with_properties(Form(name, operands, type.inputs, type.results, props, attrs), properties)
 
     def call_indirect(self, name: Token, callee: Token, operands: Tokens, attrs: Entries, type: FunctionType) -> Form:
-        return self.form(name, [callee, *(operands or ())], [type, *type.inputs], type.results, None, attrs, "func")
+        return Form(name, [callee, *(operands or ())], [type, *type.inputs], type.results, None, attrs)
 
     def function_constant(self, name: Token, attrs: Entries, function: Token, type: FunctionType) -> Form:
-        return self.form(name, None, (), [type], {"value": self.symbol(function, None)}, attrs, "func")
+        return Form(
+            name,
+            None,
+            (),
+            [type],
+            {"value": SymbolAttr((self.reader.string(function, skip=1),))},
+            attrs,
+        )
 
     def constant(self, name: Token, attrs: Entries, value: Attribute) -> Form:
-        type = I1 if isinstance(value, BoolAttr) else getattr(value, "type", None)
+        type = constant_type(value)
         if type is None:
             raise FoldError("custom op 'arith.constant' expected a number or elements, with a type", name.position)
-        return self.form(name, None, (), (type,), {"value": value}, attrs)
+        return Form(name, None, (), (type,), {"value": value}, attrs)
 
     def scalar_op(
         self,
@@ -106,9 +110,9 @@ class FormReader(TosaReader):
         types: list[Type],
         target: Type | None,
     ) -> Form:
-        syntax = SCALAR_FORMS.get(name.text)
-        if syntax is None:
+        if name.text not in SCALAR_OPS:
             raise unknown_op(name.text, name.position)
+        syntax = scalar_form(name.text)
         signature = syntax.signature(types, target)
         if signature is None or len(operands) != syntax.operands:
             raise FoldError(f"custom op '{name.text}' has the wrong number of operands or types", name.position)
@@ -118,25 +122,24 @@ class FormReader(TosaReader):
             value = props.get(keyword.attribute) or attrs.pop(keyword.attribute, keyword.default)
             if value:
                 props[keyword.attribute] = value
-        return self.form(name, operands, *signature, props, attrs)
+        return Form(name, operands, *signature, props, attrs)
 
     def unrealized_cast(
         self, name: Token, operands: Tokens, inputs: list[Type] | None, results: list[Type], attrs: Entries
     ) -> Form:
-        return self.form(name, operands, inputs or (), results, None, attrs, "builtin")
+        return Form(name, operands, inputs or (), results, None, attrs)
 
-    def empty(self, name: Token, sizes: Tokens, attrs: Entries, type: Type) -> Form:
-        return self.form(name, sizes, [INDEX] * len(sizes or ()), [_tensor(name, type)], None, attrs)
+    def tensor_op(self, name: Token, operands: Tokens, attrs: Entries, type: Type) -> Form:
+        if not isinstance(type, TensorType):
+            raise FoldError(f"custom op '{name.text}' invalid kind of type specified: expected a tensor", name.position)
+        inputs, results = tensor_signature(name.text, type, len(operands or ()))
+        return Form(name, operands, inputs, results, None, attrs)
 
     def dim(self, name: Token, attrs: Entries, operands: list[Token], type: Type) -> Form:
-        return self.form(name, operands, [_tensor(name, type), INDEX], [INDEX], None, attrs)
+        return self.tensor_op(name, operands, attrs, type)
 
     def extract(self, name: Token, source: Token, indices: Tokens, attrs: Entries, type: Type) -> Form:
-        inputs = [_tensor(name, type), *[INDEX] * len(indices or ())]
-        return self.form(name, [source, *(indices or ())], inputs, [type.element], None, attrs)
-
-    def from_elements(self, name: Token, operands: Tokens, attrs: Entries, type: Type) -> Form:
-        return self.form(name, operands, [type.element] * len(operands or ()), [_tensor(name, type)], None, attrs)
+        return self.tensor_op(name, [source, *(indices or ())], attrs, type)
 
     def global_(
         self,
@@ -155,17 +158,11 @@ class FormReader(TosaReader):
             props["is_mutable"] = UnitAttr()
         if value:
             props["value"] = value
-        return self.form(name, None, (), (), props, attrs)
+        return Form(name, None, (), (), props, attrs)
 
     def global_access(self, name: Token, symbol: SymbolAttr, stored: Token | None, type: Type, attrs: Entries) -> Form:
         inputs, results = ([type], []) if name.text.endswith("store") else ([], [type])
-        return self.form(name, [stored] if stored else None, inputs, results, {"global": symbol}, attrs)
-
-
-def _tensor(name: Token, type: Type) -> Type:
-    if not isinstance(type, TensorType):
-        raise FoldError(f"custom op '{name.text}' invalid kind of type specified: expected a tensor", name.position)
-    return type
+        return Form(name, [stored] if stored else None, inputs, results, {"global": symbol}, attrs)
 
 
 def _keywords(
@@ -182,8 +179,8 @@ def _keywords(
         raise FoldError("expected SSA operand", predicate.position)
     remaining = iter(syntax.keywords)
     for word, arguments in flags:
-        keyword = next((each for each in remaining if word.text in each.words), None)
+        keyword = next((later for later in remaining if word.text in later.words), None)
         if keyword is None:
             raise FoldError(f"expected ':', since '{name.text}' takes no '{word.text}' here", word.position)
-        props[keyword.attribute] = keyword.read(word.text, [each.text for each in arguments or ()])
+        props[keyword.attribute] = keyword.read(word.text, [argument.text for argument in arguments or ()])
     return props

@@ -1,4 +1,4 @@
-"""The rules for quantized types. Each becomes its canonical text and its storage type."""
+"""The actions for quantized types. Each becomes its canonical text and its storage type."""
 
 from __future__ import annotations
 
@@ -10,19 +10,19 @@ from tosa_fold.errors import FoldError
 from tosa_fold.ir.types import F64, FloatType, IntegerType, QuantType, Type
 from tosa_fold.numerics.formats import FLOATS
 from tosa_fold.syntax import numbers
-from tosa_fold.syntax.parser import Token
-from tosa_fold.syntax.reading.types import TypeReader
+from tosa_fold.syntax.lalr import Token
+from tosa_fold.syntax.reading.reader import Section
 from tosa_fold.versions import Version
 
 Storage = tuple[str, Type]  # its text, and the type of the stored numbers
 Scale = tuple[float, int]  # and its zero point
 
 
-class QuantReader(TypeReader):
+class QuantSection(Section):
     def quant_storage(self, name: Token, low: Token | None, high: Token | None) -> Storage:
         type: Type
         if name.text in FLOATS and FLOATS[name.text].bits <= 8:
-            self.evidence.since(Version.LLVM24_ATTRDICT)
+            self.reader.evidence.since(Version.LLVM24_ATTRDICT)
             type, text = FloatType(name.text), name.text
         elif integer := re.fullmatch(r"(i|u|si|ui)(\d{1,9})", name.text):
             prefix, bits = integer[1], int(integer[2])
@@ -98,4 +98,4 @@ def _scale(scale: Scale, type: Type = F64) -> str:
 def _braced(scales: list[Any] | Scale, expressed: Type) -> str:
     if isinstance(scales, tuple):
         return _scale(scales, expressed)
-    return f"{{{', '.join([_braced(each, expressed) for each in scales])}}}"
+    return f"{{{', '.join([_braced(scale, expressed) for scale in scales])}}}"

@@ -5,8 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.graph import Block, Region, Value
+from tosa_fold.ir.graph import Argument, Block, Op, Region, Value
+from tosa_fold.ir.locations import Location
 from tosa_fold.ir.types import Type
+from tosa_fold.syntax.lalr import Token
+
+Place = Location | Token | None  # a trailing location: written out, an alias that may be defined later, or absent
+Parameter = tuple[Token, Type, Place]
 
 
 class OpenRegion:
@@ -42,17 +47,21 @@ class OpenRegion:
 
 
 class Scopes:
-    """The second result of `%a:2` has the name `%a#1`, and the first just `%a`."""
+    """The open regions and the values in sight. Of `%a:2`, the second is named `%a#1` and the first just `%a`."""
 
     def __init__(self) -> None:
         self.regions = [OpenRegion()]
         self.values: dict[str, Value] = {}
+        self.parameters: list[Parameter] = []  # that an op names ahead of the region whose arguments they are
+        self.located_later: list[tuple[Op | Argument, Token]] = []
         self._positions: dict[str, int] = {}
         self._notes: dict[int, list[tuple[str, int]]] = {}
         self._ahead: dict[str, tuple[Value, int]] = {}  # stand-ins for values that are used before their definition
 
     def open(self) -> None:
         self.regions.append(OpenRegion())
+        if self.parameters:
+            self.regions[-1].block().arguments, self.parameters = self.arguments(self.parameters), []
 
     def close(self) -> Region:
         region = self.regions.pop()
@@ -61,6 +70,24 @@ class Scopes:
         for name in region.names:
             del self.values[name]
         return region.blocks
+
+    def locate(self, owner: Op | Argument, location: Place) -> None:
+        if isinstance(location, Token):
+            self.located_later.append((owner, location))
+        else:
+            owner.location = location
+
+    def arguments(self, parameters: list[Parameter]) -> list[Argument]:
+        arguments = [Argument(type, name.position) for name, type, _ in parameters]
+        for (name, _, location), argument in zip(parameters, arguments):
+            self.locate(argument, location)
+            self.define_token(name, argument)
+        return arguments
+
+    def define_token(self, name: Token, value: Value, index: int = 0) -> None:
+        if "#" in name.text:
+            raise FoldError("result number not allowed where a value is defined", name.position)
+        self.define(f"{name.text}#{index}" if index else name.text, value, name.position)
 
     def define(self, name: str, value: Value, position: int) -> None:
         if name in self.values:

@@ -1,4 +1,4 @@
-"""The rules for the custom forms of TOSA's ops."""
+"""The actions for the custom forms of TOSA's ops."""
 
 from __future__ import annotations
 
@@ -17,10 +17,11 @@ from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Attributes, Block, Op, Region
 from tosa_fold.ir.types import I1, I32, I64, FunctionType, TensorType, Type, tensor
 from tosa_fold.ops import DEFINITIONS
+from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.mismatches import unknown_op
-from tosa_fold.syntax.parser import Token
 from tosa_fold.syntax.printing.tosa_forms import RETIRED_NAMES
-from tosa_fold.syntax.reading.operations import Form, OperationReader
+from tosa_fold.syntax.reading.form import Form
+from tosa_fold.syntax.reading.reader import Section
 from tosa_fold.versions import Version
 
 Branches = tuple[Region, Region | None, Attributes | None]
@@ -30,14 +31,14 @@ _ENUM_NAMES = ("nan_mode", "rounding_mode", "mode", "block_size")
 _LOST_OPERANDS = "LLVM 19 to 21 print a cond_if without its operands; have that tool print with --mlir-print-op-generic"
 
 
-class TosaReader(OperationReader):
+class TosaFormSection(Section):
     def _custom(self, form: Form, since: Version = Version.LLVM19, until: Version = Version.LLVM24) -> Form:
         """Note which versions write the op in this way."""
-        form.spelling = self.evidence.since(since) & self.evidence.until(until)
+        form.spelling = self.reader.evidence.since(since) & self.reader.evidence.until(until)
         return form
 
     def enum_case(self, word: Token) -> Attribute:
-        return EnumAttr("", self.string_of(word))
+        return EnumAttr("", self.reader.string(word))
 
     def enum_clause(self, key: Token, word: Token) -> tuple[Token, Attribute]:
         return key, self.enum_case(word)
@@ -46,7 +47,7 @@ class TosaReader(OperationReader):
         for key, value in entries or ():
             if value and _is_bare(value) and key.text not in _ENUM_NAMES:
                 raise FoldError(f"expected attribute value: '{value.value}' needs quotes here", key.position)
-        return self.dictionary(entries)
+        return self.reader.dictionary(entries)
 
     def tosa(
         self,
@@ -59,7 +60,7 @@ class TosaReader(OperationReader):
         kind = DEFINITIONS.get(name.text)
         if kind is None and name.text not in RETIRED_NAMES:
             raise unknown_op(name.text, name.position)
-        props = self.dictionary(clauses)
+        props = self.reader.dictionary(clauses)
         for key, _ in clauses or ():
             if kind is None or key.text not in kind.attributes:
                 raise FoldError(f"expected ':', since '{name.text}' has no clause '{key.text}'", key.position)
@@ -67,35 +68,36 @@ class TosaReader(OperationReader):
         for attribute, value in (attrs or {}).items():
             if _is_bare(value) and (kind is None or attribute not in kind.attributes):
                 raise FoldError(f"expected attribute value, since '{name.text}' has no '{attribute}'", name.position)
-        form = self.form(name, operands, type.inputs, type.results, props, attrs)
+        form = Form(name, operands, type.inputs, type.results, props, attrs)
         return self._custom(form, Version.LLVM24 if clauses else Version.LLVM19)
 
     def yield_(
         self, name: Token, operands: list[Token] | None, attrs: Attributes | None, types: list[Type] | None
     ) -> Form:
-        return self._custom(self.form(name, operands, types or (), (), None, attrs))
+        return self._custom(Form(name, operands, types or (), (), None, attrs))
 
     def variable(
         self, name: Token, visibility: Token | None, symbol: Token, attrs: Attributes | None, content: Type | Attribute
     ) -> Form:
-        props: dict[str, Attribute] = {"sym_name": StringAttr(self.string_of(symbol, skip=1))}
+        props: dict[str, Attribute] = {"sym_name": StringAttr(self.reader.string(symbol, skip=1))}
         if isinstance(content, Elements | OpaqueElements):
             props["initial_value"], content = content, content.type
         if not isinstance(content, TensorType) or content.shape is None:
             raise FoldError("custom op 'tosa.variable' expected a ranked tensor, or its type", symbol.position)
         props["type"] = TypeAttr(content)
         if visibility:
-            props["sym_visibility"] = StringAttr(self.string_of(visibility))
+            props["sym_visibility"] = StringAttr(self.reader.string(visibility))
         return self._custom(
-            self.form(name, None, (), (), props, attrs), Version.LLVM24 if visibility else Version.LLVM19
+            Form(name, None, (), (), props, attrs),
+            Version.LLVM24 if visibility else Version.LLVM19,
         )
 
     def variable_access(
         self, name: Token, symbol: Token, attrs: Attributes | None, stored: Token | None, type: Type
     ) -> Form:
         inputs, results = ([type], []) if name.text.endswith("write") else ([], [type])
-        props = {"name": StringAttr(self.string_of(symbol, skip=1))}
-        return self._custom(self.form(name, [stored] if stored else None, inputs, results, props, attrs))
+        props = {"name": StringAttr(self.reader.string(symbol, skip=1))}
+        return self._custom(Form(name, [stored] if stored else None, inputs, results, props, attrs))
 
     def old_cond_if(self, name: Token, condition: Token, results: list[Type] | None, branches: Branches) -> Form:
         self.scopes.explain_undefined(_LOST_OPERANDS, name.position)
@@ -125,7 +127,7 @@ class TosaReader(OperationReader):
         self, name: Token, operands: list[Token], inputs: list[Type], results: list[Type] | None, branches: Branches
     ) -> Form:
         then, otherwise, attrs = branches
-        form = self.form(name, operands, inputs, results or (), None, attrs)
+        form = Form(name, operands, inputs, results or (), None, attrs)
         form.regions = [then, otherwise or []]
         if not results:  # LLVM 19 to 21 do not print a yield of nothing
             for region in form.regions:
@@ -133,12 +135,14 @@ class TosaReader(OperationReader):
                     region.append(Block())
                 block = region[-1]
                 if block.last is None or block.last.kind.name != "tosa.yield":
-                    block.insert(Op(self.kind("tosa.yield"), position=name.position))
+                    block.insert(Op(self.reader.kind("tosa.yield"), position=name.position))
         return form
 
     def while_start(self, name: Token, assignments: Assignments | None, type: FunctionType) -> Form:
-        form = self.form(name, [operand for _, operand in assignments or ()], type.inputs, type.results)
-        self.parameters = [(argument, each, None) for (argument, _), each in zip(assignments or (), type.inputs)]
+        form = Form(name, [operand for _, operand in assignments or ()], type.inputs, type.results)
+        self.scopes.parameters = [
+            (argument, input, None) for (argument, _), input in zip(assignments or (), type.inputs)
+        ]
         return self._custom(form)
 
     def while_loop(self, form: Form, condition: Region, body: Region, attrs: Attributes | None) -> Form:
@@ -156,10 +160,10 @@ def _typed_clause(key: Token, value: Attribute) -> Attribute:
     if numbers is None:
         return value
     type, bits = (I32, 32) if key.text in ("axis", "perms") else (I64, 64)
-    if not all(isinstance(each, NumberAttr) and each.type in (I64, type) for each in numbers):
+    if not all(isinstance(number, NumberAttr) and number.type in (I64, type) for number in numbers):
         raise FoldError(f"expected integer value in '{key.text}'", key.position)
-    if not all(-(1 << bits - 1) <= each.value < 1 << bits - 1 for each in numbers):
+    if not all(-(1 << bits - 1) <= number.value < 1 << bits - 1 for number in numbers):
         raise FoldError(f"integer value too large in '{key.text}'", key.position)
     if isinstance(value, ArrayAttr):
-        return DenseArrayAttr.of([each.value for each in numbers], type)
+        return DenseArrayAttr.of([number.value for number in numbers], type)
     return NumberAttr.of(value.value, type)

@@ -1,12 +1,10 @@
-"""The rules for builtin and TOSA types."""
+"""The actions for builtin and TOSA types."""
 
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from tosa_fold.errors import FoldError
-from tosa_fold.files.source import Source
 from tosa_fold.ir.attributes import AffineAttr, Attribute, NumberAttr
 from tosa_fold.ir.types import (
     INDEX,
@@ -25,25 +23,24 @@ from tosa_fold.ir.types import (
 )
 from tosa_fold.numerics.formats import FLOATS
 from tosa_fold.syntax import limits, numbers
-from tosa_fold.syntax.numbers import FloatLiterals
-from tosa_fold.syntax.parser import Token
-from tosa_fold.syntax.reading.base import BaseReader
+from tosa_fold.syntax.lalr import Token
+from tosa_fold.syntax.reading.reader import Reader, Section
 
 
-class TypeReader(BaseReader):
-    def __init__(self, source: Source, floats: FloatLiterals) -> None:
-        super().__init__(source, floats)
+class TypeSection(Section):
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader)
         self._types: dict[str, Type] = {}
-        self.phrases["TENSOR"] = self._scan_tensor
+        self.reader.parser.phrases["TENSOR"] = self._scan_tensor
 
     def _scan_tensor(self, match: re.Match[str]) -> tuple[Type, int] | None:
         type = self._types.get(match[0])
         if type is None:
-            expansion = self.expansion
-            type = self.attempt("tensor_type", *match.span())
+            expansion = self.reader.aliases.expansion
+            type = self.reader.parser.attempt("tensor_type", *match.span())
             if type is None:
                 return None
-            if self.expansion == expansion:  # each use of an alias has to count against the limits
+            if self.reader.aliases.expansion == expansion:  # each use of an alias has to count against the limits
                 self._types[match[0]] = type
         return type, match.end()
 
@@ -62,7 +59,7 @@ class TypeReader(BaseReader):
             raise FoldError("invalid tensor element type")
         if shape is None and encoding:
             raise FoldError("cannot apply encoding to unranked tensor")
-        return TensorType(shape, element, self.encoding_of(encoding) if encoding else "")
+        return TensorType(shape, element, self.reader.aliases.encoding(encoding) if encoding else "")
 
     def vector_type(self, dimensions: Token | None, element: Type) -> Type:
         shape = _shape(dimensions, scalable=True)
@@ -82,7 +79,7 @@ class TypeReader(BaseReader):
         parts: list[str | Type] = [f"memref<{sizes}", element]
         for attribute in attributes or ():
             if not _is_default_of_memref(attribute):
-                parts += ", ", self.encoding_of(attribute, elide_type=True)
+                parts += ", ", self.reader.aliases.encoding(attribute, elide_type=True)
         return CompositeType((*parts, ">"), element, shape)
 
     def complex_type(self, part: Type) -> Type:
@@ -100,7 +97,7 @@ class TypeReader(BaseReader):
     def block_scaled_type(
         self, block: Token, scale: Type, value: Type, scales: list[tuple[Token, Type | None]] | None
     ) -> Type:
-        size = re.fullmatch(r"BLOCK_SHAPE_([1-9]\d{0,5})", self.string_of(block))
+        size = re.fullmatch(r"BLOCK_SHAPE_([1-9]\d{0,5})", self.reader.string(block))
         if not size:
             raise FoldError("expected a block shape, such as BLOCK_SHAPE_32", block.position)
         if not isinstance(scale, FloatType) or scale.format is None:
@@ -115,19 +112,6 @@ class TypeReader(BaseReader):
 
     def mxint8_type(self) -> Type:
         return Mxint8Type("mxi8")
-
-    def named_type(self, name: Token) -> Any:
-        return self.dialect_type(name, None) if "." in name.text else self.alias(name.text, name.position)
-
-    def dialect_type(self, name: Token, body: str | None) -> Type:
-        text = self.dialect_text(name, body)
-        if "".join(text.split()) in ("!tosa.mxint8", "!tosa<mxint8>"):
-            return Mxint8Type("!tosa.mxint8")
-        if text.startswith(("!tosa.", "!tosa<", "!quant.", "!quant<", "!builtin.", "!builtin<")):
-            dialect, _, mnemonic = text[1:].partition("<")[0].partition(".")
-            if not mnemonic or mnemonic in ("shape", "block_scaled", "mxint8", "uniform", "any", "calibrated"):
-                raise FoldError(f"malformed type of the dialect `{dialect}`", name.position)
-        return Type(text)
 
 
 def _scalar_type(name: str, position: int) -> Type:

@@ -1,0 +1,38 @@
+"""What the text of an op says, apart from its results' names and its location."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tosa_fold.errors import FoldError
+from tosa_fold.ir.graph import NO_ATTRIBUTES, Attributes, Region
+from tosa_fold.ir.types import Type
+from tosa_fold.syntax.lalr import Token
+
+_FULL_NAMES = {name: f"func.{name}" for name in ("return", "call", "call_indirect", "constant")}
+_FULL_NAMES |= {name: f"builtin.{name}" for name in ("module", "unrealized_conversion_cast")}
+_UNEQUAL = "number of operands and types do not match"
+
+
+class Form:
+    """An op whose operands are still names. Ops that are written alike are all made from one form."""
+
+    spelling: int | None = None
+    regions: Sequence[Region] = ()
+    successors: Sequence[Token] = ()
+
+    def __init__(
+        self,
+        name: Token,
+        operands: Sequence[Token] | None = None,
+        inputs: Sequence[Type] = (),
+        results: Sequence[Type] = (),
+        props: Attributes | None = None,
+        attrs: Attributes | None = None,
+    ) -> None:
+        self.name, self.position, self.operands = _FULL_NAMES.get(name.text, name.text), name.position, operands or ()
+        self.inputs, self.results = inputs, results
+        self.props, self.attrs = props or NO_ATTRIBUTES, attrs or NO_ATTRIBUTES
+        if len(self.operands) != len(inputs):
+            counts = f"got {len(self.operands)} operands and {len(inputs)} types"
+            raise FoldError(f"custom op '{self.name}' {_UNEQUAL}: {counts}", name.position)
