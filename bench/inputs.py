@@ -1,4 +1,4 @@
-"""Synthetic inputs. Each function yields the pieces of one file's text."""
+"""Made-up inputs that take time by their size. Each function yields the pieces of one file's text."""
 
 import random
 
@@ -33,14 +33,27 @@ def transpose(name, operand, type, result):
     return f"%{name} = tosa.transpose %{operand} {{perms = array<i32: 1, 0>}} : ({type}) -> {result}"
 
 
+def reshape(name, operand, type, dims, element="f32"):
+    result = f"tensor<{'x'.join(map(str, dims))}x{element}>"
+    yield shape(f"{name}_shape", dims)
+    yield f"%{name} = tosa.reshape %{operand}, %{name}_shape : ({type}, !tosa.shape<{len(dims)}>) -> {result}"
+
+
 def digits(number, size):
     return random.Random(number).randbytes(size).hex().upper()
 
 
-def trailer(count, size):
+def floats(number, count):
+    """The digits of f32 numbers between 1/8 and 1/2."""
+    raw = bytearray(random.Random(number).randbytes(4 * count))
+    raw[3::4] = b"\x3e" * count
+    return raw.hex().upper()
+
+
+def trailer(count, content):
     yield "{-#\n  dialect_resources: {\n    builtin: {\n"
     for index in range(count):
-        yield f'      w{index}: "0x04000000{digits(index, size)}"{"," * (index + 1 < count)}\n'
+        yield f'      w{index}: "0x04000000{content(index)}"{"," * (index + 1 < count)}\n'
     yield "    }\n  }\n#-}\n"
 
 
@@ -65,7 +78,7 @@ def transposed_weights(megabytes, element="f32", inline=False):
 
     yield from function(lines(), f"%s{count - 1}", product, f"%x: {data}")
     if not inline:
-        yield from trailer(count, size)
+        yield from trailer(count, lambda at: digits(at, size))
 
 
 def lit_test(with_data, name="main"):
@@ -115,59 +128,49 @@ def decimal_list(count):
     yield f"]> : {type}}}> : () -> {type}\n  {binary('y', 'add', 'x', 'c', type)}\n  return %y : {type}\n}}\n"
 
 
-def constant_chain(count):
-    type = "tensor<4xi32>"
-    lines = [const("v0", "dense<[1, 2, 3, 4]>", type), const("step", "dense<[4, 3, 2, 1]>", type)]
-    lines += [binary(f"v{at + 1}", "add", f"v{at}", "step", type) for at in range(count)]
-    return function(lines, f"%v{count}", type)
-
-
-def transpose_chain(count):
-    type = "tensor<8x8xf32>"
+def distinct_constants(ops):
+    """Layers of five ops, of which one is a constant that no other layer has."""
+    shift = "tensor<1xi8>"
 
     def lines():
-        for at in range(count // 2):
-            yield transpose(f"t{at}", f"v{at}", type, type)
-            yield unary(f"v{at + 1}", "tanh", f"t{at}", type)
+        yield const("shift", "dense<0>", shift)
+        for at in range(ops // 5):
+            yield const(f"c{at}", f'dense<"0x{floats(at, 64)}">', ROW)
+            yield binary(f"a{at}", "add", f"v{at}", f"c{at}", ROW)
+            yield unary(f"s{at}", "sigmoid", f"a{at}", ROW)
+            yield f"%m{at} = tosa.mul %a{at}, %s{at}, %shift : ({ROW}, {ROW}, {shift}) -> {ROW}"
+            yield binary(f"v{at + 1}", "sub", f"m{at}", f"v{at}", ROW)
 
-    return function(lines(), f"%v{count // 2}", type, f"%v0: {type}")
+    return function(lines(), f"%v{ops // 5}", ROW, f"%v0: {ROW}")
 
 
-def many_users(count):
-    lines = [unary("v0", "exp", "x", ROW), *(binary(f"v{at + 1}", "sub", f"v{at}", "v0", ROW) for at in range(count))]
-    return function(lines, f"%v{count}", ROW, f"%x: {ROW}")
-
-
-def wide_concat(count):
-    type, names = f"tensor<{count}x64xf32>", ", ".join(f"%v{at + 1}" for at in range(count))
+def deep_network(ops):
+    """Small linear layers with a skip connection. Each has two blobs, and three ops that fold."""
+    data, square, zero, layers = "tensor<1x8x16xf32>", "tensor<16x16xf32>", "tensor<1xf32>", ops // 12
 
     def lines():
-        for at in range(count):
-            yield unary(f"i{at}", "tanh", f"v{at}", ROW)
-            yield unary(f"v{at + 1}", "identity", f"i{at}", ROW)
-        yield f"%all = tosa.concat {names} {{axis = 0 : i32}} : ({', '.join([ROW] * count)}) -> {type}"
+        for at in range(layers):
+            yield const(f"w{at}", f"dense_resource<w{2 * at}>", square)
+            yield transpose(f"t{at}", f"w{at}", square, square)
+            yield from reshape(f"r{at}", f"t{at}", square, [1, 16, 16])
+            yield const(f"z{at}", "dense<0.0>", zero)
+            types = f"({data}, tensor<1x16x16xf32>, {zero}, {zero}) -> {data}"
+            yield f"%m{at} = tosa.matmul %v{at}, %r{at}, %z{at}, %z{at} : {types}"
+            yield const(f"b{at}", f"dense_resource<w{2 * at + 1}>", "tensor<16xf32>")
+            yield from reshape(f"c{at}", f"b{at}", "tensor<16xf32>", [1, 1, 16])
+            yield f"%a{at} = tosa.add %m{at}, %c{at} : ({data}, tensor<1x1x16xf32>) -> {data}"
+            yield unary(f"h{at}", "tanh", f"a{at}", data)
+            yield binary(f"v{at + 1}", "add", f"v{at}", f"h{at}", data)
 
-    return function(lines(), "%all", type, f"%v0: {ROW}")
-
-
-def summed(count, values, type):
-    def lines():
-        for at in range(count):
-            yield const(f"c{at}", values(at), type)
-            yield binary(f"v{at + 1}", "add", f"v{at}", f"c{at}", type)
-
-    return function(lines(), f"%v{count}", type, f"%v0: {type}")
-
-
-def near_equal_constants(count):
-    return summed(count, lambda at: f'dense<"0x{digits(0, 2044)}{at:08X}">', "tensor<512xi32>")
+    yield from function(lines(), f"%v{layers}", data, f"%v0: {data}")
+    yield from trailer(2 * layers, lambda at: floats(at, 16 if at % 2 else 256))
 
 
-def many_blobs(count):
-    yield from summed(count, lambda at: f"dense_resource<w{at}>", "tensor<512xi32>")
-    yield from trailer(count, 2048)
-
-
-def many_functions(count):
-    for index in range(count // 5):
-        yield from lit_test(True, f"f{index}")
+def many_functions(ops):
+    """Functions of five ops, each of which transposes a blob of its own."""
+    square = "tensor<16x16xf32>"
+    for at in range(ops // 5):
+        lines = [const("w", f"dense_resource<w{at}>", square), transpose("t", "w", square, square)]
+        lines += [unary("a", "abs", "x", square), binary("y", "add", "a", "t", square)]
+        yield from function(lines, "%y", square, f"%x: {square}", f"f{at}")
+    yield from trailer(ops // 5, lambda at: floats(at, 256))

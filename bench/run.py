@@ -1,27 +1,31 @@
-"""Times tosa-fold beside mlir-opt, in turns, and prints Markdown tables.
+"""Times tosa-fold beside mlir-opt, and prints Markdown tables.
 
-usage: python bench/run.py [--models FOLDER] [--runs N] [--only TEXT] [GROUP...]
+The commands of a row run in turns, with the old output deleted first. A time is the best wall time of its runs, memory
+is the peak resident size, and a speed-up is mlir-opt's best time over ours.
 """
 
 import argparse
 import os
 import shlex
 import shutil
-import statistics
 import subprocess
 import sys
 import sysconfig
 import tempfile
+import threading
 import time
+from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
+import graphs
 import inputs
 
 OURS = shlex.quote(str(Path(sysconfig.get_path("scripts"), "tosa-fold")))
-PYTHON = shlex.quote(sys.executable)
 PEER = "mlir-opt-22"
 PEER_PASSES = "--canonicalize --tosa-layerwise-constant-fold --tosa-reduce-transposes --canonicalize --cse"
-VERSUS = ("Workload", "tosa-fold", "mlir-opt", "Speed-up", "Our memory", "Its memory", "Share")
+TIME_LIMIT = 60  # seconds for one run
 # Prints how long the call takes, with its imports: the caller already holds the text.
 STRING_CALL = (
     "import sys, time; text = open(sys.argv[1]).read(); start = time.perf_counter(); "
@@ -29,132 +33,170 @@ STRING_CALL = (
 )
 
 
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+class Failed(Exception):
+    pass
+
+
 class Bench:
-    def __init__(self, folder, options):
-        self.input, self.output, self.options = Path(folder, "in.mlir"), Path(folder, "out.mlir"), options
-        self.models = sorted(options.models.glob("*.mlir")) if options.models else []
+    """Runs shell commands in a scratch folder."""
+
+    def __init__(self, folder, runs):
+        self.folder, self.output, self.runs = Path(folder), Path(folder, "out"), runs
+
+    def command(self, path, flags="", tool=OURS):
+        return f"exec {tool} {flags} {shlex.quote(str(path))} -o {self.output}"
 
     def measure(self, *commands):
-        """For each shell command, the median seconds and the peak MB. The first turn only warms the caches."""
-        turns = [[self._run(command) for command in commands] for _ in range(self.options.runs + 1)][1:]
-        return [(statistics.median(s for s, _ in runs), max(m for _, m in runs)) for runs in zip(*turns)]
+        turns = [[self.run(command) for command in commands] for _ in range(self.runs)]
+        return [Cost(min(run.seconds for run in runs), max(run.megabytes for run in runs)) for runs in zip(*turns)]
 
-    def _run(self, command):
+    def run(self, command):
+        """If the command prints anything, that is its own time."""
         self.output.unlink(missing_ok=True)
         start = time.perf_counter()
         with subprocess.Popen(["bash", "-o", "pipefail", "-c", command], stdout=subprocess.PIPE) as process:
+            (limit := threading.Timer(TIME_LIMIT, process.kill)).start()
             own_time = process.stdout.read()
+            limit.cancel()
             _, status, usage = os.wait4(process.pid, 0)
+        seconds = float(own_time or time.perf_counter() - start)
         if status:
-            sys.exit(f"failed: {command}")
-        return float(own_time or time.perf_counter() - start), usage.ru_maxrss * 1024 / 1e6
+            raise Failed(f"over {TIME_LIMIT} s" if seconds >= TIME_LIMIT else "failed")
+        return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
 
-    def write(self, pieces):
-        with self.input.open("w") as file:
-            file.writelines(pieces)
+    def file(self, source, name="in.mlir"):
+        """A path as it is, or a file with the text that a generator yields."""
+        if isinstance(source, Path):
+            return source
+        with (self.folder / name).open("w") as file:
+            file.writelines(source)
             file.flush()
             os.fsync(file.fileno())  # or the disk would be busy with it during the first runs
-        return self.input
-
-    def command(self, path, flags="", tool=OURS):
-        return f"{tool} {flags} {shlex.quote(str(path))} -o {self.output}"
-
-    def versus(self, name, source, flags="", our_flags=""):
-        if self.options.only in name:
-            path = source if isinstance(source, Path) else self.write(source)
-            commands = self.command(path, f"{flags} {our_flags}"), self.command(path, f"{flags} {PEER_PASSES}", PEER)
-            (ours, our_memory), (peer, peer_memory) = self.measure(*commands)
-            memory = f"{our_memory:.0f} MB", f"{peer_memory:.0f} MB", f"{our_memory / peer_memory:.0%}"
-            row(name, f"{ours:.3f} s", f"{peer:.3f} s", f"{peer / ours:.2f}x", *memory)
+        return self.folder / name
 
 
-def row(*cells):
+def compared(ours, peer):
+    times = f"{ours.seconds:.3f} s", f"{peer.seconds:.3f} s", f"{peer.seconds / ours.seconds:.2f}x"
+    return *times, f"{ours.megabytes:.0f} MB", f"{peer.megabytes:.0f} MB"
+
+
+def versus(source, bench, flags="", our_flags=""):
+    path = bench.file(source)
+    commands = bench.command(path, f"{flags} {our_flags}"), bench.command(path, f"{flags} {PEER_PASSES}", PEER)
+    return compared(*bench.measure(*commands))
+
+
+def through_pipes(path, bench):
+    tools = OURS, f"{PEER} {PEER_PASSES}"
+    return compared(
+        *bench.measure(*[f"cat {shlex.quote(str(path))} | {tool} | cat > {bench.output}" for tool in tools])
+    )
+
+
+def as_string(path, bench):
+    call = shlex.join([sys.executable, "-c", STRING_CALL, str(path)])
+    return compared(*bench.measure(call, bench.command(path, PEER_PASSES, PEER)))
+
+
+def as_bytecode(path, bench):
+    bench.run(bench.command(path, "--emit-bytecode", PEER))
+    return versus(bench.output.rename(bench.folder / "in.mlirbc"), bench, "--emit-bytecode")
+
+
+def with_target(path, bench):
+    targets = ["", "--target=iree", "--target=tosa-1.0 --narrow-i64"]
+    plain, *others = bench.measure(*[bench.command(path, flags) for flags in targets])
+    return f"{plain.seconds:.3f} s", *[f"{cost.seconds / plain.seconds - 1:+.0%}" for cost in others]
+
+
+def growth(make, bench, flags="", sizes=(5_000, 20_000)):
+    small, large = bench.measure(*[bench.command(bench.file(make(size), f"{size}.mlir"), flags) for size in sizes])
+    times = f"{small.seconds:.2f} s", f"{large.seconds:.2f} s", f"{large.seconds / small.seconds:.1f}x"
+    return *times, f"{large.megabytes:.0f} MB"
+
+
+def tables(models):
+    """For each table's name, its columns, and for each row's name the function that measures it."""
+    columns = "tosa-fold", "mlir-opt", "Speed-up", "Our memory", "Its memory"
+    ways = {"through pipes": through_pipes, "as a Python string": as_string, "bytecode to bytecode": as_bytecode}
+    chosen = {name: path for name, path in models.items() if name in ("minilm", "bert")}
+    linear = [graphs.row_updates, graphs.queue, graphs.wide_concat, graphs.zero_recurrence, graphs.appended_table]
+    linear += [graphs.delay_line, graphs.constant_chain, graphs.transpose_chain, graphs.sharing_enables_rules]
+    real = {name: partial(versus, path) for name, path in models.items()}
+    real |= {f"{name}, {way}": partial(ways[way], path) for way in ways for name, path in chosen.items()}
+    made_up = {
+        "A lit test of ten lines": partial(versus, inputs.lit_test(with_data=True)),
+        "1,000 cases in one file": partial(versus, inputs.many_cases(1000), flags="--split-input-file"),
+        "100,000 ops in repeating layers": partial(versus, inputs.repeating_layers(100_000)),
+        "100,000 ops, a fifth of them distinct constants": partial(versus, inputs.distinct_constants(100_000)),
+        "deep_network 50000": partial(versus, inputs.deep_network(50_000)),
+        "many_functions 50000": partial(versus, inputs.many_functions(50_000)),
+        "cancelling_matmul 3200": partial(versus, graphs.cancelling_matmul(3200)),
+        "A million floats as a decimal list": partial(versus, inputs.decimal_list(1_000_000)),
+        "200 MB of f32 weights, all transposed": partial(versus, inputs.transposed_weights(200)),
+    }
+    growing = {make.__name__: partial(growth, make) for make in linear}
+    growing["shared_weights"] = partial(growth, graphs.shared_weights, flags="--max-growth=0")
+    growing["tapped_chain"] = partial(growth, graphs.tapped_chain, flags="--canonicalize=top-down=false")
+    targeted = {name: partial(with_target, path) for name, path in models.items()}
+    return {
+        "models": (columns, real),
+        "targets": (("No target", "`iree`", "`tosa-1.0`"), targeted),
+        "made-up": (columns, made_up),
+        "growth": (("5,000 ops", "20,000 ops", "Time grows", "Memory"), growing),
+    }
+
+
+def print_row(*cells):
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def table(*header):
+def print_table(columns, rows, bench):
+    """Whether every row could be measured."""
     print()
-    row(*header)
-    row("---", *["---:"] * (len(header) - 1))
-
-
-def models(bench):
-    table(*VERSUS)
-    for path in bench.models:
-        bench.versus(f"{path.stem} ({path.stat().st_size / 1e6:.0f} MB)", path)
-        if path.stem == "resnet50":
-            bench.versus("resnet50, `--fast-math`", path, our_flags="--fast-math")
-
-
-def weights(bench):
-    table(*VERSUS)
-    for element in inputs.WIDTHS:
-        for home in ("resources", "inline hex"):
-            text = inputs.transposed_weights(200, element, inline=home != "resources")
-            bench.versus(f"200 MB, all transposed: {element}, {home}", text)
-    bench.versus("4 GB, all transposed: f32, resources", inputs.transposed_weights(4000))
-
-
-def text(bench):
-    table(*VERSUS)
-    bench.versus("100,000 ops in repeating layers", inputs.repeating_layers(100_000))
-    bench.versus("1,000 cases, `--split-input-file`", inputs.many_cases(1000), "--split-input-file")
-    bench.versus("A million floats as a decimal list", inputs.decimal_list(1_000_000))
-
-
-def start(bench):
-    table("A lit test of ten lines", "tosa-fold", "mlir-opt", "Importing numpy, lark, click", "Ratio to that")
-    for name, with_data in (("folds data", True), ("touches no data", False)):
-        path, imports = bench.write(inputs.lit_test(with_data)), f"{PYTHON} -c 'import numpy, lark, click'"
-        times = [s for s, _ in bench.measure(bench.command(path), bench.command(path, PEER_PASSES, PEER), imports)]
-        row(name, *[f"{each:.3f} s" for each in times], f"{times[0] / times[2]:.2f}x")
-
-
-def interfaces(bench):
-    table("Model", "File to file", "Through pipes", "`cat` in its place", "Python string", "`--no-fold --emit=llvm19`")
-    for path in (each for each in bench.models if bench.options.only in each.stem):
-        quoted = shlex.quote(str(path))
-        pipes = [f"cat {quoted} | {tool} | cat > {bench.output}" for tool in (OURS, "cat")]
-        string, translation = f"{PYTHON} -c '{STRING_CALL}' {quoted}", bench.command(path, "--no-fold --emit=llvm19")
-        row(path.stem, *[f"{s:.3f} s" for s, _ in bench.measure(bench.command(path), *pipes, string, translation)])
-
-
-def growth(bench):
-    table("Input", "5,000 of them", "50,000", "Time grows", "Memory grows")
-    for name, make in {
-        "Constant ops in a chain": inputs.constant_chain,
-        "Transposes and elementwise ops in a chain": inputs.transpose_chain,
-        "Users of one value": inputs.many_users,
-        "Inputs of one concat": inputs.wide_concat,
-        "Constants that differ in their last bytes": inputs.near_equal_constants,
-        "Ops, in functions of five": inputs.many_functions,
-        "Blobs": inputs.many_blobs,
-    }.items():
-        if bench.options.only in name:
-            small, large = (bench.measure(bench.command(bench.write(make(size))))[0] for size in (5_000, 50_000))
-            row(name, f"{small[0]:.2f} s", f"{large[0]:.2f} s", *[f"{b / a:.1f}x" for a, b in zip(small, large)])
-
-
-def kernels(bench):
-    print(flush=True)
-    subprocess.run([sys.executable, Path(__file__).with_name("kernel_speed.py")], check=True)
+    print_row("Workload", *columns)
+    print_row("---", *["---:"] * len(columns))
+    is_whole = True
+    for name, measure in rows.items():
+        try:
+            print_row(name, *measure(bench))
+        except Failed as failure:
+            print_row(name, str(failure), *[""] * (len(columns) - 1))
+            is_whole = False
+    return is_whole
 
 
 def main():
-    groups = {each.__name__: each for each in (models, weights, text, start, interfaces, growth, kernels)}
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(groups)}; default: all")
-    parser.add_argument("--models", type=Path, help="a folder of real models, as export_models.py makes")
-    parser.add_argument("--runs", type=int, default=5, help="timed runs of each command")
-    parser.add_argument("--only", default="", help="only the workloads with this in their name")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="a table, a row or TABLE/ROW, with * for any text")
+    parser.add_argument("--models", type=Path, action="append", default=[], help="a model, or a folder of them")
+    parser.add_argument("--runs", type=int, default=5, help="runs of each command (default: 5)")
+    parser.add_argument("--list", action="store_true", help="only name the rows")
     options = parser.parse_args()
-    if unknown := set(options.groups) - set(groups):
-        parser.error(f"no such group: {', '.join(unknown)}")
+    paths = [file for path in options.models for file in (sorted(path.glob("*.mlir")) if path.is_dir() else [path])]
+
+    def is_chosen(*names):
+        return any(fnmatch(name, pattern) for name in names for pattern in options.names or ["*"])
+
+    chosen = {
+        title: (columns, {name: row for name, row in rows.items() if is_chosen(title, name, f"{title}/{name}")})
+        for title, (columns, rows) in tables({path.stem: path for path in paths}).items()
+    }
+    listed = [f"{title}/{name}" for title, (_, rows) in chosen.items() for name in rows]
+    if not listed:
+        parser.error("no row has such a name; --list shows them, and those of real models need --models")
+    if options.list:
+        return print(*listed, sep="\n")
     if not shutil.which(PEER):
         parser.error(f"{PEER} is not on PATH (Debian: mlir-22-tools)")
     with tempfile.TemporaryDirectory() as folder:
-        for name in options.groups or groups:
-            groups[name](Bench(folder, options))
+        whole = [print_table(columns, rows, Bench(folder, options.runs)) for columns, rows in chosen.values() if rows]
+    sys.exit(not all(whole))
 
 
 if __name__ == "__main__":
