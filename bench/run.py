@@ -5,6 +5,8 @@ is the peak resident size, and a speed-up is mlir-opt's best time over ours.
 """
 
 import argparse
+import compileall
+import importlib.util
 import os
 import shlex
 import shutil
@@ -194,6 +196,8 @@ def main():
         return print(*listed, sep="\n")
     if not shutil.which(PEER):
         parser.error(f"{PEER} is not on PATH (Debian: mlir-22-tools)")
+    package = importlib.util.find_spec("tosa_fold").submodule_search_locations[0]
+    compileall.compile_dir(package, quiet=1)  # as installing does; a checkout may have no bytecode
     with tempfile.TemporaryDirectory() as folder:
         whole = [print_table(columns, rows, Bench(folder, options.runs)) for columns, rows in chosen.values() if rows]
     sys.exit(not all(whole))

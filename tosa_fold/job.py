@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from time import perf_counter
 
 from tosa_fold import syntax, versions
-from tosa_fold.errors import FoldError, UsageError
+from tosa_fold.errors import FoldError, UsageError, unknown
 from tosa_fold.evaluate.budget import ATTEMPTS, DEFAULT_MAX_GROWTH, Budget, Overspent
 from tosa_fold.evaluate.evaluator import Evaluator
 from tosa_fold.files.input import FileInput, Input
@@ -19,15 +19,15 @@ from tosa_fold.files.store import Store
 from tosa_fold.files.threads import THREADS
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.graph import Op
-from tosa_fold.mlir_opt.passes import Pass, rules_named
+from tosa_fold.mlir_opt.passes import PASSES, Pass, rules_named
 from tosa_fold.mlir_opt.pipeline_text import parse_pipeline
-from tosa_fold.ops import func
 from tosa_fold.ops.verifier import verify, verify_again
 from tosa_fold.options import Options, check_options, parse_size
 from tosa_fold.pipeline import FullJob
-from tosa_fold.reports.statistics import Census, Statistics
+from tosa_fold.reports.statistics import Census, Statistics, lacking_types
 from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.versions.spelling import MixedSpelling
 
 Pieces = list[str | Data]
 
@@ -46,6 +46,7 @@ class Job:
         self._is_full = options.get("passes") is None and not options.get("no_fold")
         self._passes = _passes(options)
         self._print_options = _print_options(options)._replace(fixpoint=self._is_full)
+        self._dumped = _dumped_passes(options)
         self._log = options.get("log") or sys.stderr
         self._store = Store()
         self._modules: list[Op] = []
@@ -110,6 +111,8 @@ class Job:
         return pieces
 
     def _fold(self, source: Source) -> Pieces:
+        if self._options.get("verify_roundtrip"):
+            self._verify_roundtrip(source)
         for attempt in ATTEMPTS[:-1]:
             with suppress(Overspent):
                 return self._fold_within(attempt, source)
@@ -120,9 +123,19 @@ class Job:
             document = syntax.read(source)
             self._modules.append(document.module)
             spelling = versions.upgrade(document.module, document.evidence, emit, fixpoint=self._is_full)
-        with self.stage("Verifier"):
-            verify(document.module)
+        self._verify(verify, document, spelling)
         return document, spelling
+
+    def _verify(self, check: Callable[[Op], None], document: syntax.Document, spelling: versions.Spelling) -> None:
+        try:
+            with self.stage("Verifier"):
+                check(document.module)
+        except FoldError as error:
+            if self._options.get("print_op_on_diagnostic") and not self._options.get("verify_diagnostics"):
+                from tosa_fold.reports.dumps import note_current_ops
+
+                note_current_ops(error, document, spelling)
+            raise
 
     def _fold_within(self, attempt: Sequence[bool], source: Source) -> Pieces:
         options, statistics = self._options, self.statistics
@@ -155,42 +168,70 @@ class Job:
         options, module, unverified = self._options, document.module, False
         for step in self._passes:
             fired = context.fired.total()
-            if options.get("print_ir_before_all"):
-                self._dump("Before", step, document, spelling)
+            self._dump("before", step, document, spelling)
             with self.stage(step.name):
                 step.run(module, context)
                 if self._is_full and versions.lower_for_reader(module, spelling):
                     step.run(module, context)
             unverified |= context.fired.total() > fired
             if unverified and (options.get("verify_each") or step is self._passes[-1]):
-                with self.stage("Verifier"):
-                    verify_again(module)
-            if options.get("print_ir_after_all"):
-                self._dump("After", step, document, spelling)
+                self._verify(verify_again, document, spelling)
+            self._dump("after", step, document, spelling)
 
     def _check(self, source: Source, document: syntax.Document, spelling: versions.Spelling) -> None:
-        """Compares the input with the output as a reader gets it: printed, with nothing elided, and read again."""
-        import tempfile
-
+        """Compares the input with the output as a reader gets it."""
         from tosa_fold.evaluate.check import Agreement, largest_difference
 
         agreement = Agreement.PASSES if self._options.get("passes") else Agreement.EXACT
         agreement = Agreement.FAST_MATH if self._options.get("fast_math") else agreement
-        whole = self._print_options._replace(elide_elements_over=None, elide_resources_over=None, local_scope=False)
-        with tempfile.TemporaryFile() as file:
-            printed = Printed(syntax.write(document, spelling, whole))
-            printed.write(lambda buffer, _: file.writelines([buffer]))
-            file.seek(0)
-            try:
-                written = self._read(Source.of(FileInput(file, "<output>")), spelling.version)[0].module
-            except FoldError as error:
-                raise FoldError(f"--check cannot read the output: {error.message}", 0) from None
+        with self._read_back("--check", document, spelling, spelling.version) as (written, _):
             original = self._read(source, self._emit)[0].module
             with self.stage("Check"):
-                difference = largest_difference(original, written, agreement)
+                difference = largest_difference(original, written.module, agreement)
         self.statistics.largest_difference = max(self.statistics.largest_difference or 0.0, difference)
 
+    def _verify_roundtrip(self, source: Source) -> None:
+        """Prints the input, reads that, and prints it again. The two texts have to be equal."""
+        from hashlib import blake2b
+
+        def digest(document: syntax.Document, spelling: versions.Spelling) -> bytes:
+            versions.downgrade(document.module, spelling)
+            hashed = blake2b()
+            self._whole_text(document, spelling).write(lambda buffer, _: hashed.update(buffer))
+            return hashed.digest()
+
+        document, spelling = self._read(source)
+        first = digest(document, spelling)
+        is_mixed = isinstance(
+            spelling, MixedSpelling
+        )  # else the text may fit later versions too, which print otherwise
+        with self._read_back("--verify-roundtrip", document, spelling, None if is_mixed else spelling.version) as again:
+            if digest(*again) != first:
+                raise FoldError("--verify-roundtrip failed: printed and read again, the input prints differently", 0)
+
+    def _whole_text(self, document: syntax.Document, spelling: versions.Spelling) -> Printed:
+        whole = self._print_options._replace(elide_elements_over=None, elide_resources_over=None, local_scope=False)
+        return Printed(syntax.write(document, spelling, whole))
+
+    @contextmanager
+    def _read_back(
+        self, flag: str, document: syntax.Document, spelling: versions.Spelling, emit: versions.Version | None
+    ) -> Iterator[tuple[syntax.Document, versions.Spelling]]:
+        """A downgraded document, printed with nothing elided and read again."""
+        import tempfile
+
+        with tempfile.TemporaryFile() as file:
+            self._whole_text(document, spelling).write(lambda buffer, _: file.writelines([buffer]))
+            file.seek(0)
+            try:
+                again = self._read(Source.of(FileInput(file, "<output>")), emit)
+            except FoldError as error:
+                raise FoldError(f"{flag} cannot read the output: {error.message}", 0) from None
+            yield again
+
     def _report(self, source: Source, module: Op, evaluator: Evaluator) -> None:
+        if not self._options.get("target"):
+            self.statistics.lacking_types += lacking_types(module)
         if self._options.get("explain"):
             from tosa_fold.reports.explain import what_stayed
 
@@ -200,13 +241,11 @@ class Job:
 
             self._log.write(op_graph(module))
 
-    def _dump(self, when: str, which: Pass | FullJob, document: syntax.Document, spelling: versions.Spelling) -> None:
-        """As `mlir-opt` does: the module, or each function if that is what the pass runs on."""
-        module = document.module.clone({})
-        versions.downgrade(module, spelling)
-        for op in [op for op in module.walk() if op.kind is func.func] if "func.func" in which.nesting else [module]:
-            text = Printed(syntax.write_op(op, document, spelling, self._print_options)).text(self.threads)
-            self._log.write(f"// -----// IR Dump {when} {which.title} ({which.name}) //----- //\n{text}\n\n")
+    def _dump(self, when: str, step: Pass | FullJob, document: syntax.Document, spelling: versions.Spelling) -> None:
+        if step.name in self._dumped[when]:
+            from tosa_fold.reports.dumps import ir_dump
+
+            self._log.write(ir_dump(when, step, document, spelling, self._print_options))
 
 
 def _passes(options: Options) -> Sequence[Pass | FullJob]:
@@ -218,6 +257,19 @@ def _passes(options: Options) -> Sequence[Pass | FullJob]:
     if options.get("fast_math"):
         raise UsageError("--fast-math belongs to the full job, so it cannot go with pass flags or --no-fold")
     return parse_pipeline(pipeline or "", disabled)
+
+
+def _dumped_passes(options: Options) -> dict[str, Sequence[str]]:
+    """The names of the passes to print the IR "before" and "after"."""
+    known = [*PASSES, FullJob.name]
+    before, after = options.get("print_ir_before", ()), options.get("print_ir_after", ())
+    for name in (*before, *after):
+        if name not in known:
+            raise unknown("pass", name, known, f"the IR can be printed around {', '.join(known)}")
+    return {
+        "before": known if options.get("print_ir_before_all") else before,
+        "after": known if options.get("print_ir_after_all") else after,
+    }
 
 
 def _print_options(options: Options) -> syntax.PrintOptions:

@@ -34,6 +34,8 @@ class Options(TypedDict, total=False):
     output_split_marker: str
     verify_diagnostics: bool | Literal["all", "only-expected"]
     verify_each: bool
+    verify_roundtrip: bool
+    print_op_on_diagnostic: bool
     check: bool
     threads: int | None
 
@@ -41,6 +43,8 @@ class Options(TypedDict, total=False):
     view_op_graph: bool
     print_ir_before_all: bool
     print_ir_after_all: bool
+    print_ir_before: Sequence[str]
+    print_ir_after: Sequence[str]
     log: TextIO | None
     on_progress: Callable[[str, float | None], object] | None
 
@@ -55,7 +59,10 @@ def _is_count(value: object, lowest: int = 0) -> bool:
 
 _VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "passes": ('text, as "canonicalize,cse"', lambda value: isinstance(value, str | None)),
-    "disable_patterns": ("a list of names", lambda value: _is_list_of(str, value)),
+    **dict.fromkeys(
+        ("disable_patterns", "print_ir_before", "print_ir_after"),
+        ("a list of names", lambda value: _is_list_of(str, value)),
+    ),
     "input_shapes": (
         'sizes by name, as {"arg0": (1, 3)}',
         lambda value: not value or (isinstance(value, Mapping) and all(_is_list_of(int, x) for x in value.values())),

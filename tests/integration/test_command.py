@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import pty
+import re
 import shlex
 import subprocess
 import sys
@@ -123,7 +124,12 @@ def test_statistics(call, tmp_path):
     status, output, table = call("in.mlir --stats --stats-json=stats.json --mlir-timing")
     assert (status, output) == (0, tosa_fold.fold(MODEL))
     rows = [line.split() for line in table.splitlines()]
-    assert ["tosa.transpose", "1", "0", "-1"] in rows and ["fold_constants", "1"] in rows and "Execution time" in table
+    assert (
+        ["tosa.transpose", "1", "0", "-1"] in rows
+        and "Rules: fold_constants 1\n" in table
+        and "Execution time" in table
+    )
+    assert "tosa.const" not in table and "TOSA lacks" not in table  # as many as before, and all is f32
     statistics = json.loads((tmp_path / "stats.json").read_text())
     assert statistics["before"] == {
         "ops": {"tosa.const": 1, "tosa.transpose": 1},
@@ -131,6 +137,15 @@ def test_statistics(call, tmp_path):
         "file_bytes": len(MODEL),
     }
     assert statistics["after"]["ops"] == {"tosa.const": 1} and statistics["rules"] == {"fold_constants": 1}
+
+
+def test_the_table_stays_short(call):
+    program = Program()
+    value = program.const(abs(weights(4)))
+    for kind in ["abs", "ceil", "rsqrt", "exp", "erf", "log", "sin", "cos", "sigmoid", "tanh"]:
+        value = program.op(kind, [value], (4,), "f32")
+    rows = [line.split() for line in call("in.mlir --stats", program.text(value))[2].splitlines()]
+    assert rows[9] == ["3", "more", "kinds", "3", "0", "-3"] and rows[11][-3:] == ["10", "0", "-10"]
 
 
 def test_explanations(call):
@@ -142,6 +157,27 @@ def test_explanations(call):
     _, _, report = call("in.mlir --explain", program.text(program.op("abs", [quotient], (4,), "i32"), widened))
     assert "in.mlir:4:7: remark: 'tosa.intdiv' stays" in report and "zero" in report
     assert "stored narrow; --max-growth=inf would fold it" in report and "3 ops on constants stay" in report
+
+
+def test_explanations_are_grouped_by_reason(call):
+    program = Program()
+    casts = [program.op("cast", [program.const(weights(5000 + n, dtype="i1"))], (5000 + n,), "f32") for n in range(36)]
+    seed = program.const(weights(256))
+    tiles = [program.op("tile", [seed, program.shape(n)], (256 * n,), "f32") for n in (2048, 10240, 4096)]
+    lines = call("in.mlir --explain", program.text(*casts, *tiles))[2].splitlines()
+    assert lines[0] == "in.mlir:3:7: remark: 36 ops stay, first this 'tosa.cast'"
+    assert "3 ops stay, first this 'tosa.tile'" in lines[2] and max(map(len, lines)) <= 80
+    (flag,) = re.findall(r"--max-growth=\d+KiB", " ".join(lines))
+    assert "tosa.tile" not in call(f"in.mlir {flag}")[1] and lines[-1] == "39 ops on constants stay"
+
+
+def test_types_that_tosa_lacks_are_counted(call):
+    program = Program()
+    wide = program.op("exp", [program.argument((4,), "f64")], (4,), "f64")
+    ids = program.op("cast", [program.argument((4,), "i64")], (4,), "i32")
+    text = program.text(program.op("sub", [wide, program.const(weights(4, dtype="<f8"))], (4,), "f64"), ids)
+    for report in (call("in.mlir --stats", text)[2], on_terminal("in.mlir", "-o", "out")):
+        assert "3 ops use types that TOSA lacks (f64, i64)" in report and "--target=" in report
 
 
 @pytest.mark.parametrize("flags", ["--help", "--list-rules", "in.mlir -o out --stats --explain --mlir-timing"])

@@ -46,7 +46,7 @@ def test_pipeline_keeps_order_nesting_and_options():
     [
         ("canonicalise", "did you mean 'canonicalize'"),
         ("builtin.module(func.func(tosa-to-linalg))", "unknown pass 'tosa-to-linalg'"),
-        ("gpu.module(cse)", "'gpu.module'"),
+        ("module(cse)", "anchor 'module'"),
         ("canonicalize{topdown=true}", "did you mean 'top-down'"),
         ("cse{fast=1}", "it takes none"),
         ("canonicalize{top-down=maybe}", "true or false"),

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tosa_fold.cli.flags import FLAGS, Flag
-from tosa_fold.errors import UsageError, unknown
+from tosa_fold.errors import UsageError, file_error, unknown
 from tosa_fold.mlir_opt.passes import PASSES
 from tosa_fold.options import check_option
 
@@ -20,7 +21,7 @@ def parse(arguments: Iterable[str]) -> tuple[str | None, dict[str, Any]]:
     paths: list[str] = []
     passes: list[str] = []
     options: dict[str, Any] = {}
-    rest = iter(arguments)
+    rest = _expanded(arguments)
     for argument in rest:
         name, equals, value = argument.lstrip("-").partition("=")
         if argument == "--":
@@ -39,6 +40,28 @@ def parse(arguments: Iterable[str]) -> tuple[str | None, dict[str, Any]]:
     if passes and "passes" in options:
         raise UsageError("--pass-pipeline cannot go with single pass flags")
     return next(iter(paths), None), {"passes": ",".join(passes) or None, **options}
+
+
+def _expanded(arguments: Iterable[str], open_files: tuple[str, ...] = ()) -> Iterator[str]:
+    """Each `@file` that exists stands for the arguments in it, which are quoted as in a shell."""
+    for argument in arguments:
+        if not (argument.startswith("@") and os.path.exists(path := argument[1:])):
+            yield argument
+            continue
+        if os.path.realpath(path) in open_files:
+            raise UsageError(f"'{argument}' includes itself")
+        import shlex
+
+        try:
+            with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+                inner = shlex.split(file.read())
+        except OSError as error:
+            raise UsageError(file_error("read", path, error).message) from None
+        except ValueError as error:
+            raise UsageError(f"cannot read the arguments in '{path}': {str(error).lower()}") from None
+        if any("\0" in word for word in inner):
+            raise UsageError(f"cannot read the arguments in '{path}': it is not UTF-8 text")
+        yield from _expanded(inner, (*open_files, os.path.realpath(path)))
 
 
 def _value(flag: Flag, text: str | None, rest: Iterator[str]) -> Any:

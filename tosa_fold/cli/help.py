@@ -10,7 +10,7 @@ from tosa_fold.cli.flags import FLAGS, Flag
 _ABOUT = """Fold and canonicalize TOSA MLIR. INPUT defaults to standard input.
 
 With no pass flag it does the full job: it folds all that is constant, cancels transposes, shares equal ops and
-weights, and cleans up, until nothing changes. Flags take one dash or two."""
+weights, and cleans up, until nothing changes. Flags take one dash or two, and @FILE reads more of them."""
 _EXAMPLES = """
 Examples:
   tosa-fold model.mlir -o folded.mlir --stats

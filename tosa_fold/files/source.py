@@ -18,7 +18,8 @@ CUT = "\ud800"  # no input decodes to this
 SEPARATOR = "// -----"
 _MARK = f"{CUT}([0-9]+){CUT}"
 _SHORTEST = 1024  # digits; shorter strings stay in the text
-_WINDOW, _PAGE, _BLOCK = 1 << 16, 1 << 13, 1 << 20  # bytes: searched at a time, classified as one, given to a thread
+_WINDOW, _PAGE = 1 << 16, 1 << 13  # bytes that are searched at a time, and that are classified as one
+_BLOCK, _PART = 1 << 21, 1 << 20  # bytes that a thread reads at a time, and that it gives to NumPy
 _SMALL_INPUT = 1 << 23  # checking this much by hand takes less time than importing NumPy
 _STRIDE = 1024  # characters between the places whose line is kept
 _CONTEXT = 200  # an excerpt shows a line of this length whole; of a longer one, a part
@@ -63,8 +64,13 @@ class HexIndex:
         is_hex, whole = bytearray(self.input.size // _PAGE + 1), self.input.size // _PAGE * _PAGE
 
         def classify(start: int) -> None:
-            pages = hexadecimal.canonical_pages(self.input.read(start, min(start + _BLOCK, whole)), _PAGE)
-            is_hex[start // _PAGE : start // _PAGE + len(pages)] = pages
+            block = memoryview(self.input.read(start, min(start + _BLOCK, whole)))
+            for at in range(
+                0, len(block), _PART
+            ):  # temporaries that are small beside the block are not faulted in anew
+                pages = hexadecimal.canonical_pages(block[at : at + _PART], _PAGE)
+                first = (start + at) // _PAGE
+                is_hex[first : first + len(pages)] = pages
 
         in_parallel(classify, range(0, whole if whole > _SMALL_INPUT else 0, _BLOCK), self._threads)
         return is_hex

@@ -17,7 +17,7 @@ def ops_of(scope: Op) -> list[Op]:
 
 def scopes(root: Op) -> list[Op]:
     """The parts that are rewritten one by one: `root`, and every function and module in it that has a body."""
-    inner = [op for op in ops_of(root) if op.kind.isolated] if root.kind.name == "builtin.module" else []
+    inner = [op for op in ops_of(root) if op.kind.isolated] if root.kind.name != "func.func" else []
     return [root, *[scope for op in inner for scope in scopes(op)]] if root.blocks() else []
 
 

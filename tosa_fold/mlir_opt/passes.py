@@ -7,13 +7,15 @@ from typing import Any, ClassVar
 
 from tosa_fold.errors import FoldError, unknown
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.walk import ops_of, scopes
+from tosa_fold.ir.locations import UNKNOWN
+from tosa_fold.ir.walk import scopes
 from tosa_fold.mlir_opt import folds
 from tosa_fold.mlir_opt.infer_shapes import infer_shapes
 from tosa_fold.mlir_opt.patterns import FOLDS, LABELS, LAYERWISE_PATTERNS, TENSOR_PATTERNS, TOSA_PATTERNS
 from tosa_fold.mlir_opt.reduce_transposes import cancel_transpose_paths
 from tosa_fold.mlir_opt.rounds import MAX_ROUNDS, Rounds
 from tosa_fold.ops import builtin
+from tosa_fold.ops.symbols import symbol_name
 from tosa_fold.pipeline import FULL_JOB, FullJob
 from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.driver import Driver, RuleSet
@@ -50,19 +52,27 @@ class Pass:
         """The rules that the options leave out."""
         return ()
 
-    def run(self, module: Op, context: Context) -> None:
+    def anchors(self, module: Op) -> list[Op]:
+        """The ops that it runs on. `any` takes in functions, modules, and whatever else has a name and a body."""
         roots = [module]
         for name in self.nesting:
-            inner = [op for root in roots for op in ops_of(root)]
-            roots = [op for op in inner if op.kind.isolated and name in (op.kind.name, "any")]
+            inner = [op for root in roots for block in root.blocks() for op in block if op.regions]
+            roots = [op for op in inner if op.kind.name == name or (name == "any" and _is_named_scope(op))]
+        return roots
+
+    def run(self, module: Op, context: Context) -> None:
         rewriter = Rewriter(context, like_mlir=True)
-        for scope in [scope for root in roots for scope in scopes(root)]:
+        for scope in [scope for root in self.anchors(module) for scope in scopes(root)]:
             self.apply(scope, rewriter)
 
     def apply(self, scope: Op, rewriter: Rewriter) -> None:
         for sweep in self.enabled:
             if isinstance(sweep, Sweep) and (scope.kind is builtin.module or not sweep.of_module):
                 Driver(scope, self.rule_set, rewriter).sweep(sweep)
+
+
+def _is_named_scope(op: Op) -> bool:
+    return op.kind.isolated or symbol_name(op) is not None
 
 
 class Canonicalize(Pass):
@@ -136,8 +146,21 @@ class SymbolDce(Pass):
     rules = (drop_unused_functions,)
 
 
+class StripDebugInfo(Pass):
+    """Make every location unknown."""
+
+    name, title = "strip-debuginfo", "StripDebugInfo"
+
+    def apply(self, scope: Op, rewriter: Rewriter) -> None:
+        for op in (scope, *scope.walk()):
+            op.location = UNKNOWN
+            for argument in [argument for block in op.blocks() for argument in block.arguments]:
+                argument.location = UNKNOWN
+
+
 PASSES: Mapping[str, type[Pass]] = {
-    kind.name: kind for kind in (Canonicalize, LayerwiseConstantFold, ReduceTransposes, InferShapes, Cse, SymbolDce)
+    kind.name: kind
+    for kind in (Canonicalize, LayerwiseConstantFold, ReduceTransposes, InferShapes, Cse, SymbolDce, StripDebugInfo)
 }
 
 

@@ -10,7 +10,7 @@ from tosa_fold.errors import UsageError, unknown
 from tosa_fold.mlir_opt.passes import PASSES, Pass
 from tosa_fold.rewrite.rule import Rule
 
-_ANCHORS = ("builtin.module", "func.func", "any")
+_OUTERMOST = ("builtin.module", "any")
 _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
 _CLOSERS = {"(": ")", "{": "}", "<": ">", '"': '"', "'": "'"}
 
@@ -27,11 +27,12 @@ def parse_pipeline(text: str, disabled: Collection[Rule] = ()) -> list[Pass]:
         name, inner, options = match.groups()
         if inner is None:
             values = _options(name, options or "")
-            passes.append(PASSES[name](values, nesting if nesting[:1] == ("func.func",) else nesting[1:], disabled))
-        elif name in _ANCHORS:
+            inside = nesting[1:] if nesting and nesting[0] in _OUTERMOST else nesting
+            passes.append(PASSES[name](values, inside, disabled))
+        elif "." in name or name == "any":
             pending += [(step, (*nesting, name)) for step in reversed(list(_split(inner, ",")))]
         else:
-            raise unknown("pipeline anchor", name, _ANCHORS, f"passes run on {' or '.join(_ANCHORS[:2])}")
+            raise UsageError(f"the pipeline anchor '{name}' is no op's name, as func.func or gpu.module is")
     return passes
 
 

@@ -6,7 +6,8 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from tosa_fold.ir.graph import Op
-from tosa_fold.ops import builtin, func
+from tosa_fold.ir.types import F64, IntegerType, TensorType, Type
+from tosa_fold.ops import builtin, func, tosa
 
 
 class Census:
@@ -39,6 +40,29 @@ class Census:
         self.weight_bytes += other.weight_bytes
 
 
+def lacking_types(module: Op) -> Counter[tuple[str, ...]]:
+    """The ops, less constants, that use element types which TOSA 1.0 lacks, counted by the names of those types."""
+    ops = module.walk()
+    lacking = {
+        type for type in {value.type for op in ops for value in (*op.operands, *op.results)} if _is_lacking(type)
+    }
+    found: Counter[tuple[str, ...]] = Counter()
+    for op in ops if lacking else ():
+        names = {value.type.element.text for value in (*op.operands, *op.results) if value.type in lacking}
+        if op.kind is tosa.rescale:  # its flags say that it takes or gives these
+            names -= {"ui8", "ui16"}
+        if names and not op.kind.is_constant and not op.kind.terminator:
+            found[tuple(sorted(names))] += 1
+    return found
+
+
+def _is_lacking(type: Type) -> bool:
+    element = type.element
+    if isinstance(element, IntegerType):
+        return isinstance(type, TensorType) and (element.prefix != "i" or element.bits not in (1, 4, 8, 16, 32, 48))
+    return isinstance(type, TensorType) and element is F64
+
+
 class Stayed(NamedTuple):
     """An op on constants that was not folded. `flag` is the option that would fold it, or empty."""
 
@@ -58,6 +82,7 @@ class Statistics:
         self.input_bytes = self.output_bytes = 0
         self.rules: Counter[str] = Counter()  # how often each fired
         self.times: dict[str, float] = {}  # seconds, by stage
+        self.lacking_types: Counter[tuple[str, ...]] = Counter()  # see the function; empty with `target`
         self.stayed: list[Stayed] = []  # with `explain`
         self.largest_difference: float | None = None  # with `check`
 

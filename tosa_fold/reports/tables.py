@@ -2,41 +2,58 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Sequence
 
 from tosa_fold.errors import printable
 from tosa_fold.mlir_opt.passes import all_rules
 from tosa_fold.mlir_opt.patterns import LABELS
+from tosa_fold.options import parse_size
 from tosa_fold.reports.statistics import Statistics, Stayed
 
 _WIDTH = 79
 _NAME_WIDTH = 40
+_KINDS = 8  # rows of ops in the table; --stats-json has all
 
 
 def summary(statistics: Statistics) -> str:
     before, after = statistics.before, statistics.after
-    return (
+    line = (
         f"{before.computations:,} -> {after.computations:,} ops, "
         f"{_size(before.weight_bytes)} -> {_size(after.weight_bytes)} of weights, {statistics.seconds:.2f} s"
     )
+    return "\n".join([line, *_target_advice(statistics)])
 
 
 def comparison(statistics: Statistics) -> str:
+    """The kinds of op whose number changed most, the totals, and the rules that fired."""
     before, after = statistics.before, statistics.after
-    names = sorted(before.ops | after.ops, key=lambda name: (after.ops[name] - before.ops[name], name))
-    ops = [_change(name, before.ops[name], after.ops[name]) for name in names]
+    changed = [name for name in sorted(before.ops | after.ops) if before.ops[name] != after.ops[name]]
+    changed.sort(key=lambda name: -abs(after.ops[name] - before.ops[name]))
+    shown = changed if len(changed) <= _KINDS else changed[: _KINDS - 1]
+    ops = [_change(name, before.ops[name], after.ops[name]) for name in shown]
+    if others := changed[len(shown) :]:
+        counts = [sum(census.ops[name] for name in others) for census in (before, after)]
+        ops.append(_change(f"{len(others)} more kinds", *counts))
     totals = [
-        _change("Ops, less constants", before.computations, after.computations),
-        _change("Weight bytes", before.weight_bytes, after.weight_bytes),
-        _change("File bytes", statistics.input_bytes, statistics.output_bytes),
+        _change("All ops, less constants", before.computations, after.computations),
+        ("Weights", _size(before.weight_bytes), _size(after.weight_bytes), ""),
+        ("File", _size(statistics.input_bytes), _size(statistics.output_bytes), ""),
     ]
-    rules = [(name, f"{count:,}") for name, count in statistics.rules.most_common() if count]
-    tables = [
-        _table(("Op", "Before", "After", "Change"), ops, totals),
-        _table(("Rule", "Fired"), rules) if rules else "",
-    ]
-    return "\n\n".join([*filter(None, tables), f"Time: {statistics.seconds:.2f} s"])
+    rules = ", ".join(f"{name}\0{count:,}" for name, count in statistics.rules.most_common() if count) or "none"
+    fired = textwrap.fill(f"Rules: {rules}", _WIDTH, subsequent_indent="    ").replace("\0", " ")
+    table = _table(("Op", "Before", "After", "Change"), ops, totals)
+    return "\n".join([table, "", fired, f"Time: {statistics.seconds:.2f} s", *_target_advice(statistics)])
+
+
+def _target_advice(statistics: Statistics) -> list[str]:
+    count, names = statistics.lacking_types.total(), sorted(set().union(*statistics.lacking_types))
+    if not count:
+        return []
+    fact = f"{count:,} {'ops use' if count > 1 else 'op uses'} types that TOSA lacks ({', '.join(names)})."
+    advice = "--target=iree or --target=tosa-1.0 gives what that back end takes."
+    return [textwrap.fill(fact, _WIDTH), advice]
 
 
 def timing(statistics: Statistics) -> str:
@@ -51,12 +68,32 @@ def timing(statistics: Statistics) -> str:
 
 
 def explanation(stayed: Sequence[Stayed]) -> str:
-    lines = []
+    """One remark for each reason, at its first place. Reasons that differ only in their figures count as one."""
+    groups: dict[tuple[str, str], list[Stayed]] = {}
     for op in stayed:
-        lines.append(printable(f"{op.file}:{op.line}:{op.column}: remark: '{op.op}' stays"))
-        lines.append(_paragraph(printable(op.reason) + (f"; {op.flag} would fold it" if op.flag else "")))
+        groups.setdefault((_without_figures(op.reason), _without_figures(op.flag)), []).append(op)
+    lines = [line for group in groups.values() for line in _remark(group)]
     count = f"{len(stayed):,} ops on constants stay" if len(stayed) > 1 else "1 op on constants stays"
     return "\n".join([*lines, count if stayed else "No op on constants stays"])
+
+
+def _without_figures(text: str) -> str:
+    return re.sub(r"tensor<[^ ]*>|\b[0-9][0-9,.]*", "", text)
+
+
+def _remark(group: Sequence[Stayed]) -> list[str]:
+    first, flag = group[0], max([op.flag for op in group], key=_allowed_growth)
+    subject = f"{len(group):,} ops stay, first this '{first.op}'" if group[1:] else f"'{first.op}' stays"
+    advice = f"; {flag} would fold {'them' if group[1:] else 'it'}" if flag else ""
+    place = printable(f"{first.file}:{first.line}:{first.column}: remark:")
+    fits = len(place) + len(printable(subject)) < _WIDTH
+    heading = f"{place} {printable(subject)}" if fits else f"{place}\n{_paragraph(printable(subject))}:"
+    return [heading, _paragraph(printable(first.reason) + advice)]
+
+
+def _allowed_growth(flag: str) -> float:
+    name, _, size = flag.partition("=")
+    return parse_size(size) if name == "--max-growth" else 0
 
 
 def rule_list() -> str:

@@ -26,6 +26,7 @@ def write(document: Document, spelling: Spelling, options: PrintOptions) -> list
 
 
 def write_op(op: Op, document: Document, spelling: Spelling, options: PrintOptions) -> list[str | Data]:
-    """A function or a module on its own, without aliases or trailer, as MLIR shows it between passes."""
-    printer = OpPrinter(op, document, spelling, options._replace(local_scope=True), _FORMS)
+    """An op on its own, without aliases or trailer, as MLIR shows it between passes."""
+    top = next((outer for outer in (op, *op.ancestors()) if outer.kind.isolated), op)  # it names the values
+    printer = OpPrinter(top, document, spelling, options._replace(local_scope=True), _FORMS)
     return printer.marks.pieces(f"{printer.op(op)}\n")
