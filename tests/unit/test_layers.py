@@ -8,7 +8,7 @@ LAYERS = [
     *["errors", "numerics", "ir", "files", "ops", "target"],  # what a program is
     *["kernels", "evaluate", "analysis", "rewrite", "rules"],  # what it means, and how it changes
     *["versions", "syntax", "bytecode"],  # how it is written
-    *["pipeline", "mlir_opt", "reports", "options", "job", "api", "cli"],  # what a run does
+    *["pipeline", "mlir_opt", "options", "reports", "job", "api", "cli"],  # what a run does
 ]
 
 
