@@ -130,13 +130,13 @@ def decimal_list(count):
 
 def distinct_constants(ops):
     """Layers of five ops, of which one is a constant that no other layer has."""
-    shift = "tensor<1xi8>"
+    scalar, shift = "tensor<1x1xf32>", "tensor<1xi8>"
 
     def lines():
         yield const("shift", "dense<0>", shift)
         for at in range(ops // 5):
-            yield const(f"c{at}", f'dense<"0x{floats(at, 64)}">', ROW)
-            yield binary(f"a{at}", "add", f"v{at}", f"c{at}", ROW)
+            yield const(f"c{at}", f"dense<{at}.5>", scalar)
+            yield f"%a{at} = tosa.add %v{at}, %c{at} : ({ROW}, {scalar}) -> {ROW}"
             yield unary(f"s{at}", "sigmoid", f"a{at}", ROW)
             yield f"%m{at} = tosa.mul %a{at}, %s{at}, %shift : ({ROW}, {ROW}, {shift}) -> {ROW}"
             yield binary(f"v{at + 1}", "sub", f"m{at}", f"v{at}", ROW)

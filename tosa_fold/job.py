@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 from tosa_fold import syntax, versions
-from tosa_fold.errors import FoldError, UsageError, unknown
+from tosa_fold.errors import FoldError, UsageError
 from tosa_fold.evaluate.budget import ATTEMPTS, DEFAULT_MAX_GROWTH, Budget, Overspent
 from tosa_fold.evaluate.evaluator import Evaluator
 from tosa_fold.files.input import FileInput, Input
@@ -19,15 +20,17 @@ from tosa_fold.files.store import Store
 from tosa_fold.files.threads import THREADS
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.graph import Op
-from tosa_fold.mlir_opt.passes import PASSES, Pass, rules_named
-from tosa_fold.mlir_opt.pipeline_text import parse_pipeline
 from tosa_fold.ops.verifier import verify, verify_again
 from tosa_fold.options import Options, check_options, parse_size
 from tosa_fold.pipeline import FullJob
 from tosa_fold.reports.statistics import Census, Statistics, lacking_types
 from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import Rule
 from tosa_fold.versions.spelling import MixedSpelling
+
+if TYPE_CHECKING:  # the full job does not load the passes
+    from tosa_fold.mlir_opt.passes import Pass
 
 Pieces = list[str | Data]
 
@@ -46,7 +49,11 @@ class Job:
         self._is_full = options.get("passes") is None and not options.get("no_fold")
         self._passes = _passes(options)
         self._print_options = _print_options(options)._replace(fixpoint=self._is_full)
-        self._dumped = _dumped_passes(options)
+        self._dumped: dict[str, Sequence[str]] = {}
+        if any(value for name, value in options.items() if name.startswith("print_ir")):
+            from tosa_fold.reports.dumps import dumped_passes
+
+            self._dumped = dumped_passes(options)
         self._log = options.get("log") or sys.stderr
         self._store = Store()
         self._modules: list[Op] = []
@@ -242,34 +249,29 @@ class Job:
             self._log.write(op_graph(module))
 
     def _dump(self, when: str, step: Pass | FullJob, document: syntax.Document, spelling: versions.Spelling) -> None:
-        if step.name in self._dumped[when]:
+        if step.name in self._dumped.get(when, ()):
             from tosa_fold.reports.dumps import ir_dump
 
             self._log.write(ir_dump(when, step, document, spelling, self._print_options))
 
 
 def _passes(options: Options) -> Sequence[Pass | FullJob]:
-    pipeline, disabled = options.get("passes"), rules_named(options.get("disable_patterns", ()))
+    pipeline, disabled = options.get("passes"), set[Rule]()
+    if names := options.get("disable_patterns"):
+        from tosa_fold.mlir_opt.passes import rules_named
+
+        disabled = rules_named(names)
     if pipeline is None and not options.get("no_fold"):
         return [FullJob(options.get("fast_math", False), disabled)]
     if pipeline and options.get("no_fold"):
         raise UsageError("--no-fold runs no pass, so it cannot go with one")
     if options.get("fast_math"):
         raise UsageError("--fast-math belongs to the full job, so it cannot go with pass flags or --no-fold")
-    return parse_pipeline(pipeline or "", disabled)
+    if not pipeline:
+        return []
+    from tosa_fold.mlir_opt.pipeline_text import parse_pipeline
 
-
-def _dumped_passes(options: Options) -> dict[str, Sequence[str]]:
-    """The names of the passes to print the IR "before" and "after"."""
-    known = [*PASSES, FullJob.name]
-    before, after = options.get("print_ir_before", ()), options.get("print_ir_after", ())
-    for name in (*before, *after):
-        if name not in known:
-            raise unknown("pass", name, known, f"the IR can be printed around {', '.join(known)}")
-    return {
-        "before": known if options.get("print_ir_before_all") else before,
-        "after": known if options.get("print_ir_after_all") else after,
-    }
+    return parse_pipeline(pipeline, disabled)
 
 
 def _print_options(options: Options) -> syntax.PrintOptions:

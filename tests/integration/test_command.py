@@ -7,7 +7,6 @@ import pty
 import re
 import shlex
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -233,12 +232,13 @@ def test_version():
     assert run("-version").stdout == f"tosa-fold {tosa_fold.__version__}\n"
 
 
-def test_text_without_data_needs_no_numpy():
-    script = (
-        "import sys, tosa_fold; tosa_fold.fold('func.func @f(%x: i1) -> i1 { return %x : i1 }'); print(*sys.modules)"
-    )
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
-    assert "lark" in loaded and "numpy" not in loaded
+def test_a_run_loads_only_what_it_uses():
+    """Start-up is most of a run's time."""
+    text = "func.func @f(%x: i1) -> i1 { return %x : i1 }"
+    done = run(input=text, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    unused = ["mlir_opt", "kernels", "bytecode", "legalization", "reports.tables", "evaluate.check"]
+    assert "tosa_fold.job" in loaded and not loaded & {"numpy", "click", *[f"tosa_fold.{name}" for name in unused]}
 
 
 def test_the_api_is_safe_from_threads():

@@ -1,7 +1,9 @@
 """Large results are computed a block at a time when they are written. They have to equal NumPy's, bit for bit."""
 
 import itertools
+import os
 import re
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -139,12 +141,17 @@ def test_equal_blobs_are_one_whatever_their_shapes_and_functions():
 
 
 @pytest.mark.parametrize("start, size", [((0, 0, 7), (2, 900, 3)), ((1, 5, 0), (1, 800, 1)), ((0, 3, 1), (2, 1, 99))])
-def test_a_thin_slice_never_holds_its_whole_source(start, size, monkeypatch):
-    monkeypatch.delattr("tosa_fold.evaluate.lazy.load")
-    array, program = weights(2, 900, 400), Program()
+def test_a_thin_slice_never_holds_its_whole_source(start, size, tmp_path):
+    array, program = weights(2, 900, 1600), Program()
     operands = [program.const(array, resource=True), program.shape(*start), program.shape(*size)]
     window = tuple(slice(first, first + length) for first, length in zip(start, size))
-    assert_folds_to(program, program.op("slice", operands, size, "f32"), array[window])
+    (path := tmp_path / "model.mlir").write_text(program.text(program.op("slice", operands, size, "f32")))
+    tosa_fold.fold_file(path, os.devnull)  # what is loaded on first use does not count
+    tracemalloc.start()
+    tosa_fold.fold_file(path, path, threads=1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < array.nbytes / 2 and returned_constants(path.read_text())[0].tobytes() == array[window].tobytes()
 
 
 @pytest.mark.parametrize("last", [0, 899, 900, -1])

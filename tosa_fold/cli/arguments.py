@@ -7,9 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from tosa_fold.cli.flags import FLAGS, Flag
+from tosa_fold.cli.flags import FLAGS, Flag, pass_flags
 from tosa_fold.errors import UsageError, file_error, unknown
-from tosa_fold.mlir_opt.passes import PASSES
 from tosa_fold.options import check_option
 
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
@@ -28,13 +27,13 @@ def parse(arguments: Iterable[str]) -> tuple[str | None, dict[str, Any]]:
             paths += rest
         elif argument == "-" or not argument.startswith("-"):
             paths.append(argument)
-        elif name in PASSES:
-            passes.append(f"{name}{{{value}}}" if value else name)
         elif name in _BY_NAME:
             _set(options, _BY_NAME[name], _value(_BY_NAME[name], value if equals else None, rest))
+        elif f"--{name}" in (pass_names := [flag.usage for flag in pass_flags()]):
+            passes.append(f"{name}{{{value}}}" if value else name)
         else:
-            known = [f"--{name}" for name in _BY_NAME]
-            raise unknown("option or pass", f"--{name}", known, f"the passes are {', '.join(PASSES)}")
+            known = [*pass_names, *[f"--{name}" for name in _BY_NAME]]
+            raise unknown("option or pass", f"--{name}", known, f"the passes are {', '.join(pass_names)}")
     if len(paths) > 1:
         raise UsageError(f"there is one input, but '{paths[1]}' names another; -o names the output")
     if passes and "passes" in options:

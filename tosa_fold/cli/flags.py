@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from tosa_fold.files.source import SEPARATOR
-from tosa_fold.mlir_opt.passes import PASSES
 from tosa_fold.versions import TARGETS
 
 
@@ -25,6 +24,14 @@ class Flag:
         self.option = option or self.names[-1][2:].replace("-", "_")
 
 
+def pass_flags() -> list[Flag]:
+    """A flag for each pass. They are not in `FLAGS`, since the full job does not load the passes."""
+    from tosa_fold.mlir_opt.passes import PASSES
+
+    return [Flag(f"--{name}", declared.__doc__ or "") for name, declared in PASSES.items()]
+
+
+PASS_GROUP = "Passes (only these run, in the order given)"
 FLAGS = {
     "Folding": [
         Flag(
@@ -36,8 +43,7 @@ FLAGS = {
         Flag("--disable-patterns=RULE,...", "Leave these rules out."),
         Flag("--no-fold", "Only read, verify and print."),
     ],
-    "Passes (only these run, in the order given)": [
-        *[Flag(f"--{name}", declared.__doc__ or "") for name, declared in PASSES.items()],
+    PASS_GROUP: [
         Flag("-p, --pass-pipeline=TEXT", "Passes as in builtin.module(func.func(canonicalize,cse)).", "passes"),
     ],
     "Output": [

@@ -5,8 +5,9 @@ from __future__ import annotations
 import click
 from click.shell_completion import shell_complete
 
-from tosa_fold.cli.flags import FLAGS, Flag
+from tosa_fold.cli.flags import FLAGS, PASS_GROUP, Flag, pass_flags
 
+_GROUPS = {**FLAGS, PASS_GROUP: [*pass_flags(), *FLAGS[PASS_GROUP]]}
 _ABOUT = """Fold and canonicalize TOSA MLIR. INPUT defaults to standard input.
 
 With no pass flag it does the full job: it folds all that is constant, cancels transposes, shares equal ops and
@@ -25,7 +26,7 @@ def help_text() -> str:
     formatter.write_paragraph()
     with formatter.indentation():
         formatter.write_text(_ABOUT)
-    for group, flags in FLAGS.items():
+    for group, flags in _GROUPS.items():
         with formatter.section(group):
             formatter.write_dl([(flag.usage, flag.help) for flag in flags], col_max=24)
     return formatter.getvalue() + _EXAMPLES
@@ -33,7 +34,7 @@ def help_text() -> str:
 
 def complete(variable: str, instruction: str) -> int:
     """Answers a shell that asks through an environment variable, and gives the exit status."""
-    options = [_option(flag) for flags in FLAGS.values() for flag in flags]
+    options = [_option(flag) for flags in _GROUPS.values() for flag in flags]
     command = click.Command("tosa-fold", params=[*options, click.Argument(["input"], type=click.Path())])
     return shell_complete(command, {"help_option_names": []}, "tosa-fold", variable, instruction)
 

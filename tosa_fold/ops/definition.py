@@ -63,6 +63,10 @@ class OpDef(Kind):
         """The attributes by name, in the order of declaration, which is that of LLVM 24's keywords."""
         return self._signature.attributes
 
+    def has_attribute(self, name: str) -> bool:
+        """`name in self.attributes`, without the cost of reading the signature of an op that has no such parameter."""
+        return name in self._body.__annotations__ and name in self.attributes
+
     def props(self, **values: Any) -> Attributes:
         """Attributes from Python values."""
         return {name: self.attributes[name].wrap(value) for name, value in values.items()}

@@ -2,14 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from tosa_fold import syntax, versions
-from tosa_fold.errors import FoldError, Note
+from tosa_fold.errors import FoldError, Note, unknown
 from tosa_fold.files.output import Printed
-from tosa_fold.mlir_opt.passes import Pass
+from tosa_fold.mlir_opt.passes import PASSES, Pass
+from tosa_fold.options import Options
 from tosa_fold.pipeline import FullJob
 
 _SHOWN_ELEMENTS = 16  # of a constant in a note, as in MLIR
 _SHOWN_CHARACTERS = 1000
+
+
+def dumped_passes(options: Options) -> dict[str, Sequence[str]]:
+    """The names of the passes to print the IR "before" and "after"."""
+    known = [*PASSES, FullJob.name]
+    before, after = options.get("print_ir_before", ()), options.get("print_ir_after", ())
+    for name in (*before, *after):
+        if name not in known:
+            raise unknown("pass", name, known, f"the IR can be printed around {', '.join(known)}")
+    return {
+        "before": known if options.get("print_ir_before_all") else before,
+        "after": known if options.get("print_ir_after_all") else after,
+    }
 
 
 def ir_dump(

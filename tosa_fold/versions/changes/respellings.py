@@ -36,7 +36,7 @@ def former(name: str, pure: bool) -> Kind:
 
 
 def having(attribute: str) -> list[OpDef]:
-    return [kind for kind in DEFINITIONS.values() if attribute in kind.attributes and kind.name.startswith("tosa.")]
+    return [kind for kind in DEFINITIONS.values() if kind.has_attribute(attribute) and kind.name.startswith("tosa.")]
 
 
 class Renamed(Change):
