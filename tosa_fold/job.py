@@ -165,7 +165,7 @@ class Job:
         statistics.add(before, after, fired)
         self._report(source, module, evaluator)
         with self.stage("Printer"):
-            versions.downgrade(module, spelling, evaluator.fold)
+            versions.downgrade(module, spelling)
             pieces = syntax.write(document, spelling, self._print_options)
         if options.get("check"):
             self._check(source, document, spelling)

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import re
+from functools import cached_property
 from typing import Any
 
 from tosa_fold.ir.interning import Interning
-from tosa_fold.ir.types import Type
+from tosa_fold.ir.types import I64, Type
 from tosa_fold.numerics.formats import Number
+
+_FIELD = r'(\w+)\s*=\s*(?:(-?\d{1,19})(?![\w.])|(\[[^\]]*\])|"?([\w.]+))'
 
 
 class Attribute:
+    """The base of all attributes."""
+
     value: Any
 
 
 class Interned(Attribute, metaclass=Interning):
-    pass
+    """An attribute that is the same object as every equal one."""
 
 
 class UnitAttr(Interned):
@@ -95,6 +101,19 @@ class OpaqueAttr(Interned):
 
     def __init__(self, value: str) -> None:
         self.value = value
+
+    @cached_property
+    def fields(self) -> dict[str, Attribute]:
+        """Of a struct, as `#tosa.pad_quant<input_zp = 1>`: each is an i64, a word as a string, or a list of words."""
+        fields: dict[str, Attribute] = {}
+        for name, number, words, word in re.findall(_FIELD, self.value):
+            if number and int(number) in range(-(1 << 63), 1 << 63):
+                fields[name] = NumberAttr.of(int(number), I64)
+            elif word:
+                fields[name] = StringAttr(word)
+            elif words:
+                fields[name] = ArrayAttr(tuple(map(StringAttr, re.findall(r"\w+", words))))
+        return fields
 
 
 class OpaqueElements(OpaqueAttr):

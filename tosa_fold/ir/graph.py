@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from tosa_fold.ir.attributes import Attribute
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.types import FunctionType, Type
+from tosa_fold.ir.written import Written
 from tosa_fold.numerics.formats import Number
 
 Attributes = Mapping[str, Attribute]  # shared between ops, so replaced and never changed
@@ -129,7 +130,7 @@ class Op:
     ) -> None:
         self.kind, self.props, self.attrs = kind, props, attrs
         self.position, self.location = position, location
-        self.spelling: Any = None
+        self.spelling: Written | None = None
         self.successors: Sequence[Block] = ()
         self.block: Block | None = None
         self.previous: Op | None = None

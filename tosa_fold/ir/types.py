@@ -14,7 +14,7 @@ Shape = tuple[Dim, ...] | None  # None is unranked
 
 
 class Type(metaclass=Interning):
-    """A type that is only passed through is just its text.
+    """The base of all types. One that is only passed through is no more than its text.
 
     Every type answers the questions that ops and rules ask of a tensor, so they need not test its class first.
     """
@@ -71,11 +71,24 @@ class FloatType(Type):
 
 
 class QuantType(Type):
-    """`per_axis` says that the parameters in `text` are tied to dimensions, so the layout has to stay."""
+    """Real numbers that are stored as `storage`: each is its scale times (what is stored, less its zero point).
 
-    def __init__(self, text: str, storage: Type, per_axis: bool) -> None:
+    There is one scale and zero point for the tensor, or for each index of `axis`, or for each block, where `blocks`
+    has the (axis, size) pairs. `!quant.any` has none. `old_text` is how versions up to LLVM 22 spell the type.
+    """
+
+    def __init__(
+        self, text: str, old_text: str, storage: Type, parameters: tuple[tuple[float, int], ...],
+        axis: int | None, blocks: tuple[tuple[int, int], ...] | None,
+    ) -> None:  # fmt: skip
         super().__init__(text)
-        self.storage, self.format, self.per_axis = storage, storage.format, per_axis
+        self.old_text, self.storage, self.format = old_text, storage, storage.format
+        self.scales, self.zero_points = [scale for scale, _ in parameters], [point for _, point in parameters]
+        self.axis, self.blocks, self.per_axis = axis, blocks, axis is not None or blocks is not None
+
+
+class CalibratedType(Type):
+    """`!quant.calibrated`: floats with a known range."""
 
 
 class Mxint8Type(Type):
@@ -99,8 +112,8 @@ class TensorType(Type):
     """`encoding` is the text of an attribute, or empty. Make these with `tensor`."""
 
     def __init__(self, shape: Shape, element: Type, encoding: str) -> None:
-        dims = "*x" if shape is None else "".join(["?x" if dim is None else f"{dim}x" for dim in shape])
-        super().__init__(f"tensor<{dims}{element}{', ' if encoding else ''}{encoding}>")
+        self.sizes_text = "*x" if shape is None else "".join(["?x" if dim is None else f"{dim}x" for dim in shape])
+        super().__init__(f"tensor<{self.sizes_text}{element}{', ' if encoding else ''}{encoding}>")
         self.element, self.encoding, self.format = element, encoding, element.format
         self._set_shape(shape)
         if element.storage is not element:
@@ -124,7 +137,7 @@ class CompositeType(Type):
 
     def __init__(self, parts: tuple[str | Type, ...], element: Type | None, shape: Shape) -> None:
         super().__init__("".join(map(str, parts)))
-        self.parts = parts
+        self.name, self.parts = str(parts[0]).partition("<")[0], parts
         if element is not None:
             self.element = element
         if shape is not None:
@@ -157,16 +170,18 @@ def has_scales(type: Type) -> bool:
 
 
 def signature_text(inputs: Iterable[Type], results: tuple[Type, ...]) -> str:
-    listed = ", ".join([each.text for each in results])
+    listed = ", ".join([result.text for result in results])
     bare = len(results) == 1 and not isinstance(results[0], FunctionType)
-    return f"({', '.join([each.text for each in inputs])}) -> {listed if bare else f'({listed})'}"
+    return f"({', '.join([input.text for input in inputs])}) -> {listed if bare else f'({listed})'}"
 
 
 I1, I4, I8, I16, I32, I48, I64 = (IntegerType("i", bits) for bits in (1, 4, 8, 16, 32, 48, 64))
 F16, BF16, F32, F64 = map(FloatType, ("f16", "bf16", "f32", "f64"))
-INDEX = IndexType()
+UI8, INDEX, NONE = IntegerType("ui", 8), IndexType(), Type("none")
 
 
 def is_element_type(type: Type) -> bool:
     """Whether a tensor can hold it."""
-    return not isinstance(type, TensorType | FunctionType) and not type.text.startswith(("tuple<", "memref<", "none"))
+    if isinstance(type, CompositeType):
+        return type.name in ("vector", "complex")
+    return not isinstance(type, TensorType | FunctionType) and type is not NONE

@@ -21,7 +21,7 @@ from tosa_fold.ir.attributes import (
     UnitAttr,
 )
 from tosa_fold.ir.elements import Elements
-from tosa_fold.ir.types import I32, I64, INDEX, FunctionType, Type
+from tosa_fold.ir.types import BF16, F16, F32, I32, I48, I64, INDEX, FunctionType, IntegerType, Type
 
 
 class AttributeKind(NamedTuple):
@@ -51,9 +51,9 @@ def _instance(summary: str, of: type, make: Callable[[Any], Attribute] | None = 
     return AttributeKind(summary, lambda attr: isinstance(attr, of), make)
 
 
-def _integer(type: Type) -> AttributeKind:
+def _integer(type: IntegerType) -> AttributeKind:
     return AttributeKind(
-        f"{type.text[1:]}-bit signless integer attribute",
+        f"{type.bits}-bit signless integer attribute",
         lambda attr: isinstance(attr, NumberAttr) and attr.type is type,
         lambda number: NumberAttr.of(number, type),
     )
@@ -93,7 +93,7 @@ def _is_dictionaries(attribute: Attribute) -> bool:
 
 
 Ints = tuple[int, ...]
-_ACCUMULATORS = ("i32", "i48", "i64", "f16", "bf16", "f32")
+_ACCUMULATORS = (I32, I48, I64, F16, BF16, F32)
 
 Flag = Annotated[bool, _instance("unit attribute", UnitAttr, lambda _: UnitAttr())]
 Bool = Annotated[bool, _instance("bool attribute", BoolAttr, BoolAttr)]
@@ -131,7 +131,7 @@ Accumulator = Annotated[
     Type,
     _type(
         "type attribute of 32-bit signless integer or 48-bit signless integer or 16-bit float or 32-bit float",
-        lambda type: type.text in _ACCUMULATORS,
+        lambda type: type in _ACCUMULATORS,
     ),
 ]
 NanMode = Annotated[str, _enum("tosa.nan_mode", "Supported NaN propagation strategies", "PROPAGATE", "IGNORE")]

@@ -5,7 +5,14 @@ from typing import Annotated, NamedTuple
 
 from tosa_fold.ir.graph import Value
 from tosa_fold.ir.types import (
+    I1,
+    I8,
+    I16,
+    I32,
+    I64,
     BlockScaledType,
+    CalibratedType,
+    CompositeType,
     FloatType,
     IndexType,
     IntegerType,
@@ -46,11 +53,11 @@ def is_float_type(type: Type) -> bool:
 
 
 def is_quantized(type: Type) -> bool:
-    return isinstance(type, QuantType) or type.text.startswith("!quant.")
+    return isinstance(type, QuantType | CalibratedType)
 
 
 def is_container(type: Type) -> bool:
-    return type.text.startswith(("tensor<", "vector<"))
+    return isinstance(type, TensorType) or (isinstance(type, CompositeType) and type.name == "vector")
 
 
 def is_resolvable(value: Value) -> bool:
@@ -62,8 +69,8 @@ def _is_number(type: Type) -> bool:
     return is_integer_type(type) or isinstance(type, (FloatType, Mxint8Type, BlockScaledType)) or is_quantized(type)
 
 
-def _one_of(*names: str) -> Test:
-    return lambda type: type.text in names
+def _one_of(*types: Type) -> Test:
+    return lambda type: type in types
 
 
 def _tensor(summary: str, element: Test = _is_number, least: int = 0, exactly: int | None = None) -> Constraint:
@@ -129,13 +136,14 @@ _INDEX = Constraint("index", lambda type: isinstance(type, IndexType))
 _TENSOR = _of("number", _is_number)
 _AT_LEAST_1D = _tensor("tosa-conformant tensor of at least rank 1", least=1)
 _SHAPE = Constraint("Shape with static rank and Index element type", _is_shape, _sizes)
-_WIDE = "32-bit signless integer or 64-bit signless integer", _one_of("i32", "i64")
+_SMALL_FLOATS = "f8E4M3FN", "f8E5M2", "f4E2M1FN", "f6E2M3FN", "f6E3M2FN"
+_WIDE = "32-bit signless integer or 64-bit signless integer", _one_of(I32, I64)
 _PLAIN = "unsigned integer or signless integer or floating-point"
 _BLOCK_DATA = (
     "micro-scaling format number",
-    _one_of("f8E4M3FN", "f8E5M2", "f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "!tosa.mxint8", "mxi8"),
+    _one_of(*map(FloatType, _SMALL_FLOATS), Mxint8Type("!tosa.mxint8"), Mxint8Type("mxi8")),
 )
-_BLOCK_SCALE = "micro-scaling format scale number", _one_of("f8E8M0FNU")
+_BLOCK_SCALE = "micro-scaling format scale number", _one_of(FloatType("f8E8M0FNU"))
 
 Anything = Annotated[Slot, _ANY]
 Values = Annotated[list[Slot], _ANY.many()]
@@ -144,14 +152,14 @@ IndexList = Annotated[list[Slot], _INDEX.many()]
 AnyTensor = Annotated[Slot, Constraint("tensor of any type values", lambda type: isinstance(type, TensorType))]
 IntegerLike = Annotated[Slot, _like("signless-integer-like", lambda type: is_signless(type) or _INDEX.accepts(type))]
 FloatLike = Annotated[Slot, _like("floating-point-like", is_float_type)]
-BoolLike = Annotated[Slot, _like("bool-like", _one_of("i1"))]
+BoolLike = Annotated[Slot, _like("bool-like", _one_of(I1))]
 ScaledLike = Annotated[Slot, _like("signless-integer-like", is_integer_type)]
-Int8Like = Annotated[Slot, _like("signless-integer-8-bit-like", _one_of("i8"))]
+Int8Like = Annotated[Slot, _like("signless-integer-8-bit-like", _one_of(I8))]
 QuantLike = Annotated[Slot, _like("scalar or tensor of quantized type", is_quantized)]
 
 Tensor = Annotated[Slot, _TENSOR]
 Tensors = Annotated[list[Slot], _TENSOR.many()]
-BoolTensor = Annotated[Slot, _of("1-bit signless integer", _one_of("i1"))]
+BoolTensor = Annotated[Slot, _of("1-bit signless integer", _one_of(I1))]
 WideTensor = Annotated[Slot, _of(*_WIDE)]
 FloatTensor = Annotated[Slot, _of("floating-point", is_float_type)]
 AtLeast1D = Annotated[Slot, _AT_LEAST_1D]
@@ -165,9 +173,9 @@ Tensor5D = Annotated[Slot, _ranked(5)]
 Indices2D = Annotated[Slot, _ranked_of(2, *_WIDE, unranked="number")]
 Multipliers = Annotated[
     Slot,
-    _tensor("1D tensor of 16-bit signless integer or 32-bit signless integer values", _one_of("i16", "i32"), exactly=1),
+    _tensor("1D tensor of 16-bit signless integer or 32-bit signless integer values", _one_of(I16, I32), exactly=1),
 ]
-Shifts = Annotated[Slot, _tensor("1D tensor of 8-bit signless integer values", _one_of("i8"), exactly=1)]
+Shifts = Annotated[Slot, _tensor("1D tensor of 8-bit signless integer values", _one_of(I8), exactly=1)]
 BlockData = Annotated[Slot, _tensor(_AT_LEAST_1D.summary, _BLOCK_DATA[1], least=1)]
 BlockScale = Annotated[Slot, _tensor(_AT_LEAST_1D.summary, _BLOCK_SCALE[1], least=1)]
 BlockData3D = Annotated[Slot, _ranked_of(3, *_BLOCK_DATA)]
@@ -177,8 +185,8 @@ BlockScale4D = Annotated[Slot, _ranked_of(4, *_BLOCK_SCALE)]
 
 Scalar = Annotated[Slot, _scalar("number", _is_number, unranked=_PLAIN)]
 ZeroPoint = Annotated[Slot, _scalar(_PLAIN, lambda type: is_integer_type(type) or is_float_type(type))]
-ScalarInt8 = Annotated[Slot, _scalar("8-bit signless integer", _one_of("i8"))]
-ScalarInt32 = Annotated[Slot, _scalar("32-bit signless integer", _one_of("i32"))]
+ScalarInt8 = Annotated[Slot, _scalar("8-bit signless integer", _one_of(I8))]
+ScalarInt32 = Annotated[Slot, _scalar("32-bit signless integer", _one_of(I32))]
 
 Sizes = Annotated[Slot, _SHAPE]
 AllSizes = Annotated[list[Slot], _SHAPE.many()]

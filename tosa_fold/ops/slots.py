@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.types import Dim, QuantType, Shape, Type, tensor
+from tosa_fold.ir.types import Dim, IntegerType, QuantType, Shape, Type, tensor
 
 Dims = tuple[Dim, ...]
 _TOO_LARGE = 1 << 63
@@ -43,7 +43,9 @@ class Slot:
 
     def is_stored_as(self, type: Type) -> bool:
         """Whether its elements are stored as `type`. Up to LLVM 21, unsigned quantized data was written as signless."""
-        return type is self.storage or (isinstance(self.element, QuantType) and f"u{type}" == self.storage.text)
+        if isinstance(self.element, QuantType) and isinstance(type, IntegerType) and type.prefix == "i":
+            return self.storage in (type, IntegerType("ui", type.bits))
+        return type is self.storage
 
     def spec_require(self, condition: object, reason: str) -> None:
         """Like `check`, for what the specification demands and MLIR does not: the op stays valid, but is not run."""

@@ -97,7 +97,7 @@ class ScalarForm:
 
 
 def _booleans_like(type: Type) -> Type:
-    if isinstance(type, CompositeType) and type.text.startswith("vector"):
+    if isinstance(type, CompositeType) and type.name == "vector":
         return CompositeType((type.parts[0], I1, ">"), I1, type.shape)
     return type.with_element(I1) if isinstance(type, TensorType) else I1
 

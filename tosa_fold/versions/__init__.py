@@ -1,8 +1,12 @@
-"""Every version's spelling of an op, to and from the one form that everything else sees."""
+"""Every version's spelling of an op, to and from the newest form, which is all that the rest of the tool sees.
+
+`detect` tells which forms a text has, `upgrade` and `downgrade` apply the changes that `history` lists, and `features`
+has what some versions lack altogether.
+"""
 
 from tosa_fold.versions.downgrade import downgrade, lower_for_reader
 from tosa_fold.versions.spelling import Spelling
 from tosa_fold.versions.upgrade import upgrade
-from tosa_fold.versions.version import TARGETS, Evidence, Version
+from tosa_fold.versions.version import NEWEST, TARGETS, Evidence, Version
 
-__all__ = ["TARGETS", "Evidence", "Spelling", "Version", "downgrade", "lower_for_reader", "upgrade"]
+__all__ = ["NEWEST", "TARGETS", "Evidence", "Spelling", "Version", "downgrade", "lower_for_reader", "upgrade"]

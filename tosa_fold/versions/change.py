@@ -1,30 +1,33 @@
-"""How a difference between two versions is declared."""
+"""How a difference between two versions is declared, and what its two directions share."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, BoolAttr, DenseArrayAttr, NumberAttr
-from tosa_fold.ir.graph import NO_ATTRIBUTES, Attributes, Kind, Op, Value
+from tosa_fold.ir.graph import Attributes, Kind, Op, Value
 from tosa_fold.ir.types import Type
-from tosa_fold.numerics.formats import Format, IntFormat, Number
-from tosa_fold.versions.version import ANY, Version, Versions
+from tosa_fold.ir.written import Written
+from tosa_fold.numerics.formats import Format, IntFormat
+from tosa_fold.versions.version import ANY, Version
 
 if TYPE_CHECKING:
     from tosa_fold.versions.editor import Editor
 
 Props = dict[str, Attribute]  # an op's own copy, which a change may edit
+UNWRITTEN = Written(ANY)  # of an op that a rewrite made
 
 
 class Change:
-    """Ops of these `kinds` are written in another way from `version` on.
+    """A difference in how ops of these `kinds` are written, which came with `version`.
 
-    `names` are the attributes that only the old form has. `up` sees unverified input, and `down` a valid op.
+    `up` sees unverified input, and `down` a valid op.
     """
 
-    names: Sequence[str] = ()
+    names: Sequence[str] = ()  # the attributes that only the old form has; they go after `up`
     old_names: Sequence[str] = ()  # of the op
     generic_only = False  # the custom form looks the same before and after
 
@@ -33,7 +36,7 @@ class Change:
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         """Whether the op as written has the old form. None if both forms look like that."""
-        raise NotImplementedError
+        return None
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         """From the old form to the new. Raises `NoNewForm` before it changes anything."""
@@ -44,6 +47,10 @@ class Change:
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         """From the new form to the old. Raises `NoOldForm`."""
 
+    def was_old(self, op: Op) -> bool:
+        """Whether the input had this op in the old form."""
+        return written(op).was_old.get(self, False)
+
 
 class NoNewForm(Exception):
     """A valid old op that newer versions cannot express. The message completes "the op has ..."."""
@@ -53,61 +60,49 @@ class NoOldForm(Exception):
     """An op that older versions cannot express. The message completes "the op has ..."."""
 
 
-class Written:
-    """How an op was written. Ops that were written alike share one, in `Op.spelling`.
-
-    `versions` are those that spell it so, and `forms` says for each change that shows whether it had the old form.
-    """
-
-    def __init__(self, name: str, props: Attributes, versions: Versions, forms: dict[Change, bool]) -> None:
-        self.name, self.props, self.versions, self.forms = name, props, versions, forms
-        self.said_defaults: Attributes = NO_ATTRIBUTES  # attributes that the newest form leaves out
-
-
-UNWRITTEN = Written("", NO_ATTRIBUTES, ANY, {})
-
-
 def written(op: Op) -> Written:
     return op.spelling or UNWRITTEN
+
+
+@cache
+def former(name: str, pure: bool) -> Kind:
+    """The kind of an op in an old form, which no rule or verifier knows."""
+    kind = Kind(name)
+    kind.pure = pure
+    return kind
 
 
 def op_error(op: Op, message: str) -> FoldError:
     return FoldError(f"'{written(op).name or op.kind.name}' op {message}", op.position)
 
 
-def take(op: Op, props: Props, name: str, *classes: type, what: str) -> Any:
-    """Remove an attribute that the old form requires."""
+def required(op: Op, props: Attributes, name: str, what: str, value: Any) -> Any:
+    """`value` is what was read from an attribute that the old form requires: None unless that is `what`."""
     if name not in props:
         raise op_error(op, f"requires attribute '{name}'")
-    if not isinstance(props[name], classes):
+    if value is None:
         raise op_error(op, f"attribute '{name}' failed to satisfy constraint: {what} attribute")
-    return props.pop(name)
+    return value
 
 
-def take_number(op: Op, props: Props, name: str, of: type[Number] = int) -> Any:
-    what = "integer" if of is int else "float"
-    number = take(op, props, name, NumberAttr, BoolAttr, what=what).value
-    if not isinstance(number, of):
-        raise op_error(op, f"attribute '{name}' failed to satisfy constraint: {what} attribute")
-    return number
+def required_number(op: Op, props: Attributes, name: str, of: type = int) -> Any:
+    """An int, a float or a bool."""
+    number = props[name].value if isinstance(props.get(name), NumberAttr | BoolAttr) else None
+    what = "integer" if of is int else of.__name__
+    return required(op, props, name, what, number if isinstance(number, of) else None)
+
+
+def required_integers(op: Op, props: Attributes, name: str) -> tuple[int, ...]:
+    return tuple(required(op, props, name, "integer array", integers(props.get(name))))
 
 
 def integers(attribute: Attribute | None) -> tuple[int, ...] | None:
-    """The elements of `array<i64: 2, 3>`, or of `[2, 3]` as it was written before LLVM 17."""
+    """The elements of `array<i64: 2, 3>`, or of `[2, 3]` as it was written up to LLVM 15."""
     if isinstance(attribute, ArrayAttr):
-        numbers = tuple(each.value if isinstance(each, NumberAttr) else None for each in attribute.value)
-    elif isinstance(attribute, DenseArrayAttr):
-        numbers = attribute.value
+        numbers: Any = tuple(item.value if isinstance(item, NumberAttr) else None for item in attribute.value)
     else:
-        return None
-    return numbers if all(isinstance(each, int) for each in numbers) else None  # type: ignore[return-value]
-
-
-def take_integers(op: Op, props: Props, name: str) -> tuple[int, ...]:
-    numbers = integers(take(op, props, name, Attribute, what="any"))
-    if numbers is None:
-        raise op_error(op, f"attribute '{name}' failed to satisfy constraint: integer array attribute")
-    return numbers
+        numbers = attribute.value if isinstance(attribute, DenseArrayAttr) else (None,)
+    return numbers if all(isinstance(number, int) for number in numbers) else None
 
 
 def format_of(op: Op, type: Type) -> Format:
@@ -122,14 +117,13 @@ def known_integers(value: Value, what: str, otherwise: type[Exception]) -> tuple
     numbers = None if constant is None or constant.count > 1 << 24 else constant.values
     if numbers is None:
         raise otherwise(f"a non-constant '{what}'")
-    if not all(isinstance(each, int) or each == 0 for each in numbers):
+    if not all(isinstance(number, int) or number == 0 for number in numbers):
         raise otherwise(f"a '{what}' that is not an integer")
     return tuple(map(int, numbers))
 
 
-def old_integers(op: Op, index: int, what: str) -> tuple[int, ...]:
-    """The same for a tensor that an old form took. If it is not a constant, the verifier will never see the op."""
-    type = op.operands[index].type
-    if not isinstance(format_of(op, type), IntFormat):
-        raise op_error(op, f"expects '{what}' to be a tensor of integers, but got '{type}'")
-    return known_integers(op.operands[index], what, NoNewForm)
+def old_integers(op: Op, value: Value, what: str) -> tuple[int, ...]:
+    """The elements of a tensor that only an old form takes. The verifier never sees it, so its type is checked here."""
+    if not isinstance(format_of(op, value.type), IntFormat):
+        raise op_error(op, f"expects '{what}' to be a tensor of integers, but got '{value.type}'")
+    return known_integers(value, what, NoNewForm)

@@ -6,157 +6,172 @@ from collections.abc import Sequence
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op
+from tosa_fold.ir.types import ShapeType
 from tosa_fold.ops import tosa
 from tosa_fold.ops.verifier import verify_again
-from tosa_fold.versions.change import Change, NoOldForm, op_error, written
-from tosa_fold.versions.changes.respellings import former, having
+from tosa_fold.rules import shapes, slicing, windows
+from tosa_fold.versions.change import Change, NoOldForm, former, op_error, written
+from tosa_fold.versions.changes.respellings import having
 from tosa_fold.versions.editor import Editor
-from tosa_fold.versions.features import Fold, first_version_of, lower, types_in
-from tosa_fold.versions.history import CHANGES, FEATURES, FIRST_VERSION, LENIENCIES, by_kind
+from tosa_fold.versions.features import FEATURES, FIRST_VERSION, first_version_of, types_in
+from tosa_fold.versions.history import CHANGES, LENIENCIES, by_kind
 from tosa_fold.versions.spelling import Spelling
-from tosa_fold.versions.version import Version, Versions, members, since, until
+from tosa_fold.versions.version import Version, Versions, before, since
 
 _HISTORY = [*CHANGES, *LENIENCIES]
-_LOWERING = [change for change in CHANGES if type(change).lower is not Change.lower]
+_LOWERINGS = [change for change in CHANGES if type(change).lower is not Change.lower]
 _DEFAULTED = {*having("nan_mode"), *having("local_bound"), tosa.cast}
+_TO_OLDER_OPS = by_kind(
+    [
+        windows.constant_window_average_pool,
+        windows.constant_window_max_pool,
+        slicing.row_gather_to_gather,
+        shapes.static_dim,
+    ]
+)
 
 
-def downgrade(module: Op, spelling: Spelling, fold: Fold | None = None) -> None:
-    """Put every op in the form that the reader knows. After this the module is only fit for printing.
-
-    `fold` computes an op on constants. With it, arithmetic on constant shapes suits a reader that has none.
-    """
+def downgrade(module: Op, spelling: Spelling) -> None:
+    """Put every op in the form that the reader knows. After this the module is only fit for printing."""
     if spelling.is_asked_for:
-        _Writer([module, *module.walk()], spelling).remove_novelties(fold)
+        _Downgrade(module, spelling).lower_new_ops()
     lower_for_reader(module, spelling)
-    writer = _Writer([module, *module.walk()], spelling)
-    writer.respell_ops()
-    writer.drop_scaffolding()
-    writer.respell_constants()
-    if spelling.memory.translates:
-        writer.check_types()
+    _Downgrade(module, spelling).run()
 
 
 def lower_for_reader(module: Op, spelling: Spelling) -> bool:
     """Work around what the reader's ops lack, in the newest form. If that made any op, more may fold."""
-    edit = Editor(spelling.memory, is_downgrade=True)
-    changes = by_kind(change for change in _LOWERING if spelling.may_precede(change))
+    edit = Editor(module, spelling.round_trip, is_downgrade=True)
+    changes = by_kind(filter(spelling.has_old_forms, _LOWERINGS))
     for op in module.walk() if changes else ():
         for change in changes.get(op.kind, ()):
-            if spelling.precedes(change, op):
-                edit.op = op
+            if spelling.wants_old_form(change, op):
+                edit.origin = op
                 change.lower(op, edit)
     edit.finish()
     return bool(edit.made)
 
 
-class _Writer:
-    """Constants change last, and users before what they use, so a change finds its operands in their newest form."""
+class _Downgrade:
+    """One pass over a module, on the way to its reader's spelling."""
 
-    def __init__(self, ops: Sequence[Op], spelling: Spelling) -> None:
-        self._ops, self._spelling, self._memory = ops, spelling, spelling.memory
-        self._edit = Editor(spelling.memory, is_downgrade=True)
-        self._changes = by_kind(change for change in reversed(_HISTORY) if spelling.may_precede(change))
+    def __init__(self, module: Op, spelling: Spelling) -> None:
+        self._ops, self._spelling, self._round_trip = [module, *module.walk()], spelling, spelling.round_trip
+        self._edit = Editor(module, spelling.round_trip, is_downgrade=True)
+        self._changes = by_kind(filter(spelling.has_old_forms, reversed(_HISTORY)))
 
-    def remove_novelties(self, fold: Fold | None) -> None:
-        version = self._spelling.version
-        features = by_kind(feature for feature in FEATURES if not feature.versions >> version & 1)
-        lowered = False
+    def lower_new_ops(self) -> None:
+        """Replace each op that the reader lacks by an older one that says exactly the same, or else refuse it."""
+        version, edit = self._spelling.version, self._edit
+        lacking = by_kind(feature for feature in FEATURES if version not in feature.versions)
         for op in self._ops:
-            if FIRST_VERSION.get(op.kind, version) > version and not (lowered := lower(op, self._edit, fold)):
-                raise self._lacking(op, "", since(FIRST_VERSION[op.kind]))
-            for feature in features.get(op.kind, ()):
+            if FIRST_VERSION.get(op.kind, version) > version:
+                op = self._older_op(op)
+            for feature in lacking.get(op.kind, ()):
                 if feature.shows(op):
-                    raise self._lacking(op, feature.what, feature.versions)
-        self._edit.finish()
-        if lowered:
+                    raise self._refusal(op, feature.what, feature.versions)
+        if edit.released:
+            edit.finish()
             verify_again(self._ops[0])
 
-    def respell_ops(self) -> None:
-        changes, stuck = self._changes, self._memory.stuck
+    def run(self) -> None:
+        """Undo the changes: constants last and users first, so that each finds its operands in their newest form."""
         first_refusal = None
         for op in reversed(self._ops):
-            kind = op.kind
-            if kind in _DEFAULTED:
-                self._say_defaults(op)
+            if op.kind in _DEFAULTED:
+                self._write_defaults(op)
             try:
-                if kind in changes and not kind.is_constant:
-                    self._undo(changes[kind], op)
-                elif op in stuck:
+                if op.kind in self._changes and not op.kind.is_constant:
+                    self._undo(op, self._changes[op.kind])
+                elif op in self._round_trip.stuck:
                     self._undo_partly(op)
             except FoldError as refusal:
                 first_refusal = refusal
         if first_refusal:
             raise first_refusal
-        for op in self._edit.made:
+        for op in list(self._edit.made):
             if not op.kind.is_constant:
-                self._undo(changes.get(op.kind, ()), op)
-
-    def drop_scaffolding(self) -> None:
-        """Let go of what only the other form needed. Writing a copy of the module leaves the real one alone."""
-        keepers = [keeper for each in self._memory.keepers.values() for keeper in each.values()]
-        inside = set(self._ops) if keepers or self._memory.made else set()
-        for keeper in keepers:
-            if any(value.op in inside for value in keeper.operands):
-                self._edit.erase(keeper)
-        self._edit.release(op.result for op in self._memory.made if op in inside)
-        if self._spelling.version < Version.LLVM20:
-            shapes = (op for op in self._ops if op.kind is tosa.const_shape)
-            self._edit.release(op.result for op in shapes if self._memory.translates or not op.spelling)
-        self._edit.finish()
-
-    def respell_constants(self) -> None:
+                self._undo(op, self._changes.get(op.kind, ()))
+        self._drop_scaffolding()
         for op in (*self._ops, *self._edit.made) if tosa.const in self._changes else ():
             if op.kind.is_constant:
-                self._undo(self._changes.get(op.kind, ()), op)
+                self._undo(op, self._changes.get(op.kind, ()))
+        if self._round_trip.translates:
+            self._check_types()
 
-    def check_types(self) -> None:
+    def _older_op(self, op: Op) -> Op:
+        build = self._edit.rewriter.builder(op)
+        older = _TO_OLDER_OPS[op.kind][0].match(op, build) if op.kind in _TO_OLDER_OPS else None
+        if op.results and isinstance(op.type, ShapeType) and all(operand.constant for operand in op.operands):
+            older = older or build.folded(op)
+        self._edit.released += op.operands
+        if not older:
+            raise self._refusal(op, "", since(FIRST_VERSION[op.kind]))
+        [made] = build.built
+        made.spelling = op.spelling
+        self._edit.rewriter.replace(op, made.results, build)
+        return made
+
+    def _drop_scaffolding(self) -> None:
+        """Let go of what only the newest form needed. If this module is a copy, the real one is left alone."""
+        edit, made = self._edit, self._round_trip.made
+        pins = [pin for pins in self._round_trip.pins.values() for _, pin in pins]
+        inside = set(self._ops) if pins or made else set()
+        for pin in pins:
+            if any(value.op in inside for value in pin.operands):
+                edit.erase(pin)
+        edit.released += [op.result for op in made if op in inside]
+        if self._spelling.version < Version.LLVM20:
+            shapes = [op for op in self._ops if op.kind is tosa.const_shape]
+            edit.released += [op.result for op in shapes if self._round_trip.translates or not op.spelling]
+        edit.finish()
+
+    def _check_types(self) -> None:
         ops = [op for op in self._ops if op.block]
         lacking = {type: op for type, op in types_in(ops).items() if first_version_of(type) > self._spelling.version}
         if lacking:
-            uses = ((each.type, op) for op in ops for each in (*op.operands, *op.results) if each.type in lacking)
+            uses = ((value.type, op) for op in ops for value in (*op.operands, *op.results) if value.type in lacking)
             type, op = next(uses, None) or lacking.popitem()
-            raise self._lacking(op, f"the type '{type}'", since(first_version_of(type)))
+            raise self._refusal(op, f"the type '{type}'", since(first_version_of(type)))
 
-    def _say_defaults(self, op: Op) -> None:
-        if "nan_mode" in op.kind.defaults:
-            if self._memory.fixpoint and self._spelling.oldest_reader <= Version.LLVM19 < self._spelling.version:
-                if op["nan_mode"] == "PROPAGATE":  # the reader may not know the attribute
-                    op.props = self._edit.shared({name: op.props[name] for name in op.props if name != "nan_mode"})
-            elif "nan_mode" not in op.props:
-                op.props = self._edit.shared({**op.props, **tosa.clamp.props(nan_mode="PROPAGATE")})
-        elif op.spelling and op.spelling.said_defaults:
-            op.props = self._edit.shared({**op.spelling.said_defaults, **op.props})
+    def _write_defaults(self, op: Op) -> None:
+        spelling = self._spelling
+        if "nan_mode" not in op.kind.defaults:
+            op.props = {**written(op).explicit_defaults, **op.props}
+        elif spelling.fixpoint and spelling.oldest_reader <= Version.LLVM19 < spelling.version:
+            if op.nan_mode == "PROPAGATE":  # the reader may not know the attribute
+                op.props = {name: attribute for name, attribute in op.props.items() if name != "nan_mode"}
+        elif "nan_mode" not in op.props:
+            self._edit.rewriter.set_attributes(op, nan_mode="PROPAGATE")
 
-    def _undo(self, changes: Sequence[Change], op: Op) -> None:
+    def _undo(self, op: Op, changes: Sequence[Change]) -> None:
         if op.block is None or not changes:
             return
-        edit, precedes = self._edit, self._spelling.precedes
-        edit.op, props = op, dict(op.props)
-        changes = [change for change in changes if precedes(change, op)]
+        self._edit.origin, props = op, dict(op.props)
+        changes = [change for change in changes if self._spelling.wants_old_form(change, op)]
         for change in changes:
             try:
-                change.down(op, props, edit)
+                change.down(op, props, self._edit)
             except NoOldForm as what:
-                raise self._lacking(op, str(what), since(change.version)) from None
-        op.props = edit.shared(props)
+                raise self._refusal(op, str(what), since(change.version)) from None
+        op.props = props
         if op.attrs:  # a leftover of an old form meant nothing, and must not mean something now
             taken = {*props, *(name for change in changes for name in change.names)}
-            op.attrs = edit.shared({name: each for name, each in op.attrs.items() if name not in taken})
+            op.attrs = {name: attribute for name, attribute in op.attrs.items() if name not in taken}
 
     def _undo_partly(self, op: Op) -> None:
         """An op that has no new form has only the changes to undo that it got through."""
-        op.kind, barrier, what = self._memory.stuck[op]
-        if not self._spelling.may_precede(barrier):
-            raise self._lacking(op, what, until(Version(barrier.version - 1)))
+        op.kind, barrier, what = self._round_trip.stuck[op]
+        if not self._spelling.has_old_forms(barrier):
+            raise self._refusal(op, what, before(barrier.version))
         passed = _HISTORY[: _HISTORY.index(barrier)]
-        self._undo([change for change in self._changes[op.kind] if change in passed], op)
+        self._undo(op, [change for change in self._changes[op.kind] if change in passed])
         if barrier in CHANGES:
             op.kind = former(written(op).name, op.kind.pure)
 
-    def _lacking(self, op: Op, what: str, able: Versions) -> FoldError:
+    def _refusal(self, op: Op, what: str, able: Versions) -> FoldError:
+        """The error for an op that has `what`, or without that, for the op itself. The `able` versions have it."""
         target = self._spelling.version
         trouble = f"has {what}, which {target.flag} cannot express" if what else f"does not exist in {target.flag}"
-        later = members(able & since(target))
-        age, version = ("oldest", later[0]) if later else ("newest", members(able)[-1])
+        age, version = ("oldest", min(able & since(target))) if max(able) > target else ("newest", max(able))
         return op_error(op, f"{trouble}; the {age} version that has it is {version.flag}")

@@ -1,55 +1,49 @@
-"""What newer versions have and older ones lack."""
+"""The ops, types and uses of an op that only some versions have."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
+from tosa_fold.ir import types
 from tosa_fold.ir.attributes import TypeAttr
-from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Kind, Op
-from tosa_fold.ir.types import BlockScaledType, FunctionType, Mxint8Type, QuantType, ShapeType, Type
-from tosa_fold.numerics.formats import FloatFormat
-from tosa_fold.ops import tosa
-from tosa_fold.versions.change import NoOldForm
-from tosa_fold.versions.changes.respellings import shapes_to_attributes
-from tosa_fold.versions.editor import Editor
-from tosa_fold.versions.version import Version, Versions
+from tosa_fold.ir.types import BF16, F16, F32, I1, I4, I8, I16, I32, I48, I64, UI8, FloatType, QuantType, Type
+from tosa_fold.numerics.formats import FloatFormat, IntFormat
+from tosa_fold.ops import DEFINITIONS, builtin, tosa
+from tosa_fold.versions.change import written
+from tosa_fold.versions.changes.respellings import having
+from tosa_fold.versions.history import CONVOLUTIONS, V19, V20, V21, V22, V24, V24_ATTRDICT
+from tosa_fold.versions.version import ANY, Version, Versions, since, until
 
-Fold = Callable[[Op], "list[Elements] | None"]
-
-_FLOATS = {
-    **dict.fromkeys(("f8E3M4", "f8E8M0FNU", "f6E2M3FN", "f6E3M2FN", "f4E2M1FN"), Version.LLVM20),
-    "f8E5M3FNU": Version.LLVM24_ATTRDICT,
+_NEW_OPS = {
+    V19: "cos sin variable variable_read variable_write",
+    V22: """add_shape sub_shape mul_shape div_ceil_shape div_floor_shape mod_shape max_shape min_shape exp2_shape
+        log2_ceil_shape log2_floor_shape concat_shape slice_shape dim cast_from_block_scaled cast_to_block_scaled
+        matmul_t_block_scaled""",
+    V24_ATTRDICT: """assert_equal_shape avg_pool2d_adaptive max_pool2d_adaptive matmul_t row_gather conv2d_block_scaled
+        reshape_block_scaled row_gather_block_scaled""",
+    V24: "argmin",
 }
+FIRST_VERSION: dict[Kind, Version] = {
+    DEFINITIONS[f"tosa.{name}"]: version for version, names in _NEW_OPS.items() for name in names.split()
+}
+_NEW_FLOATS: dict[Type, Version] = {
+    **{FloatType(name): V20 for name in ("f8E3M4", "f8E8M0FNU", "f6E2M3FN", "f6E3M2FN", "f4E2M1FN")},
+    FloatType("f8E5M3FNU"): V24_ATTRDICT,
+}
+_NEW_CLASSES = {types.ShapeType: V20, types.Mxint8Type: V22, types.BlockScaledType: V24_ATTRDICT}
 
 
-class Feature:
-    """The versions in `versions` allow ops of these kinds to have `what`.
-
-    If it `is_sign` of the text's age, because every other tool refuses it, `shows` also sees unverified ops.
-    """
-
-    def __init__(
-        self, versions: Versions, what: str, shows: Callable[[Op], object], *kinds: Kind, is_sign: bool = False
-    ) -> None:
-        self.versions, self.what, self.shows, self.kinds, self.is_sign = versions, what, shows, kinds, is_sign
-
-
-def first_version_of(type: Type) -> Version:
-    if isinstance(type, FunctionType):
-        return max(map(first_version_of, (*type.inputs, *type.results)), default=Version.LLVM17)
-    if isinstance(type, ShapeType):
-        return Version.LLVM20
-    element = type.element
-    if isinstance(element, BlockScaledType):
-        return Version.LLVM24_ATTRDICT
-    if isinstance(element, Mxint8Type):
-        return Version.LLVM22
-    if isinstance(element, QuantType):
-        if isinstance(element.format, FloatFormat):
-            return Version.LLVM24_ATTRDICT
-        return Version.LLVM21 if ":{" in element.text else Version.LLVM17  # a scale for each block of a tensor
-    return _FLOATS.get(element.text, Version.LLVM17)
+def first_version_of(of: Type) -> Version:
+    element = of.element
+    if isinstance(of, types.FunctionType):
+        return max(map(first_version_of, (*of.inputs, *of.results)), default=Version.LLVM17)
+    if isinstance(element, QuantType) and isinstance(element.format, FloatFormat):
+        return V24_ATTRDICT
+    if isinstance(element, QuantType) and element.blocks is not None:
+        return V21
+    return _NEW_CLASSES.get(type(of)) or _NEW_CLASSES.get(type(element)) or _NEW_FLOATS.get(element, Version.LLVM17)
 
 
 def types_in(ops: Iterable[Op]) -> dict[Type, Op]:
@@ -59,37 +53,110 @@ def types_in(ops: Iterable[Op]) -> dict[Type, Op]:
         for result in op.results:
             found[result.type] = op
         if not op.results or op.regions:
-            found.update({each.value: op for each in op.props.values() if isinstance(each, TypeAttr)})
-            found.update({each.type: op for block in op.blocks() for each in block.arguments})
+            found.update({attribute.value: op for attribute in op.props.values() if isinstance(attribute, TypeAttr)})
+            found.update({argument.type: op for block in op.blocks() for argument in block.arguments})
     return found
 
 
-def lower(op: Op, edit: Editor, fold: Fold | None) -> bool:
-    """Say exactly the same with an older op, where the operands allow it."""
-    if op.kind in (tosa.avg_pool2d_adaptive, tosa.max_pool2d_adaptive):
-        props = dict(op.props)
-        try:
-            shapes_to_attributes(op, props, edit, "kernel", "stride", "pad")
-        except NoOldForm:
-            return False
-        op.kind, op.props = tosa.max_pool2d if op.kind is tosa.max_pool2d_adaptive else tosa.avg_pool2d, props
-        return True
-    if op.kind is tosa.row_gather and op.operands[2].scalar == 1:
-        op.kind = tosa.gather
-        edit.set_operands(op, op.operands[:2])
-        return True
-    shape = _constant_shape(op, fold)
-    if shape is not None:
-        op.kind, op.props = tosa.const_shape, {"values": shape}
-        edit.set_operands(op, ())
-    return shape is not None
+class Feature(NamedTuple):
+    """Only the `versions` allow ops of these `kinds` to have `what`. `shows` tells whether an op has it."""
+
+    versions: Versions
+    kinds: Sequence[Kind]
+    what: str
+    shows: Callable[[Op], object]
 
 
-def _constant_shape(op: Op, fold: Fold | None) -> Elements | None:
-    if not op.results or not isinstance(op.type, ShapeType):
-        return None
-    if op.kind is tosa.dim:
-        size = tosa.dim_size(op, op.input1.type.shape)
-        return None if size is None else Elements.of([size], op.type)
-    folded = fold(op) if fold and all(each.constant for each in op.operands) else None
-    return folded[0] if folded else None
+def _has_other_ranks(op: Op) -> bool:
+    return any(operand.type.rank not in (None, 3) for operand in op.operands[:2])
+
+
+def _has_i64(op: Op) -> bool:
+    return any(second.type.element is I64 for second in op.operands[1:2])
+
+
+def _has_no_rank(op: Op) -> bool:
+    return any(operand.type.rank is None for operand in op.operands[:2])
+
+
+def _has_unequal_batches(op: Op) -> bool:
+    return len({matrix.type.shape[0] for matrix in (op.a, op.b) if matrix.type.shape} - {None}) > 1
+
+
+def _has_wide_weights(op: Op) -> bool:
+    return isinstance(op.weight.type.element, types.IntegerType) and op.weight.type.element not in (I4, I8)
+
+
+def _has_rare_elements(op: Op) -> bool:
+    return op.input.type.element.storage not in (F32, F16, BF16, I8, UI8, I16)
+
+
+def _has_open_channels(op: Op) -> bool:
+    return op.type.shape is not None and op.type.shape[-1] is None and op.bias.type.count not in (None, 1)
+
+
+def _has_open_kernel_only(op: Op) -> bool:
+    input, weight, output = op.input.type.shape, op.weight.type.shape, op.type.shape
+    return bool(input and weight and output and any(input[at] and output[at] and not weight[at] for at in (1, 2)))
+
+
+def _scales_open_channels(op: Op) -> bool:
+    return bool(op.per_channel and op.input.type.shape and not op.input.type.shape[-1] and op.multiplier.type.count)
+
+
+def _mixes_elements(op: Op) -> bool:
+    return op.a.type.element.storage is not op.b.type.element.storage
+
+
+def _has_other_accumulator(op: Op) -> bool:
+    """Whether input of 8 bits, or integers of 16, sum in another type than TOSA 1.0 has for them."""
+    format = op.input.type.format
+    if isinstance(format, IntFormat):
+        return op.acc_type is not {8: I32, 16: I48}.get(format.bits, op.acc_type)
+    return op.input.type.element in (FloatType("f8E5M2"), FloatType("f8E4M3FN")) and op.acc_type is not F16
+
+
+def _clamps_booleans(op: Op) -> bool:
+    return op.type.element is I1 and "min_int" not in written(op).props
+
+
+def _shifts_quantized(op: Op) -> bool:
+    return isinstance(op.type.element, QuantType) and op.shift.scalar not in (0, None)
+
+
+def _requantizes(op: Op) -> bool:
+    return op.operands[0].type.element is not op.type.element
+
+
+_INDEXED, _AVERAGING = [tosa.gather, tosa.scatter], [tosa.avg_pool2d, tosa.avg_pool2d_adaptive]
+_REQUANTIZED = "a result that is quantized otherwise than its input"
+_OTHER_ACCUMULATOR = "an acc_type that TOSA 1.0 lacks for its input"
+
+# These tell the text's age, since every other tool refuses them. So `shows` also sees unverified ops.
+SIGNS = [
+    Feature(since(V21), _INDEXED, "unranked indices", lambda op: op.operands[1:] and op.indices.type.rank is None),
+    Feature(since(V22), [tosa.intdiv], "i64 operands", _has_i64),
+    Feature(since(V22), _INDEXED, "i64 indices", _has_i64),
+    Feature(since(V22), [builtin.module], "a tosa.target_env", lambda op: "tosa.target_env" in op.attrs),
+    Feature(since(V24_ATTRDICT), having("acc_type"), "acc_type bf16", lambda op: op.acc_type is BF16),
+    Feature(since(V24), having("acc_type"), "acc_type i64", lambda op: op.acc_type is I64),
+    Feature(since(V24), [tosa.matmul], "operands of a rank other than 3", _has_other_ranks),
+    Feature(since(V24), [tosa.variable], "a visibility", lambda op: "sym_visibility" in op.props),
+]
+FEATURES = [
+    *SIGNS,
+    Feature(since(V21), [*CONVOLUTIONS, tosa.pad], "an unranked operand", _has_no_rank),
+    Feature(since(V21), CONVOLUTIONS, "integer weights other than i4 and i8", _has_wide_weights),
+    Feature(since(V21), [tosa.avg_pool2d], "elements other than i8, i16, f16, bf16 and f32", _has_rare_elements),
+    Feature(since(V22), [tosa.clamp], "i1 elements", _clamps_booleans),
+    Feature(since(V24), [tosa.matmul], "a batch that is broadcast", _has_unequal_batches),
+    Feature(ANY - {V20}, [tosa.mul], "an unranked operand", _has_no_rank),
+    Feature(ANY - {V21}, [tosa.matmul], "operands of different element types", _mixes_elements),
+    Feature(ANY - {V21}, [tosa.transpose_conv2d], "a bias for an unknown number of channels", _has_open_channels),
+    Feature(ANY - {V20, V21, V22}, CONVOLUTIONS, _OTHER_ACCUMULATOR, _has_other_accumulator),
+    Feature(ANY - {V21, V22, V24_ATTRDICT}, [tosa.mul], "a shift of quantized elements", _shifts_quantized),
+    Feature(until(V20), [tosa.transpose_conv2d], "a kernel of unknown size between known ones", _has_open_kernel_only),
+    Feature(until(V20), [tosa.rescale], "multipliers for an unknown number of channels", _scales_open_channels),
+    Feature(until(V20), [tosa.negate], _REQUANTIZED, _requantizes),
+    Feature(until(V22), _AVERAGING, _REQUANTIZED, _requantizes),
+]

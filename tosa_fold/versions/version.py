@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from enum import IntEnum
 
+from tosa_fold.ir.written import Written
+
 
 class Version(IntEnum):
     """A way of writing TOSA, named after the first LLVM release that we know to print it."""
@@ -22,35 +24,31 @@ class Version(IntEnum):
         return self.name.lower().replace("_", "-")
 
 
-Versions = int  # a set of versions, one bit for each
-ANY: Versions = (1 << len(Version)) - 1
+Versions = frozenset[Version]
+ANY, NEWEST = frozenset(Version), max(Version)
 TARGETS = {version.flag: version for version in Version if version is not Version.LLVM17}
+_SINCE = [frozenset(later for later in Version if later >= number) for number in range(len(Version) + 1)]
 
 
 def since(version: Version) -> Versions:
-    return ANY >> version << version
+    return _SINCE[version]
+
+
+def before(version: Version) -> Versions:
+    return ANY - _SINCE[version]
 
 
 def until(version: Version) -> Versions:
-    """Up to and including `version`."""
-    return (2 << version) - 1
-
-
-def members(versions: Versions) -> list[Version]:
-    return [version for version in Version if versions >> version & 1]
+    return ANY - _SINCE[version + 1]
 
 
 def preferred(versions: Versions) -> Version:
     """The version in which to write text that fits several."""
-    return Version.LLVM22 if versions >> Version.LLVM22 & 1 else max(members(versions)[0], Version.LLVM19)
+    return Version.LLVM22 if Version.LLVM22 in versions else max(min(versions), Version.LLVM19)
 
 
 class Evidence:
-    """What the text has shown so far of the tool that wrote it.
-
-    Each method returns the versions that its sign allows. Where the sign is in the syntax of one op, the reader keeps
-    that in `Op.spelling`, so that text which fits no release can be written back op by op.
-    """
+    """What the text has shown so far of the tool that wrote it. Each sign is the set of versions that it allows."""
 
     def __init__(self) -> None:
         self.signs: set[Versions] = set()
@@ -66,20 +64,20 @@ class Evidence:
     def until(self, version: Version) -> Versions:
         return self.saw(until(version))
 
+    def custom_form(self, first: Version, last: Version = NEWEST) -> Written:
+        """Note an op's custom form. Kept in `Op.spelling`, it lets text that fits no release keep each op as it is."""
+        return Written(self.since(first) & self.until(last))
+
     @property
     def fitting(self) -> Versions:
         """The versions that agree with every sign: none for a build between two releases."""
-        versions = ANY
-        for sign in self.signs:
-            versions &= sign
-        return versions
+        return ANY.intersection(*self.signs)
 
     @property
     def likely(self) -> Versions:
         """The versions that agree with every sign, or else the two releases between which the signs disagree."""
-        oldest = max((members(sign)[0] for sign in self.signs), default=Version.LLVM17)
-        newest = min((members(sign)[-1] for sign in self.signs), default=Version.LLVM24)
-        return self.fitting or since(min(oldest, newest)) & until(max(oldest, newest))
+        ends = max(map(min, self.signs | {ANY})), min(map(max, self.signs | {ANY}))
+        return self.fitting or since(min(ends)) & until(max(ends))
 
     @property
     def packs_booleans(self) -> bool:

@@ -1,11 +1,12 @@
 """Checks that several kinds of TOSA op make."""
 
-from tosa_fold.ir.types import F32, BlockScaledType, Dim, Shape
+from tosa_fold.ir.types import BF16, F16, F32, I8, UI8, BlockScaledType, Dim, Shape, Type
 from tosa_fold.ops.slots import Dims, Slot, agree, at_least, check, listed
 
 SAME_SHAPE = "requires the same shape for all operands and results"
 INFERRED_SHAPE = "expected output shape {declared} to be compatible with inferred shape {shape}"
 AXES = (("depth", "d", "front", "back"), ("height", "y", "top", "bottom"), ("width", "x", "left", "right"))
+FLOAT_ACCUMULATORS: dict[Type, list[Type]] = {F16: [F16, F32], BF16: [F32], F32: [F32]}
 
 
 def one_element_type(*slots: Slot, among: str = "all operands and results") -> None:
@@ -23,9 +24,14 @@ def zero_point(tensor: Slot, point: Slot, pair: str = "") -> None:
         f"expect {pair} the same element type, got '{expected}' and '{point.storage}'",
     )
     check(
-        not point.value or point.storage.text in ("i8", "ui8"),
+        not point.value or point.storage in (I8, UI8),
         f"{tensor.name} zero point must be zero for non-int8 integer types",
     )
+
+
+def accumulator(input: object, acc_type: Type, allowed: list[Type] | None) -> None:
+    if allowed:
+        check(acc_type in allowed, f"accumulator type for {input} tensor is not {'/'.join(map(str, allowed))}")
 
 
 def all_at_least(least: int, **lists: Dims) -> None:

@@ -1,15 +1,13 @@
 """Convolutions. Tensors hold the batch first and the channels last."""
 
-from tosa_fold.ir.types import BF16, F16, BlockScaledType, Dim, Shape, Type
+from tosa_fold.ir.types import BF16, F16, I8, I16, I32, I48, BlockScaledType, Dim, Shape, Type
 from tosa_fold.ops.attribute_kinds import Accumulator, Bool, Ints2, Ints3, Ints4, Ints6
 from tosa_fold.ops.constraints import Tensor1D, Tensor4D, Tensor5D, ZeroPoint, is_float_type
 from tosa_fold.ops.definition import op
 from tosa_fold.ops.slots import Dims, Slot, agree, check, known, listed, times, total
-from tosa_fold.ops.tosa.checks import AXES, all_at_least, window_count, zero_point
+from tosa_fold.ops.tosa.checks import AXES, FLOAT_ACCUMULATORS, accumulator, all_at_least, window_count, zero_point
 
-# What TOSA 1.0 sums each type of input in. Its 1.1 draft adds bf16 for the floats of 16 bits.
-_ACCUMULATORS = {"i8": "i32", "i16": "i48", "f16": "f16/f32", "bf16": "f32", "f32": "f32"}
-_IN_BF16 = (F16, BF16)
+_ACCUMULATORS: dict[Type, list[Type]] = {I8: [I32], I16: [I48], **FLOAT_ACCUMULATORS}
 
 
 def _types(
@@ -26,11 +24,8 @@ def _types(
     )
     zero_point(input, input_zp)
     zero_point(weight, weight_zp)
-    usual = _ACCUMULATORS.get(input.storage.text, acc_type.text)
-    check(
-        acc_type.text in usual.split("/") or (acc_type is BF16 and input.storage in _IN_BF16),
-        f"accumulator type for {input.storage} tensor is not {usual}",
-    )
+    if acc_type is not BF16 or input.storage not in (F16, BF16):  # which the draft of TOSA 1.1 adds
+        accumulator(input.storage, acc_type, _ACCUMULATORS.get(input.storage))
     output.spec_require(
         output.is_unresolved or is_float_type(output.storage) == is_float_type(bias.storage) == is_float_type(acc_type),
         f"a sum in {acc_type} does not go with the bias {bias} and the result {output}",

@@ -1,13 +1,21 @@
 """Ops on height and width that have no weights: pools, resizing and Fourier transforms."""
 
-from tosa_fold.ir.types import IntegerType, Shape, Type
+from tosa_fold.ir.types import I32, IntegerType, Shape, Type
 from tosa_fold.ops.attribute_kinds import Accumulator, Bool, Ints2, Ints4, NanMode, ResizeMode
 from tosa_fold.ops.constraints import Sizes2, Sizes4, Tensor3D, Tensor4D, ZeroPoint, is_float_type
 from tosa_fold.ops.definition import op
 from tosa_fold.ops.slots import Dims, Slot, at_least, check, compatible, listed, merged, same_element, times, total
-from tosa_fold.ops.tosa.checks import AXES, SAME_SHAPE, all_at_least, one_element_type, window_count, zero_point
+from tosa_fold.ops.tosa.checks import (
+    AXES,
+    FLOAT_ACCUMULATORS,
+    SAME_SHAPE,
+    accumulator,
+    all_at_least,
+    one_element_type,
+    window_count,
+    zero_point,
+)
 
-_ACCUMULATORS = {"integer": "i32", "f16": "f16/f32", "bf16": "f32", "f32": "f32"}
 _COMPLEX = ("output_real", "output_imag")
 
 
@@ -33,9 +41,10 @@ def _pooled(input: Slot, kernel: Dims, stride: Dims, pad: Dims, output: Slot) ->
 
 
 def _averaged(input: Slot, input_zp: Slot, output_zp: Slot, acc_type: Type, output: Slot) -> None:
-    name = "integer" if isinstance(input.storage, IntegerType) else input.storage.text
-    allowed = _ACCUMULATORS.get(name, acc_type.text)
-    check(acc_type.text in allowed.split("/"), f"accumulator type for {name} tensor is not {allowed}")
+    if isinstance(input.storage, IntegerType):
+        accumulator("integer", acc_type, [I32])
+    else:
+        accumulator(input.storage, acc_type, FLOAT_ACCUMULATORS.get(input.storage))
     zero_point(input, input_zp)
     zero_point(output, output_zp)
 

@@ -38,6 +38,7 @@ from tosa_fold.ir.types import (
     CompositeType,
     Encoding,
     FunctionType,
+    IntegerType,
     Mxint8Type,
     QuantType,
     TensorType,
@@ -116,14 +117,14 @@ class AttributePrinter:
 
     def _type(self, type: Type) -> str:
         if isinstance(type, TensorType):
-            sizes = type.text[: type.text.index(type.element.text, len("tensor<"))]
-            return f"{sizes}{self.type(type.element)}{type.encoding and f', {self._part(type.encoding)}'}>"
+            element = self.type(type.element)
+            return f"tensor<{type.sizes_text}{element}{type.encoding and f', {self._part(type.encoding)}'}>"
         if isinstance(type, FunctionType):
             return self.signature(type.inputs, type.results)
         if isinstance(type, CompositeType):
             return "".join(map(self._part, type.parts))
         if isinstance(type, QuantType) and not self._is_newest:
-            return type.text.replace("<ui", "<u", 1).replace("<si", "<i", 1)
+            return type.old_text
         if isinstance(type, BlockScaledType) and type.scales:
             return f"{type.text[:-1]}, {{{', '.join([_scale_text(bits, type.scale) for bits in type.scales])}}}>"
         return self.resources.keep(type.text)
@@ -154,7 +155,7 @@ class AttributePrinter:
                 return self._elements(attribute)
             case NumberAttr(type=type):
                 text = (
-                    str(-value if type.text == "si1" else value)
+                    str(-value if type is IntegerType("si", 1) else value)
                     if isinstance(value, int)
                     else self._number(type)(attribute.pattern)
                 )

@@ -16,7 +16,7 @@ def literal_type(element: Type) -> Type:
 
 def holds_strings(element: Type) -> bool:
     """Whether the numbers are written `["0x01", "0xFE"]`, the only form of them that Arm's serializer takes."""
-    return element.text == "!tosa.mxint8"
+    return element is Mxint8Type("!tosa.mxint8")
 
 
 def listed(words: Sequence[str], shape: Sequence[int]) -> str:

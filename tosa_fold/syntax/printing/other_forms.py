@@ -34,7 +34,7 @@ def _symbol(op: Op) -> str:
 def _properties(printer: OpPrinter, op: Op, *names: str) -> tuple[str, tuple[str, ...]]:
     """LLVM 24 takes these out of the dictionary, and lists them in this order."""
     entries = [(name, op.props[name]) for name in names if name in op.props]
-    if not entries or printer.spelling.version_of(op) is not Version.LLVM24:
+    if not entries or printer.spelling.version_of(op) < Version.LLVM24:
         return "", ()
     return f" <{printer.entries(entries)}>", names
 

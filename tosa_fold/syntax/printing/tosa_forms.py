@@ -25,7 +25,7 @@ def _ordinary(printer: OpPrinter, op: Op) -> str | None:
 
 def _tail(printer: OpPrinter, op: Op) -> str | None:
     version = printer.spelling.version_of(op)
-    if version is Version.LLVM24:
+    if version >= Version.LLVM24:
         attributes = _clauses(printer, op)
     else:
         attributes = None if op.kind.name == "tosa.const" else _dictionary(printer, op, version)
@@ -38,7 +38,7 @@ def _is_hidden(name: str, value: Attribute) -> bool:
 
 def _tells_version(printer: OpPrinter, op: Op, version: Version) -> bool:
     """Whether to print a default `nan_mode`. Without it the text may pass for LLVM 19's, whose argmax ignores NaN."""
-    is_rewritten = printer.options.fixpoint or printer.spelling.memory.translates
+    is_rewritten = printer.options.fixpoint or printer.spelling.round_trip.translates
     return (
         is_rewritten
         and version is Version.LLVM20

@@ -21,7 +21,7 @@ from tosa_fold.ir.attributes import (
     UnitAttr,
 )
 from tosa_fold.ir.locations import CallSiteLocation, FileLocation, Location, NameLocation
-from tosa_fold.ir.types import F64, I1, I64, FloatType, IndexType, IntegerType, Type
+from tosa_fold.ir.types import F64, I1, I64, NONE, FloatType, IndexType, IntegerType, Type
 from tosa_fold.syntax import numbers
 from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.printing.attributes import in_order
@@ -49,7 +49,7 @@ class AttributeSection(Section):
 
     def string(self, literal: Token, type: Type | None) -> Attribute:
         value = self.reader.string(literal)
-        return StringAttr(value) if type is None or type.text == "none" else TypedStringAttr(value, type)
+        return StringAttr(value) if type in (None, NONE) else TypedStringAttr(value, type)
 
     def unit(self) -> Attribute:
         return UnitAttr()

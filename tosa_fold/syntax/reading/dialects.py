@@ -8,7 +8,7 @@ from typing import Any
 from tosa_fold.errors import FoldError
 from tosa_fold.files.source import CUT
 from tosa_fold.ir.attributes import Attribute, EnumAttr, OpaqueAttr
-from tosa_fold.ir.types import Mxint8Type, Type
+from tosa_fold.ir.types import NONE, Mxint8Type, Type
 from tosa_fold.syntax import strings
 from tosa_fold.syntax.foreign import FLAGS
 from tosa_fold.syntax.lalr import Token
@@ -62,7 +62,7 @@ class DialectSection(Section):
     def dialect_attribute(self, name: Token, body: str | None, type: Type | None) -> Attribute:
         text = _canonical(name, body)
         if name.text.partition(".")[0] not in ("#tosa", "#arith"):
-            return OpaqueAttr(text if type is None or type.text == "none" else f"{text} : {type}")
+            return OpaqueAttr(text if type in (None, NONE) else f"{text} : {type}")
         # No attribute of these two dialects has a type, and MLIR ignores one that follows it.
         dotted = text if "." in name.text else f"{name.text}.{body}"
         enum, _, rest = "".join(dotted.split())[:-1].partition("<")

@@ -84,7 +84,7 @@ class ElementsSection(Section):
     def _other_elements(self, literal: Literal, type: Type, position: int) -> Attribute:
         """Complex numbers, f80 and f128, and strings, which are how any other element type is written."""
         element = type.element
-        part = element.parts[1] if isinstance(element, CompositeType) and element.text.startswith("complex") else None
+        part = element.parts[1] if isinstance(element, CompositeType) and element.name == "complex" else None
         number = part or element
         if isinstance(number, FloatType | IntegerType) and isinstance(literal, Token) and literal.type == "STRING":
             return OpaqueElements(f"dense<{self._wide_hex(literal, number, type)}>", type)

@@ -35,7 +35,7 @@ def read(source: Source) -> Document:
     """The ops as they are written: `versions.upgrade` and the verifier come next. Raises a located `FoldError`."""
     literals, document = Literals(), Document(source)
     _parse("file", Reader(source, document, literals))
-    if literals.mattered and preferred(document.evidence.likely) is Version.LLVM24:
+    if literals.mattered and preferred(document.evidence.likely) >= Version.LLVM24:
         document = Document(source)
         _parse("file", Reader(source, document, Literals(once=True)))
     return document

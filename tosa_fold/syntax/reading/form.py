@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import NO_ATTRIBUTES, Attributes, Region
 from tosa_fold.ir.types import Type
+from tosa_fold.ir.written import Written
 from tosa_fold.syntax.lalr import Token
 
 _FULL_NAMES = {name: f"func.{name}" for name in ("return", "call", "call_indirect", "constant")}
@@ -17,7 +18,7 @@ _UNEQUAL = "number of operands and types do not match"
 class Form:
     """An op whose operands are still names. Ops that are written alike are all made from one form."""
 
-    spelling: int | None = None
+    spelling: Written | None = None
     regions: Sequence[Region] = ()
     successors: Sequence[Token] = ()
 

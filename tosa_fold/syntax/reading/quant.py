@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.types import F64, FloatType, IntegerType, QuantType, Type
+from tosa_fold.ir.types import F64, CalibratedType, FloatType, IntegerType, QuantType, Type
 from tosa_fold.numerics.formats import FLOATS
 from tosa_fold.syntax import numbers
 from tosa_fold.syntax.lalr import Token
@@ -52,29 +52,39 @@ class QuantSection(Section):
         return value, numbers.bounded(zero_point.text, zero_point.position) if zero_point else 0
 
     def per_tensor_type(self, storage: Storage, expressed: Type, scale: Scale) -> Type:
-        return QuantType(f"!quant.uniform<{storage[0]}:{_float(expressed)}, {_scale(scale)}>", storage[1], False)
+        return _quantized("uniform", storage, f":{_float(expressed)}, {_scale(scale)}", [scale])
 
     def per_axis_type(self, storage: Storage, expressed: Type, axis: Token, scales: list[Any]) -> Type:
         if isinstance(scales[0], list):
             raise FoldError("expected one list of scales for one quantized dimension", axis.position)
         layout = f"{_size(axis, 0)}, {{{','.join(map(_scale, scales))}}}"
-        return QuantType(f"!quant.uniform<{storage[0]}:{_float(expressed)}:{layout}>", storage[1], True)
+        return _quantized("uniform", storage, f":{_float(expressed)}:{layout}", scales, axis=_size(axis, 0))
 
     def sub_channel_type(
         self, storage: Storage, expressed: Type, blocks: list[tuple[Token, Token]] | None, scales: list[Any]
     ) -> Type:
-        sizes = ", ".join([f"{_size(axis, 0)}:{_size(size, 1)}" for axis, size in blocks or ()])
-        layout = f"{{{sizes}}}, {_braced(scales, expressed)}"
-        return QuantType(f"!quant.uniform<{storage[0]}:{_float(expressed)}:{layout}>", storage[1], True)
+        pairs, flat = tuple([(_size(axis, 0), _size(size, 1)) for axis, size in blocks or ()]), list[Scale]()
+        layout = f"{{{', '.join([f'{axis}:{size}' for axis, size in pairs])}}}, {_braced(scales, expressed, flat)}"
+        return _quantized("uniform", storage, f":{_float(expressed)}:{layout}", flat, blocks=pairs)
 
     def any_quant_type(self, storage: Storage, expressed: Type | None) -> Type:
-        return QuantType(f"!quant.any<{storage[0]}{f':{_float(expressed)}' if expressed else ''}>", storage[1], False)
+        return _quantized("any", storage, f":{_float(expressed)}" if expressed else "", [])
 
     def calibrated_type(self, expressed: Type, low: Token, high: Token) -> Type:
         least, most = numbers.double(low.text), numbers.double(high.text)
         if most <= least:
             raise FoldError("illegal min and max", low.position)
-        return Type(f"!quant.calibrated<{_float(expressed)}<{numbers.double_text(least)}:{numbers.double_text(most)}>>")
+        return CalibratedType(
+            f"!quant.calibrated<{_float(expressed)}<{numbers.double_text(least)}:{numbers.double_text(most)}>>"
+        )
+
+
+def _quantized(
+    name: str, storage: Storage, rest: str, scales: list[Scale], axis: int | None = None, blocks: Any = None
+) -> Type:
+    old_storage = storage[0].replace("ui", "u").replace("si", "i")
+    texts = [f"!quant.{name}<{spelled}{rest}>" for spelled in (storage[0], old_storage)]
+    return QuantType(texts[0], texts[1], storage[1], tuple(scales), axis, blocks)
 
 
 def _float(expressed: Type) -> str:
@@ -95,7 +105,9 @@ def _scale(scale: Scale, type: Type = F64) -> str:
     return (text if "." in text else numbers.double_text(value)) + (f":{zero_point}" if zero_point else "")
 
 
-def _braced(scales: list[Any] | Scale, expressed: Type) -> str:
+def _braced(scales: list[Any] | Scale, expressed: Type, flat: list[Scale]) -> str:
+    """The text of nested scales. `flat` gets each as that text has it."""
     if isinstance(scales, tuple):
+        flat.append((float(_scale((scales[0], 0), expressed)), scales[1]))
         return _scale(scales, expressed)
-    return f"{{{', '.join([_braced(scale, expressed) for scale in scales])}}}"
+    return f"{{{', '.join([_braced(scale, expressed, flat) for scale in scales])}}}"

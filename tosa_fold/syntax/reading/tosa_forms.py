@@ -22,7 +22,7 @@ from tosa_fold.syntax.mismatches import unknown_op
 from tosa_fold.syntax.printing.tosa_forms import RETIRED_NAMES
 from tosa_fold.syntax.reading.form import Form
 from tosa_fold.syntax.reading.reader import Section
-from tosa_fold.versions import Version
+from tosa_fold.versions import NEWEST, Version
 
 Branches = tuple[Region, Region | None, Attributes | None]
 Assignments = list[tuple[Token, Token]]
@@ -32,9 +32,9 @@ _LOST_OPERANDS = "LLVM 19 to 21 print a cond_if without its operands; have that 
 
 
 class TosaFormSection(Section):
-    def _custom(self, form: Form, since: Version = Version.LLVM19, until: Version = Version.LLVM24) -> Form:
+    def _custom(self, form: Form, since: Version = Version.LLVM19, until: Version = NEWEST) -> Form:
         """Note which versions write the op in this way."""
-        form.spelling = self.reader.evidence.since(since) & self.reader.evidence.until(until)
+        form.spelling = self.reader.evidence.custom_form(since, until)
         return form
 
     def enum_case(self, word: Token) -> Attribute:

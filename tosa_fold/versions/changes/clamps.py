@@ -13,7 +13,7 @@ from tosa_fold.versions.change import (
     NoOldForm,
     Props,
     format_of,
-    take_number,
+    required_number,
     written,
 )
 from tosa_fold.versions.editor import Editor
@@ -32,11 +32,11 @@ class ClampBounds(Change):
             props[f"{end}_val"] = self._narrowed(op, props, end)
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        was = written(op)
+        as_read = written(op).props
         for end in ("min", "max"):
             bound, names = props.pop(f"{end}_val"), (f"{end}_int", f"{end}_fp")
-            if was.forms.get(self) and self._narrowed(op, dict(was.props), end) is bound:
-                props.update({name: was.props[name] for name in names})
+            if self.was_old(op) and self._narrowed(op, as_read, end) is bound:
+                props.update({name: as_read[name] for name in names})
                 continue
             whole = int(_saturated(0 if math.isnan(bound.value) else bound.value, I64))
             if isinstance(op.type.format, IntFormat) and whole != bound.value:
@@ -45,8 +45,8 @@ class ClampBounds(Change):
             props[names[1]] = NumberAttr.of(bound.value, F64 if op.type.element is F64 else F32)
 
     @staticmethod
-    def _narrowed(op: Op, props: Props, end: str) -> NumberAttr:
-        whole, real = take_number(op, props, f"{end}_int"), take_number(op, props, f"{end}_fp", float)
+    def _narrowed(op: Op, props: Attributes, end: str) -> NumberAttr:
+        whole, real = required_number(op, props, f"{end}_int"), required_number(op, props, f"{end}_fp", float)
         element, is_float = op.type.element.storage, isinstance(format_of(op, op.type), FloatFormat)
         bound = NumberAttr.of(real if is_float else _saturated(whole, element), element)
         if math.isnan(bound.value) and not math.isnan(real):  # it overflowed a type that has no infinity

@@ -12,12 +12,12 @@ from tosa_fold.versions.change import (
     NoNewForm,
     Props,
     format_of,
+    former,
     integers,
     op_error,
-    take_integers,
+    required_integers,
     written,
 )
-from tosa_fold.versions.changes.respellings import former
 from tosa_fold.versions.editor import Editor
 
 _FULLY_CONNECTED = "tosa.fully_connected"
@@ -25,7 +25,7 @@ _FULLY_CONNECTED = "tosa.fully_connected"
 
 def _accumulator(op: Op) -> TypeAttr:
     """The widest type that the specification allows for the op's input, given that old ops summed in their result's."""
-    input, result = format_of(op, op.operands[0].type), format_of(op, op.type)
+    input, result = format_of(op, op.input.type), format_of(op, op.type)
     choices: list[Type]
     if isinstance(input, IntFormat):
         choices = [I32] if input.bits == 8 or op.kind is tosa.avg_pool2d else [I48] if input.bits == 16 else [I32, I48]
@@ -48,9 +48,9 @@ class Accumulator(Change):
 
     def lower(self, op: Op, edit: Editor) -> None:
         """A sum that is wider than its result is done in f32, between casts."""
-        is_narrower = op["acc_type"] in (F16, BF16, F32) and op.type.element not in (op["acc_type"], F32, F64)
+        is_narrower = op.acc_type in (F16, BF16, F32) and op.type.element not in (op.acc_type, F32, F64)
         if is_narrower and "acc_type" in written(op).props:
-            op.props = edit.shared({**op.props, "acc_type": TypeAttr(F32)})
+            edit.rewriter.set_attributes(op, acc_type=F32)
             edit.set_operands(op, [_in_f32(operand, edit) for operand in op.operands])
             edit.follow(tosa.cast, op.type.with_element(F32))
 
@@ -61,8 +61,8 @@ class Accumulator(Change):
 def _in_f32(value: Value, edit: Editor) -> Value:
     type = value.type.with_element(F32)
     if value.scalar is not None:
-        return edit.numbers([value.scalar], type)
-    return value if type is value.type else edit.add(tosa.cast, [value], type)
+        return edit.splat(value.scalar, type)
+    return value if type is value.type else edit(tosa.cast, value, type=type)
 
 
 class PoolAccumulator(Change):
@@ -86,7 +86,7 @@ class FullyConnected(Change):
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         if len(op.operands) != 5:
             raise op_error(op, f"expected 3 operands, but found {len(op.operands)}")
-        matrices = [op.operands[0].type, op.operands[1].type, op.type]
+        matrices = [op.input.type, op.weight.type, op.type]
         for type in matrices:
             if type.rank not in (None, 2) or not isinstance(type, TensorType):
                 raise op_error(op, f"expects a 2D tensor, but got '{type}'")
@@ -94,16 +94,16 @@ class FullyConnected(Change):
             raise NoNewForm("a type that cannot be reshaped for a convolution")
         props.update(acc_type=_accumulator(op), **self._window())
         for index, type in enumerate(matrices[:2]):
-            edit.keep(self, op.operands[index])
-            edit.replace_operand(op, index, edit.reshaped(op.operands[index], _as_pixel(type)))
+            edit.pin(self, op.operands[index])
+            edit.set_operand(op, index, edit.reshaped(op.operands[index], _as_pixel(type)))
         _retype_result(op, _as_pixel(op.type), edit)
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        window, types = self._window(), [op.operands[0].type, op.operands[1].type, op.type]
+        window, types = self._window(), [op.input.type, op.weight.type, op.type]
         intact = all(props[name] is window[name] for name in window) and "local_bound" not in props
-        if intact and written(op).forms.get(self) and all(each.shape and each.shape[1:3] == (1, 1) for each in types):
+        if intact and self.was_old(op) and all(type.shape and type.shape[1:3] == (1, 1) for type in types):
             for index, type in enumerate(types[:2]):
-                edit.replace_operand(op, index, edit.reshaped(op.operands[index], _as_matrix(type)))
+                edit.set_operand(op, index, edit.reshaped(op.operands[index], _as_matrix(type)))
             _retype_result(op, _as_matrix(op.type), edit)
             op.kind = former(_FULLY_CONNECTED, True)
             for name in (*window, "acc_type"):
@@ -115,7 +115,7 @@ class FullyConnected(Change):
 
 
 def _ties_later_axis(element: Type) -> bool:
-    return isinstance(element, QuantType) and element.per_axis and ":0, {" not in element.text
+    return isinstance(element, QuantType) and element.per_axis and element.axis != 0
 
 
 def _as_pixel(matrix: Type) -> Type:
@@ -130,18 +130,15 @@ def _as_matrix(pixel: Type) -> Type:
 
 def _retype_result(op: Op, type: Type, edit: Editor) -> None:
     """Give the result another shape, and its users what they had. On the way down, reshapes take it as it is."""
-    result, old = op.result, op.type
-    reshapes = [user for user in result.users if user.kind is tosa.reshape and edit.is_downgrade]
-    others = [(user, index) for user, index in result.uses if user not in reshapes]
-    result.type = type
-    if others or not reshapes:
-        restored = edit.reshape(result, old, after=True)
-        for user, index in others:
-            user.set_operand(index, restored)
+    reshapes = [user for user in op.result.users if user.kind is tosa.reshape and edit.is_downgrade]
+    if reshapes and len(reshapes) == len(op.result.users):
+        edit.rewriter.retype(op.result, type)
+    else:
+        edit.follow(tosa.reshape, type, edit.shape(op.type.shape or ()))
     for reshape in reshapes:
+        edit.set_operand(reshape, 0, op.result)
         if reshape.type is type:
-            reshape.result.replace_with(result)
-            edit.erase(reshape)
+            edit.replace(reshape, op.result)
 
 
 class OutPadSign(Change):
@@ -172,18 +169,17 @@ class OutShape(Change):
         return len(op.operands) == 3 or None  # beside zero points it is a leftover
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        named, declared = take_integers(op, dict(props), "out_shape"), op.type.shape or (None,) * 4
-        take_integers(op, dict(props), "out_pad")
+        named, declared = required_integers(op, props, "out_shape"), op.type.shape or (None,) * 4
+        required_integers(op, props, "out_pad")
         for growth, size, declared_size in zip(_growths(op, props), named[1:], declared[1:]):
             if growth is None and declared_size is None and size > 0:
                 raise NoNewForm("an out_shape that decides a size which its operands leave open")
         props["out_pad"] = _reaching_the_end(op, props)
-        del props["out_shape"]
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         shape = [-1 if dim is None else dim for dim in op.type.shape or [None] * 4]
         props["out_shape"], was = DenseArrayAttr.of(shape, I64), written(op)
-        if was.forms.get(self):
+        if self.was_old(op):
             named = integers(was.props["out_shape"]) or ()
             if len(named) == 4 and all(min(old, new) < 0 or old == new for old, new in zip(named, shape)):
                 as_read = {**props, "out_shape": DenseArrayAttr.of(named, I64)}

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from tosa_fold.analysis.shapes import ShapeInference
 from tosa_fold.ir.attributes import DenseArrayAttr
 from tosa_fold.ir.graph import Attributes, Op
-from tosa_fold.ir.types import I64, QuantType, TensorType, Type
-from tosa_fold.ops import func, tosa
+from tosa_fold.ir.types import I64, TensorType, Type
+from tosa_fold.ops import tosa
 from tosa_fold.ops.definition import OpDef
+from tosa_fold.rules.matching import is_tied_to_axes
 from tosa_fold.versions.change import (
     Change,
     NoNewForm,
     Props,
     integers,
+    written,
 )
 from tosa_fold.versions.editor import Editor
 from tosa_fold.versions.version import Version
@@ -27,25 +28,25 @@ class EqualRanks(Change):
         return len(self._ranks(op)) > 1 or None
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        types = [each.type for each in op.operands[: op.kind.elementwise]]
         rank = max(self._ranks(op))
-        lower = {
-            at: each for at, each in enumerate(types) if isinstance(each, TensorType) and each.rank not in (None, rank)
-        }
-        for type in lower.values():
-            if (type.shape or ()).count(None) > 1 or (isinstance(type.element, QuantType) and type.element.per_axis):
-                raise NoNewForm(f"an operand of lower rank, '{type}', that cannot be reshaped")
-        edit.memory.facts[self, op] = {index: (op.operands[index], type) for index, type in lower.items()}
-        for index, type in lower.items():
-            value, raised = op.operands[index], _raised(type, rank)
-            edit.keep(self, value)
-            edit.replace_operand(op, index, edit.viewed(value, raised) or edit.reshape(value, raised))
+        lower = [
+            (index, operand)
+            for index, operand in enumerate(op.operands[: op.kind.elementwise])
+            if isinstance(operand.type, TensorType) and operand.type.rank not in (None, rank)
+        ]
+        for _, operand in lower:
+            if (operand.type.shape or ()).count(None) > 1 or is_tied_to_axes(operand.type):
+                raise NoNewForm(f"an operand of lower rank, '{operand.type}', that cannot be reshaped")
+        for index, operand in lower:
+            edit.pin(self, operand)
+            edit.set_operand(op, index, edit.reshaped(operand, _raised(operand.type, rank)))
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        for index, (as_read, type) in edit.memory.facts.get((self, op), {}).items():
-            value = op.operands[index]
-            if value.type is _raised(type, value.type.rank or 0):
-                edit.replace_operand(op, index, edit.viewed(value, type) or edit.viewed(value, as_read.type) or value)
+        for index, operand in enumerate(op.operands[: op.kind.elementwise]):
+            type = edit.type_as_read(index) or operand.type
+            was_inferred = type.rank is None and operand.op in edit.round_trip.made
+            if was_inferred or (type.rank is not None and operand.type is _raised(type, operand.type.rank or 0)):
+                edit.set_operand(op, index, edit.viewed(operand, type) or operand)
 
     @staticmethod
     def _ranks(op: Op) -> set[int]:
@@ -54,24 +55,6 @@ class EqualRanks(Change):
         if None in ranks and (op.type.rank or 0) > max([rank or 0 for rank in ranks]):
             ranks.append(op.type.rank)
         return {rank for rank in ranks if rank is not None}
-
-
-def with_inferred_types(module: Op, visit: Callable[[Op], None]) -> None:
-    """Visit each op while its operands have the types that shape inference would give them."""
-
-    class Visiting(ShapeInference):
-        def visit(self, op: Op) -> None:
-            declared = {operand: operand.type for operand in op.operands}
-            for operand in declared:
-                operand.type = self.type(operand)
-            visit(op)
-            for operand, type in declared.items():
-                operand.type = type
-            super().visit(op)
-
-    for op in module.walk():
-        if op.kind is func.func:
-            Visiting().through(op.regions[0])
 
 
 def _raised(type: Type, rank: int) -> Type:
@@ -83,26 +66,23 @@ class ExactStrides(Change):
     """A window could stop short of the end of its padded input. Now what no window reads has to be cut off."""
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
-        return any(_unread(op, props, op.operands[0].type)) or None if op.operands else None
+        return any(_unread(op, props, op.input.type)) or None if op.operands else None
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        whole = op.operands[0]
-        edit.memory.facts[self, op] = whole.type, props["pad"]
-        type, props["pad"] = _cut(op, props, whole.type)
-        if type is not whole.type:
-            sizes = [-1 if dim is None else dim for dim in type.shape or ()]
-            op.set_operand(0, edit.add(tosa.slice, [whole, edit.shape([0] * len(sizes)), edit.shape(sizes)], type))
+        type, props["pad"] = _cut(op, props, op.input.type)
+        if type is not op.input.type:
+            start, size = edit.shape([0] * (type.rank or 0)), edit.shape(type.shape or ())
+            edit.set_operand(op, 0, edit(tosa.slice, op.input, start, size, type=type))
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        if (self, op) not in edit.memory.facts:
+        type, pad = edit.type_as_read(0), integers(written(op).props.get("pad"))
+        if type is None or pad is None or (type is op.input.type and pad == props["pad"].value):
             return
-        (type, pad), whole = edit.memory.facts[self, op], op.operands[0]
-        part = whole.made_by(tosa.slice)
-        if whole.type is not type and part and part.operands[1].scalar == 0:
-            whole = part.operands[0]
-        if whole.type is type and _cut(op, {**props, "pad": pad}, type) == (op.operands[0].type, props["pad"]):
-            props["pad"] = pad
-            edit.replace_operand(op, 0, whole)
+        part, as_read = op.input.made_by(tosa.slice), {**props, "pad": DenseArrayAttr.of(pad, I64)}
+        whole = part.input1 if op.input.type is not type and part and part.start.scalar == 0 else op.input
+        if whole.type is type and _cut(op, as_read, type) == (op.input.type, props["pad"]):
+            props.update(as_read)
+            edit.set_operand(op, 0, whole)
 
 
 def _unread(op: Op, props: Attributes, input: Type) -> list[int]:
@@ -110,8 +90,8 @@ def _unread(op: Op, props: Attributes, input: Type) -> list[int]:
     pad, stride = integers(props.get("pad")) or (), integers(props.get("stride")) or ()
     dilation = integers(props.get("dilation")) or [1] * len(stride)
     kernel: Sequence[int | None] = integers(props.get("kernel")) or ()
-    if op.operands[1:] and not kernel:
-        kernel = (op.operands[1].type.shape or ())[0 if op.kind is tosa.depthwise_conv2d else 1 :][: len(stride)]
+    if "weight" in op.kind.places and op.operands[1:]:
+        kernel = (op.weight.type.shape or ())[0 if op.kind is tosa.depthwise_conv2d else 1 :][: len(stride)]
     sizes = (input.shape or ())[1:-1]
     if {len(sizes), len(kernel), len(dilation), len(pad) / 2} != {len(stride)} or min(pad, default=0) < 0:
         return []
@@ -140,8 +120,8 @@ class SameQuantization(Change):
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         data = op.operands[1:] if op.kind is tosa.select else op.operands if op.kind is tosa.concat else op.operands[:1]
-        elements = {op.type.element, *(each.type.element for each in data)}
-        return (len(elements) > 1 and len({each.storage for each in elements}) == 1) or None
+        elements = {op.type.element, *(operand.type.element for operand in data)}
+        return (len(elements) > 1 and len({element.storage for element in elements}) == 1) or None
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         raise NoNewForm("a result that is quantized otherwise than its input")
@@ -150,21 +130,17 @@ class SameQuantization(Change):
 class UnrankedResult(Change):
     """The result had to have a rank, which an identity can then hide."""
 
-    def is_old(self, op: Op, props: Attributes) -> bool | None:
-        return None
-
     def lower(self, op: Op, edit: Editor) -> None:
         if op.type.rank is None:
             assert isinstance(op.kind, OpDef)
             edit.follow(tosa.identity, op.type.with_shape(op.kind.infer(op.operands, op.props)[0]))
-            if op.kind is tosa.reshape and op.type.static and op.type is op.operands[0].type:
-                op.result.replace_with(op.operands[0])
-                edit.release(op.results)
+            if op.kind is tosa.reshape and op.type.static and op.type is op.input1.type:
+                edit.replace(op, op.input1)
 
 
 class UnrankedTable(UnrankedResult):
     """LLVM 20 and 21 compare the result's sizes with the input's, whether or not it has any."""
 
     def lower(self, op: Op, edit: Editor) -> None:
-        if edit.memory.target > Version.LLVM19 and op.operands[0].type.rank is not None:
+        if edit.round_trip.target > Version.LLVM19 and op.input1.type.rank is not None:
             super().lower(op, edit)

@@ -8,7 +8,12 @@ from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import I1
 from tosa_fold.numerics.formats import FloatFormat
 from tosa_fold.ops import tosa
-from tosa_fold.versions.change import Change, NoOldForm, Props, written
+from tosa_fold.versions.change import (
+    Change,
+    NoOldForm,
+    Props,
+    written,
+)
 from tosa_fold.versions.editor import Editor
 
 
@@ -20,8 +25,8 @@ def _old_mode(op: Op) -> str:
     return "IGNORE" if op.kind is tosa.argmax and _reads_floats(op) else "PROPAGATE"
 
 
-def _set_old_mode(op: Op, edit: Editor) -> None:
-    op.props = edit.shared({**op.props, **tosa.argmax.props(nan_mode=_old_mode(op))})
+def _set_old_mode(op: Op) -> None:
+    op.props = {**op.props, **tosa.argmax.props(nan_mode=_old_mode(op))}
 
 
 class NanMode(Change):
@@ -32,19 +37,17 @@ class NanMode(Change):
 
     def lower(self, op: Op, edit: Editor) -> None:
         """An argmax that has to find the first NaN searches a row of marks, wherever a row has one."""
-        if op.kind is not tosa.argmax or op["nan_mode"] == _old_mode(op) or not _reads_floats(op):
+        if op.kind is not tosa.argmax or op.nan_mode == _old_mode(op) or not _reads_floats(op):
             return
-        input, axis = op.operands[0], op["axis"]
-        shape = input.type.shape
+        input, shape = op.input, op.input.type.shape
         if shape is None:
             return
-        is_number = edit.add(tosa.equal, [input, input], input.type.with_element(I1))
-        rows = is_number.type.with_shape([*shape[:axis], 1, *shape[axis + 1 :]])
-        has_no_nan = edit.add(tosa.reduce_all, [is_number], rows, props=tosa.reduce_all.props(axis=axis))
+        is_number = edit(tosa.equal, input, input, type=input.type.with_element(I1))
+        has_no_nan = edit(tosa.reduce_all, is_number, axis=op.axis)
         zero, one = (edit.numbers([number], input.type.with_shape([1] * len(shape))) for number in (0, 1))
-        marks = edit.add(tosa.select, [is_number, zero, one], input.type)
-        op.set_operand(0, edit.add(tosa.select, [has_no_nan, input, marks], input.type))
-        _set_old_mode(op, edit)
+        marks = edit(tosa.select, is_number, zero, one, type=input.type)
+        edit.set_operand(op, 0, edit(tosa.select, has_no_nan, input, marks, type=input.type))
+        _set_old_mode(op)
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         mode = props.pop("nan_mode").value if "nan_mode" in props else "PROPAGATE"
@@ -52,15 +55,15 @@ class NanMode(Change):
             raise NoOldForm(f"nan_mode {mode}")
 
 
-def imply_old_nan_modes(ops: Iterable[Op], edit: Editor) -> None:
+def imply_old_nan_modes(ops: Iterable[Op]) -> None:
     """For text from before the choice, where only the version tells what an argmax does."""
     for op in ops:
         if op.kind is tosa.argmax and "nan_mode" not in written(op).props:
-            _set_old_mode(op, edit)
+            _set_old_mode(op)
 
 
-def forget_idle_nan_modes(ops: Iterable[Op], edit: Editor) -> None:
+def forget_idle_nan_modes(ops: Iterable[Op]) -> None:
     """Integers have no NaN. A mode that the output will lose must not keep rewrites back until a second run."""
     for op in ops:
-        if "nan_mode" in op.kind.defaults and op["nan_mode"] == "IGNORE" and not _reads_floats(op):
-            _set_old_mode(op, edit)
+        if "nan_mode" in op.kind.defaults and op.nan_mode == "IGNORE" and not _reads_floats(op):
+            _set_old_mode(op)

@@ -13,10 +13,10 @@ from tosa_fold.versions.change import (
     format_of,
     known_integers,
     old_integers,
-    take_number,
+    required_number,
     written,
 )
-from tosa_fold.versions.changes.quantization import QuantizationInfo
+from tosa_fold.versions.changes.quantization import QuantizationInfo, zero_points_in
 from tosa_fold.versions.editor import Editor
 
 
@@ -27,16 +27,15 @@ class PaddingShape(Change):
         return len(op.operands) > 1 and isinstance(op.operands[1].type, TensorType)
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        padding = old_integers(op, 1, "padding")
-        edit.keep(self, op.operands[1])
-        edit.memory.facts[self, op] = op.operands[1].type
-        edit.replace_operand(op, 1, edit.shape(padding))
+        padding = old_integers(op, op.padding, "padding")
+        edit.pin(self, op.padding)
+        edit.set_operand(op, 1, edit.shape(padding))
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        padding = known_integers(op.operands[1], "padding", NoOldForm)
-        element = I32 if all(abs(each) < 1 << 31 for each in padding) else I64
-        type = edit.memory.facts.get((self, op)) or tensor([len(padding) // 2, 2], element)
-        edit.replace_operand(op, 1, edit.numbers(padding, type))
+        padding = known_integers(op.padding, "padding", NoOldForm)
+        element = I32 if all(abs(amount) < 1 << 31 for amount in padding) else I64
+        type = (self.was_old(op) and edit.type_as_read(1)) or tensor([len(padding) // 2, 2], element)
+        edit.set_operand(op, 1, edit.numbers(padding, type))
 
 
 class PadQuantization(QuantizationInfo):
@@ -59,25 +58,31 @@ class PadValue(Change):
         return _has_old_value(op)
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        format_of(op, op.operands[0].type)
-        type, value = tensor([1], op.operands[0].type.element), op.operands[2] if op.operands[2:] else None
+        format_of(op, op.input1.type)
+        type, value = tensor([1], op.input1.type.element), op.pad_const if op.operands[2:] else None
         if value and not _can_become(value, type.element):
-            raise NoNewForm(f"a value of '{value.type}' to pad '{op.operands[0].type}' with")
-        point = take_number(op, props, "input_zp") if "input_zp" in props else 0
-        edit.memory.facts[self, op] = point, value and value.type
+            raise NoNewForm(f"a value of '{value.type}' to pad '{op.input1.type}' with")
+        point = required_number(op, props, "input_zp") if "input_zp" in props else 0
         if value:
-            edit.keep(self, value)
+            edit.pin(self, value)
         edit.set_operands(op, [*op.operands[:2], edit.reshaped(value, type) if value else edit.numbers([point], type)])
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        value = op.operands[2]
-        point, type = edit.memory.facts.get((self, op), (None, value.type.with_shape([])))
-        if point is not None and any(name in written(op).props for name in ("input_zp", "quantization_info")):
+        value, is_as_read = op.pad_const, self.was_old(op) and op in edit.round_trip.operand_types
+        point = _point_as_written(op) if is_as_read else None
+        if point is not None:
             props["input_zp"] = NumberAttr.of(point, I32)
-        if type is None and value.constant and value.constant.bits == (format_of(op, value.type).encode(point),):
+        type = edit.type_as_read(2) if is_as_read else value.type.with_shape([])
+        if type is None and value.constant and value.constant.bits == (format_of(op, value.type).encode(point or 0),):
             edit.set_operands(op, op.operands[:2])
         else:
-            edit.replace_operand(op, 2, edit.reshaped(value, type or value.type.with_shape([])))
+            edit.set_operand(op, 2, edit.reshaped(value, type or value.type.with_shape([])))
+
+
+def _point_as_written(op: Op) -> int | None:
+    props = written(op).props
+    fields = props if "input_zp" in props else zero_points_in(op, props) if "quantization_info" in props else None
+    return required_number(op, fields, "input_zp") if fields else None
 
 
 def _can_become(value: Value, element: Type) -> bool:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tosa_fold.ir.attributes import BoolAttr, DenseArrayAttr, DictAttr, NumberAttr, OpaqueAttr
 from tosa_fold.ir.graph import Attributes, Kind, Op, Value
 from tosa_fold.ir.types import I8, I16, I32, I64, IntegerType, Type, tensor
@@ -17,9 +15,9 @@ from tosa_fold.versions.change import (
     format_of,
     known_integers,
     op_error,
-    take,
-    take_integers,
-    take_number,
+    required,
+    required_integers,
+    required_number,
     written,
 )
 from tosa_fold.versions.editor import Editor
@@ -27,7 +25,6 @@ from tosa_fold.versions.version import Version
 
 _INFO = "quantization_info"
 _UNSIGNED = ("input_unsigned", "output_unsigned")
-_I64 = range(-(1 << 63), 1 << 63)
 RESULT = -1  # in place of the index of an operand
 
 
@@ -37,6 +34,13 @@ def is_unsigned(type: Type) -> bool:
 
 def described(op: Op, index: int) -> Type:
     return op.type if index == RESULT else op.operands[index].type
+
+
+def zero_points_in(op: Op, props: Attributes, what: str = "") -> Attributes:
+    """The fields of `quantization_info`, which at first was a dictionary."""
+    info = props[_INFO]
+    fields = info.fields if isinstance(info, OpaqueAttr) else info.value if isinstance(info, DictAttr) else None
+    return dict(required(op, props, _INFO, what, fields))
 
 
 class QuantizationInfo(Change):
@@ -54,12 +58,9 @@ class QuantizationInfo(Change):
         return True if _INFO in props else None
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        info = take(op, props, _INFO, OpaqueAttr, DictAttr, what=f"#tosa.{self._mnemonic}").value
-        if isinstance(info, str):
-            pairs = re.findall(r"(\w+)\s*=\s*(-?\d{1,19})\b", info)
-            info = {field: NumberAttr.of(int(number), I64) for field, number in pairs if int(number) in _I64}
+        info = zero_points_in(op, props, f"#tosa.{self._mnemonic}")
         for field, name in self._fields.items():
-            number = take_number(op, dict(info), field)
+            number = required_number(op, info, field)
             props[name] = NumberAttr.of(number, I32 if abs(number) < 1 << 31 else I64)
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
@@ -84,15 +85,13 @@ class ZeroPoints(Change):
         for name, index in self.tensors.items():
             format_of(op, described(op, index))
             element = described(op, index).element.storage
-            point = take_number(op, dict(props), name) if name in props else 0
+            point = required_number(op, props, name) if name in props else 0
             if point and not self._allows(point, element, self._flagged(props, name)):
                 raise NoNewForm(f"an {name} of {point} for {element}")
             if op.kind is tosa.rescale and is_unsigned(element):  # its flags say so, and Arm's tools want signless
                 element = IntegerType("i", format_of(op, described(op, index)).bits)
             points.append((point, tensor([1], element)))
-        for name in self.names:
-            props.pop(name, None)
-        op.set_operands([*op.operands, *(edit.numbers([point], type) for point, type in points)])
+        edit.set_operands(op, [*op.operands, *(edit.numbers([point], type) for point, type in points)])
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         points = {}
@@ -100,15 +99,14 @@ class ZeroPoints(Change):
             (point,), format = known_integers(value, name, NoOldForm), format_of(op, value.type)
             unsigned = self._flagged(props, name) if op.kind is tosa.rescale else is_unsigned(described(op, index))
             points[name] = NumberAttr.of(point & format.mask if unsigned else point, I32)
-        if any(each.value for each in points.values()) or self._says_zero(op, edit):
+        if any(point.value for point in points.values()) or self._says_zero(op, edit):
             props.update(points)
         edit.set_operands(op, op.operands[: self._operands])
 
     def _says_zero(self, op: Op, edit: Editor) -> bool:
         """Whether to write zero points that are all 0."""
-        was = written(op)
-        if was.forms.get(self) and not edit.memory.translates:
-            return any(name in was.props for name in (_INFO, *self.names))
+        if self.was_old(op) and not edit.round_trip.translates:
+            return any(name in written(op).props for name in (_INFO, *self.names))
         return op.kind is tosa.rescale or isinstance(op.operands[0].type.format, IntFormat)
 
     @staticmethod
@@ -133,14 +131,14 @@ class ShiftOperand(Change):
         return len(op.operands) == 2 and "shift" in props
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        shift = take_number(op, props, "shift")
+        shift = required_number(op, props, "shift")
         if not -128 <= shift < 128:
             raise op_error(op, "attribute 'shift' failed to satisfy constraint: 8-bit signless integer attribute")
-        op.set_operands([*op.operands, _shift(shift if isinstance(op.type.format, IntFormat) else 0, edit)])
+        edit.set_operands(op, [*op.operands, _shift(shift if isinstance(op.type.format, IntFormat) else 0, edit)])
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        (shift,) = known_integers(op.operands[2], "shift", NoOldForm) if op.operands[2:] else (0,)
-        if written(op).forms.get(self) and not isinstance(op.type.format, IntFormat):
+        (shift,) = known_integers(op.shift, "shift", NoOldForm) if op.operands[2:] else (0,)
+        if self.was_old(op) and not isinstance(op.type.format, IntFormat):
             shift = written(op).props["shift"].value
         props["shift"] = NumberAttr.of(shift, I8)
         edit.set_operands(op, op.operands[:2])
@@ -155,10 +153,10 @@ class ShiftRequired(Change):
         return True if len(op.operands) == 2 and "shift" not in props else None
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        op.set_operands([*op.operands, _shift(0, edit)])
+        edit.set_operands(op, [*op.operands, _shift(0, edit)])
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        if written(op).forms.get(self) and op.operands[2].scalar == 0:
+        if self.was_old(op) and op.shift.scalar == 0:
             edit.set_operands(op, op.operands[:2])
 
 
@@ -175,16 +173,15 @@ class ScaleOperands(Change):
         return len(op.operands) == 1
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        wide = take(op, dict(props), "scale32", BoolAttr, what="bool").value
+        wide = required_number(op, props, "scale32", bool)
         operands = []
         for name, element in zip(self.names, (I32 if wide else I16, I8)):
-            numbers = take_integers(op, dict(props), name)
+            numbers = required_integers(op, props, name)
             type = tensor([len(numbers)], element)
-            if any(format_of(op, type).decode(each) != each for each in numbers):
+            if any(format_of(op, type).decode(number) != number for number in numbers):
                 raise NoNewForm(f"a {name} that does not fit {element}")
             operands.append((numbers, type))
-        del props["multiplier"], props["shift"]
-        op.set_operands([*op.operands, *(edit.numbers(*each) for each in operands)])
+        edit.set_operands(op, [*op.operands, *(edit.numbers(numbers, type) for numbers, type in operands)])
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         for name, value, element in zip(self.names, op.operands[1:], (I32, I8)):
@@ -207,7 +204,7 @@ class UnsignedFlags(Change):
             if flag is None or flag.value == is_unsigned(type):
                 continue
             point, half = name.replace("_unsigned", "_zp"), 1 << format_of(op, type).bits - 1
-            moved = take_number(op, dict(props), point) - half
+            moved = required_number(op, props, point) - half
             if not flag.value or type.rank is None or not (type.element is I8 or (type.element is I16 and not moved)):
                 raise NoOldForm(f"{name} = {str(flag.value).lower()} for '{type}'")
             props[point] = NumberAttr.of(moved, I32)
@@ -215,7 +212,7 @@ class UnsignedFlags(Change):
             if index == RESULT:
                 edit.follow(tosa.bitwise_xor, type, top_bit)
             else:
-                op.set_operand(0, edit.add(tosa.bitwise_xor, [op.operands[0], top_bit], type))
+                edit.set_operand(op, 0, edit(tosa.bitwise_xor, op.input, top_bit, type=type))
 
 
 class UnsignedFlagsRequired(Change):
@@ -229,9 +226,8 @@ class UnsignedFlagsRequired(Change):
             props.setdefault(name, BoolAttr(is_unsigned(described(op, index))))
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        was, memory = written(op), edit.memory
+        as_read = self.was_old(op) and edit.round_trip.source == edit.round_trip.target
         for name, index in zip(_UNSIGNED, (0, RESULT)):
             implied = props[name].value == is_unsigned(described(op, index))
-            as_read = was.forms.get(self) and memory.source == memory.target
-            if implied and (name not in was.props if as_read else not props[name].value):
+            if implied and (name not in written(op).props if as_read else not props[name].value):
                 del props[name]

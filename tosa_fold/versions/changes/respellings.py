@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache
 
 from tosa_fold.ir.attributes import ArrayAttr, BoolAttr, DenseArrayAttr, EnumAttr, NumberAttr, StringAttr
 from tosa_fold.ir.graph import Attributes, Kind, Op
@@ -15,24 +14,17 @@ from tosa_fold.versions.change import (
     Change,
     NoOldForm,
     Props,
+    former,
     integers,
     known_integers,
     old_integers,
-    take,
-    take_integers,
+    required_integers,
+    required_number,
 )
 from tosa_fold.versions.editor import Editor
 from tosa_fold.versions.version import Version
 
 _OLD_UNKNOWN_SIZE = -(1 << 63)  # MLIR's own mark for `?`, which old exporters let out in place of -1
-
-
-@cache
-def former(name: str, pure: bool) -> Kind:
-    """The kind of an op in an old form, which no rule or verifier knows."""
-    kind = Kind(name)
-    kind.pure = pure
-    return kind
 
 
 def having(attribute: str) -> list[OpDef]:
@@ -62,7 +54,7 @@ class AttributeRenamed(Change):
         return self.names[0] in props and self._new not in props
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        props[self._new] = props.pop(self.names[0])
+        props[self._new] = props[self.names[0]]
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         props[self.names[0]] = props.pop(self._new)
@@ -89,7 +81,7 @@ class Narrowed(Change):
 
     def _fits(self, numbers: Iterable[Number]) -> bool:
         format = self._new.format
-        return format is not None and all(format.decode(format.encode(each)) == each for each in numbers)
+        return format is not None and all(format.decode(format.encode(number)) == number for number in numbers)
 
     def _retype(self, props: Props, type: Type) -> None:
         found = props.get(self._name)
@@ -122,19 +114,14 @@ class BecameShapes(Change):
         return len(op.operands) == 1 and any(name in props for name in self.names)
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        lists = [take_integers(op, props, name) for name in self.names]
-        shapes = [edit.shape([-1 if each == _OLD_UNKNOWN_SIZE else each for each in listed]) for listed in lists]
-        op.set_operands([*op.operands, *shapes])
+        lists = [required_integers(op, props, name) for name in self.names]
+        shapes = [edit.shape([-1 if size == _OLD_UNKNOWN_SIZE else size for size in listed]) for listed in lists]
+        edit.set_operands(op, [*op.operands, *shapes])
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        shapes_to_attributes(op, props, edit, *self.names)
-
-
-def shapes_to_attributes(op: Op, props: Props, edit: Editor, *names: str) -> None:
-    """The last operands become the arrays of these names."""
-    for name, shape in zip(names, op.operands[-len(names) :]):
-        props[name] = DenseArrayAttr.of(known_integers(shape, name, NoOldForm), I64)
-    edit.set_operands(op, op.operands[: -len(names)])
+        for name, shape in zip(self.names, op.operands[1:]):
+            props[name] = DenseArrayAttr.of(known_integers(shape, name, NoOldForm), I64)
+        edit.set_operands(op, op.operands[:1])
 
 
 class PermsAttribute(Change):
@@ -144,16 +131,15 @@ class PermsAttribute(Change):
         return len(op.operands) == 2
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        perms = old_integers(op, 1, "perms")
-        props["perms"] = DenseArrayAttr.of([each if abs(each) < 1 << 31 else -1 for each in perms], I32)
-        edit.keep(self, op.operands[1])
-        edit.memory.facts[self, op] = op.operands[1].type
+        perms = old_integers(op, op.operands[1], "perms")
+        props["perms"] = DenseArrayAttr.of([axis if abs(axis) < 1 << 31 else -1 for axis in perms], I32)
+        edit.pin(self, op.operands[1])
         edit.set_operands(op, op.operands[:1])
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         perms = props.pop("perms").value
-        as_read = edit.memory.facts.get((self, op)) if edit.memory.target <= Version.LLVM19 else None  # later, only i32
-        op.set_operands([*op.operands, edit.numbers(perms, as_read or tensor([len(perms)], I32))])
+        as_read = edit.type_as_read(1) if edit.round_trip.target <= Version.LLVM19 else None  # later, only i32
+        edit.set_operands(op, [op.input1, edit.numbers(perms, as_read or tensor([len(perms)], I32))])
 
 
 class UnsignedCast(Change):
@@ -176,7 +162,7 @@ class RoundingMode(Change):
         return "double_round" in props and "rounding_mode" not in props
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        twice = take(op, props, "double_round", BoolAttr, what="bool").value
+        twice = required_number(op, props, "double_round", bool)
         props.update(tosa.rescale.props(rounding_mode="DOUBLE_ROUND" if twice else "SINGLE_ROUND"))
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
@@ -195,11 +181,10 @@ class Enums(Change):
         super().__init__(version, *(kind for name in self._NAMES for kind in having(name)))
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
-        found = [props[name] for name in self._NAMES if name in props and name in getattr(op.kind, "attributes", ())]
+        found = [props[name] for name in self._NAMES if name in props and name in op.kind.attributes]
         return isinstance(found[0], StringAttr) if found and isinstance(found[0], (StringAttr, EnumAttr)) else None
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        assert isinstance(op.kind, OpDef)
         for name in self._NAMES:
             if isinstance(props.get(name), StringAttr):
                 props[name] = EnumAttr(op.kind.attributes[name].enum, props[name].value)

@@ -6,7 +6,14 @@ from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import IntegerType, QuantType, Type, tensor
-from tosa_fold.versions.change import Change, NoNewForm, NoOldForm, Props, known_integers, written
+from tosa_fold.versions.change import (
+    Change,
+    NoNewForm,
+    NoOldForm,
+    Props,
+    known_integers,
+    written,
+)
 from tosa_fold.versions.changes.quantization import ZeroPoints, described, is_unsigned
 from tosa_fold.versions.editor import Editor
 from tosa_fold.versions.version import Version
@@ -33,7 +40,7 @@ class Data(Change):
         self._retype(props, op.type.element.storage)
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        as_written = edit.memory.target is Version.LLVM19 and props["values"] is written(op).props.get("value")
+        as_written = edit.round_trip.target is Version.LLVM19 and props["values"] is written(op).props.get("value")
         if (signless := _signless(op.type)) and not as_written:
             self._retype(props, signless)
 
@@ -57,13 +64,13 @@ class Points(Change):
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         points = [(at, type, known_integers(op.operands[at], "zero point", NoNewForm)) for at, type in self._places(op)]
         for at, type, point in points:
-            edit.keep(self, op.operands[at])
-            edit.replace_operand(op, at, edit.numbers(point, tensor([len(point)], type.element.storage)))
+            edit.pin(self, op.operands[at])
+            edit.set_operand(op, at, edit.numbers(point, tensor([len(point)], type.element.storage)))
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         for at, type in self._places(op):
             point = known_integers(op.operands[at], "zero point", NoOldForm)
-            edit.replace_operand(op, at, edit.numbers(point, tensor([1], _signless(type) or type)))
+            edit.set_operand(op, at, edit.numbers(point, tensor([1], _signless(type) or type)))
 
     def _places(self, op: Op) -> list[tuple[int, Type]]:
         """The index of each zero point concerned, and the type that it describes."""
@@ -77,7 +84,7 @@ class Bounds(Change):
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         bounds = [props.get(name) for name in _BOUNDS]
-        return all(isinstance(each, NumberAttr) and each.type is _signless(op.type) for each in bounds) or None
+        return all(isinstance(bound, NumberAttr) and bound.type is _signless(op.type) for bound in bounds) or None
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         if props["min_val"].value < 0 <= props["max_val"].value:
@@ -85,7 +92,7 @@ class Bounds(Change):
         props.update({name: NumberAttr.of(props[name].value, op.type.element.storage) for name in _BOUNDS})
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        if (signless := _signless(op.type)) and edit.memory.target is Version.LLVM21:
+        if (signless := _signless(op.type)) and edit.round_trip.target is Version.LLVM21:
             props.update({name: NumberAttr.of(props[name].value, signless) for name in _BOUNDS})
             if props["min_val"].value > props["max_val"].value:
                 raise NoOldForm(f"bounds in both halves of the range of '{op.type.element}'")

@@ -12,7 +12,7 @@ from tosa_fold.versions.change import (
     NoNewForm,
     Props,
     op_error,
-    take,
+    required,
 )
 from tosa_fold.versions.editor import Editor
 
@@ -26,7 +26,8 @@ class VariableShape(Change):
         return "var_shape" not in props
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        type = take(op, dict(props), "type", TypeAttr, what="type").value
+        declared = props.get("type")
+        type = required(op, props, "type", "type", declared.value if isinstance(declared, TypeAttr) else None)
         if not isinstance(type, TensorType) or type.shape is None:
             raise op_error(op, f"expects a ranked tensor type, but got '{type}'")
         props["var_shape"] = Elements.of([-1 if dim is None else dim for dim in type.shape], tensor([type.rank], INDEX))
@@ -46,20 +47,20 @@ class GlobalVariables(Change):
         return (owner is not None and owner.kind is builtin.module) or None
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        block, function, facts = op.block, op.parent, edit.memory.facts
-        assert block is not None and function is not None and function.block is not None and function.parent is not None
-        if (self, function.parent) not in facts:
-            facts[self, function.parent] = {each.props.get("sym_name") for each in function.block}
-        symbols = facts[self, function.parent]
+        block, function, symbols_of = op.block, op.parent, edit.round_trip.symbols
+        assert block is not None and function is not None and function.block is not None
+        if function.block not in symbols_of:
+            symbols_of[function.block] = {member.props.get("sym_name") for member in function.block}
+        symbols = symbols_of[function.block]
         if props.get("sym_name") in symbols:
             raise NoNewForm("a name that its module has already")
         symbols.add(props.get("sym_name"))
-        facts[self, op] = block, op.next
+        edit.round_trip.variable_places[op] = block, op.next
         block.remove(op)
         function.block.insert(op, function)
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        block, following = edit.memory.facts.get((self, op), (None, None))
-        if block and block.parent.block and op.block:
+        block, following = edit.round_trip.variable_places.get(op, (None, None))
+        if block and block.parent and block.parent.block and op.block:
             op.block.remove(op)
             block.insert(op, following if following and following.block is block else block.first)
