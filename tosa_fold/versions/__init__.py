@@ -5,8 +5,19 @@ has what some versions lack altogether.
 """
 
 from tosa_fold.versions.downgrade import downgrade, lower_for_reader
+from tosa_fold.versions.history import FORMER_NAMES
 from tosa_fold.versions.spelling import Spelling
 from tosa_fold.versions.upgrade import upgrade
 from tosa_fold.versions.version import NEWEST, TARGETS, Evidence, Version
 
-__all__ = ["NEWEST", "TARGETS", "Evidence", "Spelling", "Version", "downgrade", "lower_for_reader", "upgrade"]
+__all__ = [
+    "FORMER_NAMES",
+    "NEWEST",
+    "TARGETS",
+    "Evidence",
+    "Spelling",
+    "Version",
+    "downgrade",
+    "lower_for_reader",
+    "upgrade",
+]

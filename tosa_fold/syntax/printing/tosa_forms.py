@@ -11,9 +11,8 @@ from tosa_fold.ops import DEFINITIONS, tosa
 from tosa_fold.syntax import strings
 from tosa_fold.syntax.printing.attributes import in_order
 from tosa_fold.syntax.printing.forms import CustomForm, OpPrinter, others, types
-from tosa_fold.versions import Version
+from tosa_fold.versions import FORMER_NAMES, Version
 
-RETIRED_NAMES = ("tosa.div", "tosa.int_div", "tosa.reduce_prod", "tosa.fully_connected")
 _ENUM_IN_FULL = ("tosa.reshape_block_scaled", "tosa.row_gather_block_scaled")
 _SPACE_IF_ABSENT = ("local_bound", "input_unsigned")
 
@@ -168,7 +167,7 @@ def _variable_access(printer: OpPrinter, op: Op) -> str | None:
 
 
 FORMS: dict[str, CustomForm] = {
-    **{name: _ordinary for name in (*DEFINITIONS, *RETIRED_NAMES) if name.startswith("tosa.")},
+    **{name: _ordinary for name in (*DEFINITIONS, *FORMER_NAMES) if name.startswith("tosa.")},
     **{f"tosa.variable{mark}{access}": _variable_access for mark in "._" for access in ("read", "write")},
     "tosa.yield": _yield,
     "tosa.cond_if": _cond_if,

@@ -19,10 +19,9 @@ from tosa_fold.ir.types import I1, I32, I64, FunctionType, TensorType, Type, ten
 from tosa_fold.ops import DEFINITIONS
 from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.mismatches import unknown_op
-from tosa_fold.syntax.printing.tosa_forms import RETIRED_NAMES
 from tosa_fold.syntax.reading.form import Form
 from tosa_fold.syntax.reading.reader import Section
-from tosa_fold.versions import NEWEST, Version
+from tosa_fold.versions import FORMER_NAMES, NEWEST, Version
 
 Branches = tuple[Region, Region | None, Attributes | None]
 Assignments = list[tuple[Token, Token]]
@@ -58,7 +57,7 @@ class TosaFormSection(Section):
         type: FunctionType,
     ) -> Form:
         kind = DEFINITIONS.get(name.text)
-        if kind is None and name.text not in RETIRED_NAMES:
+        if kind is None and name.text not in FORMER_NAMES:
             raise unknown_op(name.text, name.position)
         props = self.reader.dictionary(clauses)
         for key, _ in clauses or ():
