@@ -14,6 +14,7 @@ from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import LocalRule, Rule, Sweep
 
 _PASSED_THROUGH = (FoldError, MemoryError, OSError)  # any other exception in a rule is our own fault
+MANY = 64  # operands or uses: an op with more is not worth a look after each change around it
 
 
 class RuleSet:
@@ -46,24 +47,27 @@ class Driver:
         self._max_steps = 4 * len(ops_of(scope)) + 50
         self._generation: dict[Op, int] = {}
         self._fired: Counter[str] = Counter()
+        self._wide: set[Op] = set()
+        self.waiting: dict[Op, bool] = {}
 
     def run_to_fixpoint(self) -> None:
         """The sweeps and the local rules take turns, until each in a row has found nothing to do."""
-        steps, quiet = self.rules.steps, 0
-        self._share_constants()
-        for step in (step for _ in range(self._max_steps) for step in steps):
-            changes = self.rewriter.changes
+        steps, quiet, rewriter = self.rules.steps, 0, self.rewriter
+        rewriter.settle = self._settle
+        self.queue_ops(only_changed=True)
+        for count, step in enumerate(step for _ in range(self._max_steps) for step in steps):
+            changes = rewriter.changes
             if step is None:
-                self.queue_all()
+                self.queue_ops()
+                self.drain()
             else:
                 self.sweep(step)
-            self.drain()
-            quiet += 1
-            if self.rewriter.changes != changes:
-                quiet = 0
-                self._share_constants()  # now, since doing it in the next round would call for yet another
-            elif quiet == len(steps):
+            quiet = quiet + 1 if rewriter.changes == changes else 0
+            if quiet == len(steps):
                 return
+            if not quiet and count >= steps.index(None):  # until then, the first turn of the local rules is near
+                self.queue_ops(only_changed=True)
+                self.drain()
         raise self._cycle()
 
     def sweep(self, sweep: Sweep) -> bool:
@@ -80,61 +84,83 @@ class Driver:
             self.record(sweep, max(rewriter.replacements - replacements, 1))
         return rewriter.changes != changes
 
-    def queue_all(self, top_down: bool = True) -> None:
-        """Queues every op. Constants are shared on the way, as in MLIR, so a duplicate's users come earlier."""
+    def queue_ops(self, top_down: bool = True, only_changed: bool = False) -> None:
+        """Queues the ops in order, and shares constants on the way. As in MLIR, a duplicate's users come earlier.
+
+        With `only_changed` the others keep their place too, so that a change reaches them after all that is above.
+        """
         rewriter, hoister = self.rewriter, Hoister(self.rewriter)
-        worklist = rewriter.worklist = {}
-        for op in ops_of(self.scope):
-            worklist[op] = None
+        ops, self._wide = ops_of(self.scope), set()
+        worklist = rewriter.worklist = dict.fromkeys(ops, False) | rewriter.worklist if only_changed else {}
+        for op in ops:
+            if not only_changed:
+                worklist[op] = True
             if op.kind.is_constant:
                 hoister.place(op)
         if top_down:
-            rewriter.worklist = dict.fromkeys(reversed(worklist))
+            rewriter.worklist = dict(reversed(worklist.items()))
 
     def drain(self) -> None:
-        """For each op in the worklist: erase it if it is dead, or else apply the first rule that matches."""
-        rewriter, local = self.rewriter, self.rules.local
-        worklist, build = rewriter.worklist, rewriter.builder(self.scope)
-        while worklist:
-            op = build.origin = worklist.popitem()[0]
-            if op.block is None:
+        """Rewrites the ops in the worklist until it is empty. A large op waits for all others before a second look."""
+        worklist, build = self.rewriter.worklist, self.rewriter.builder(self.scope)
+        waiting = self.waiting
+        while worklist or waiting:
+            op, is_due = worklist.popitem() if worklist else waiting.popitem()
+            if not is_due or op.block is None:
                 continue
-            if is_dead(op):
-                rewriter.erase(op)
-                continue
-            for rule in local.get(op.kind, ()):
-                try:
-                    found = rule.match(op, build)
-                except _PASSED_THROUGH:
-                    raise
-                except Exception as error:
-                    raise _failure(rule, op, error) from error
-                if found is not None and self._replace(op, [found] if isinstance(found, Value) else found, build):
-                    self.record(rule, 1)
-                    break
-                if build.built:
-                    build.discard()
+            if worklist and self.must_wait(op):
+                waiting[op] = True
+            else:
+                self._rewrite(op, build)
+
+    def must_wait(self, op: Op) -> bool:
+        if len(op.operands) <= MANY:
+            return False
+        is_known = op in self._wide
+        self._wide.add(op)
+        return is_known
+
+    def _rewrite(self, op: Op, build: Builder) -> Sequence[Op]:
+        """Erases an op if it is dead, or else applies the first rule that matches. Gives the ops that are new."""
+        if is_dead(op):
+            self.rewriter.erase(op)
+            return ()
+        build.origin = op
+        for rule in self.rules.local.get(op.kind, ()):
+            try:
+                found = rule.match(op, build)
+            except _PASSED_THROUGH:
+                raise
+            except Exception as error:
+                raise _failure(rule, op, error) from error
+            built = build.built
+            if found is not None and self.rewriter.replace(op, [found] if isinstance(found, Value) else found, build):
+                self._check_progress(op, built)
+                self.record(rule, 1)
+                return built
+            if build.built:
+                build.discard()
+        return ()
+
+    def _settle(self, op: Op) -> list[Op]:
+        """Rewrites a queued op now, and then the ops that this builds. Gives those that stand in its place."""
+        worklist, build, pending, standing = self.rewriter.worklist, self.rewriter.builder(op), [op], []
+        while pending:
+            op = pending.pop()
+            if op.block and worklist.pop(op, False):
+                pending += reversed(self._rewrite(op, build))
+            standing.append(op)
+        return [op for op in standing if op.block]
 
     def record(self, rule: Rule, times: int) -> None:
         self.rewriter.context.fired[rule.name] += times
         self._fired[rule.name] += times
 
-    def _share_constants(self) -> None:
-        hoister = Hoister(self.rewriter)
-        for op in ops_of(self.scope):
-            if op.kind.is_constant:
-                hoister.place(op)
-        self.drain()
-
-    def _replace(self, op: Op, values: Sequence[Value], build: Builder) -> bool:
-        built = build.built
-        if not self.rewriter.replace(op, values, build):
-            return False
-        generation = self._generation.pop(op, 0) + 1
+    def _check_progress(self, replaced: Op, built: Sequence[Op]) -> None:
+        generation = self._generation.pop(replaced, 0) + 1
         if generation > self._max_steps:
             raise self._cycle()
         self._generation.update(dict.fromkeys(built, generation))
-        return True
 
     def _cycle(self) -> InternalError:
         busiest = self._fired.most_common()

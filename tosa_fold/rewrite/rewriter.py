@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from tosa_fold.errors import InternalError
@@ -26,7 +26,9 @@ class Rewriter:
     def __init__(self, context: Context, like_mlir: bool = False) -> None:
         self.context = context
         self._like_mlir, self._pool = like_mlir, ConstantPool(by_content=not like_mlir)
-        self.worklist: dict[Op, None] = {}  # a stack without repeats
+        self.worklist: dict[Op, bool] = {}  # a stack without repeats; an op that is False only keeps its place
+        # For a sweep that goes from the top: has the driver rewrite a queued op now, and gives the ops in its place.
+        self.settle: Callable[[Op], Sequence[Op]] = lambda op: [op]
         self.changes = 0
         self.replacements = 0
 
@@ -107,7 +109,7 @@ class Rewriter:
                 if not value.uses and not self._like_mlir and producer.block and is_dead(producer):
                     doomed.append(producer)
                 elif len(value.users) < 2:  # with more users left, it is neither dead nor newly open to a rule
-                    self.worklist[producer] = None
+                    self.worklist[producer] = True
 
     def _insert(self, build: Builder, block: Block | None, before: Op) -> None:
         assert block is not None
@@ -121,4 +123,4 @@ class Rewriter:
     def _changed(self, ops: Iterable[Op]) -> None:
         self.changes += 1
         for op in ops:
-            self.worklist[op] = None
+            self.worklist[op] = True

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Hashable, MutableMapping, Sequence
+from collections.abc import Hashable, Iterator, MutableMapping, Sequence
 
 from tosa_fold.analysis.zeros import order_is_visible, picks_zero_by_order
 from tosa_fold.ir.graph import Attributes, Block, Op
@@ -31,7 +31,7 @@ class _Cse:
         self.dead: list[Op] = []
 
     def visit(self, block: Block, known: MutableMapping[Hashable, Op]) -> None:
-        for op in block:
+        for op in self._settled(block):
             if op.regions and not op.kind.isolated:
                 for region in op.regions:
                     sees_outside = op.kind.pure and captures(region)  # a closed graph has to stay so
@@ -41,14 +41,22 @@ class _Cse:
                 self.dead.append(op)
             elif op.results and is_pure(op):
                 expression = self._expression(op, op.operands)
-                first = known.setdefault((expression, self._bodies(op)) if op.regions else expression, op)
+                key = (expression, self._bodies(op)) if op.regions else expression
+                first = known.setdefault(key, op)
                 if first is op and self._is_ordered(op):
                     swapped = known.get(self._expression(op, op.operands[::-1]), op)
-                    if swapped is not op and not order_is_visible(op):
+                    if swapped is not op and swapped.block and not order_is_visible(op):
                         first = swapped
                         del known[expression]
-                if first is not op:
+                if first.block is None:  # a rule has taken it away
+                    known[key] = op
+                elif first is not op:
                     self._rewriter.replace(op, first.results)
+
+    def _settled(self, block: Block) -> Iterator[Op]:
+        """Sharing may open an op to a rule, and that the next to sharing: all in this pass, not a round for each."""
+        for op in block:
+            yield from self._rewriter.settle(op) if op in self._rewriter.worklist else (op,)
 
     def _is_ordered(self, op: Op) -> bool:
         """Whether a commutative op has to keep the order of its operands, wherever that is visible."""

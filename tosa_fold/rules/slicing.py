@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from tosa_fold.ir.graph import Op, Value
@@ -14,7 +15,19 @@ from tosa_fold.target.environment import declared_level
 from tosa_fold.target.levels import LEVEL_8K, LEVEL_NONE
 
 TO_THE_END = -1  # as the size of a slice
+_MAX_TRACE = 128  # slices and concats that one slice is followed through
 _MAX_INDICES = 4096  # that are read to see whether they count up
+
+
+class _Window(NamedTuple):
+    """The part of `source` that a slice reads."""
+
+    source: Value
+    start: tuple[int, ...]
+    size: tuple[int, ...]
+
+    def sliced(self, build: Builder, type: Type | None = None) -> Value:
+        return build(tosa.slice, self.source, build.shape(self.start), build.shape(self.size), type=type)
 
 
 @rule(tosa.concat)
@@ -62,23 +75,11 @@ def drop_whole_slice(op: Op, build: Builder) -> Value | None:
 @rule(tosa.slice)
 def slice_of_concat(op: Op, build: Builder) -> Value | None:
     """A slice that lies within one input of a concat reads that input."""
-    concat, start, size = op.input1.made_by(tosa.concat), op.start.ints, op.size.ints
-    if concat is None or start is None or size is None or concat.type.static is None:
+    start, size = op.start.ints, op.size.ints
+    if start is None or size is None or not op.input1.made_by(tosa.concat):
         return None
-    if len(concat.operands) > LEVEL_NONE.max_tensor_list_size or is_tied_to_axes(
-        op.type
-    ):  # the first keeps the search short
-        return None
-    axis = concat.axis
-    first = start[axis]
-    length = concat.type.static[axis] - first if size[axis] == -1 else size[axis]
-    for part in concat.operands:
-        if part.type.static is None or first < 0:
-            return None
-        if first + length <= part.type.static[axis]:
-            return build.like(op, part, build.shape([*start[:axis], first, *start[axis + 1 :]]), build.shape(size))
-        first -= part.type.static[axis]
-    return None
+    found = _traced(_Window(op.input1, start, size), _in_concat)
+    return build.like(op, found.source, build.shape(found.start), build.shape(size)) if found else None
 
 
 @rule(tosa.slice)
@@ -117,27 +118,12 @@ def spell_out_slice_size(op: Op, build: Builder) -> Value | None:
     return build.like(op, op.input1, op.start, build.shape(known)) if known != size else None
 
 
-class _Window(NamedTuple):
-    source: Value
-    start: tuple[int, ...]
-    size: tuple[int, ...]
-
-    def sliced(self, build: Builder, type: Type | None = None) -> Value:
-        return build(tosa.slice, self.source, build.shape(self.start), build.shape(self.size), type=type)
-
-
 @rule(tosa.slice)
 def merge_slices(op: Op, build: Builder) -> Value | None:
     """A slice of a slice is one slice."""
-    outer, inner = _window(op.result), _window(op.input1)
-    if outer is None or inner is None:
-        return None
-    sizes = []
-    for start, size, room in zip(outer.start, outer.size, inner.size):
-        if room != TO_THE_END and start + max(size, 1) > room:
-            return None
-        sizes.append(room - start if size == TO_THE_END != room else size)
-    return _Window(inner.source, tuple(map(int.__add__, inner.start, outer.start)), tuple(sizes)).sliced(build, op.type)
+    window = _window(op.result) if op.input1.made_by(tosa.slice) else None
+    found = _traced(window, lambda window: _in_slice(window) or _in_concat(window)) if window else None
+    return found.sliced(build, op.type) if found else None
 
 
 @rule(tosa.pad)
@@ -183,6 +169,47 @@ def gather_to_slice(op: Op, build: Builder) -> Value | None:
         return None
     consecutive = numbers == tuple(range(numbers[0], numbers[0] + rows)) * batches
     return _Window(values, (0, numbers[0], 0), op.type.static).sliced(build, op.type) if consecutive else None
+
+
+def _traced(window: _Window, step: Callable[[_Window], _Window | None]) -> _Window | None:
+    """The same elements in the earliest value that `step` leads to. None if there is no step, or there are too many."""
+    for count in range(_MAX_TRACE):
+        earlier = step(window)
+        if earlier is None:
+            return window if count else None
+        window = earlier
+    return None
+
+
+def _in_concat(window: _Window) -> _Window | None:
+    source, start, size = window
+    concat, shape = source.made_by(tosa.concat), source.type.static
+    if concat is None or shape is None or is_tied_to_axes(source.type):
+        return None
+    if len(concat.operands) > LEVEL_NONE.max_tensor_list_size:  # keeps the search short
+        return None
+    axis = concat.axis
+    first = start[axis]
+    length = shape[axis] - first if size[axis] == TO_THE_END else size[axis]
+    for part in concat.operands:
+        if part.type.static is None or first < 0:
+            return None
+        if first + length <= part.type.static[axis]:
+            return _Window(part, (*start[:axis], first, *start[axis + 1 :]), size)
+        first -= part.type.static[axis]
+    return None
+
+
+def _in_slice(outer: _Window) -> _Window | None:
+    inner = _window(outer.source)
+    if inner is None:
+        return None
+    sizes = []
+    for start, size, room in zip(outer.start, outer.size, inner.size):
+        if room != TO_THE_END and start + max(size, 1) > room:
+            return None
+        sizes.append(room - start if size == TO_THE_END != room else size)
+    return _Window(inner.source, tuple(map(int.__add__, inner.start, outer.start)), tuple(sizes))
 
 
 def _window(value: Value) -> _Window | None:
