@@ -111,7 +111,7 @@ class Driver:
             if worklist and self.must_wait(op):
                 waiting[op] = True
             else:
-                self._rewrite(op, build)
+                self.rewrite(op, build)
 
     def must_wait(self, op: Op) -> bool:
         if len(op.operands) <= MANY:
@@ -120,7 +120,7 @@ class Driver:
         self._wide.add(op)
         return is_known
 
-    def _rewrite(self, op: Op, build: Builder) -> Sequence[Op]:
+    def rewrite(self, op: Op, build: Builder) -> Sequence[Op]:
         """Erases an op if it is dead, or else applies the first rule that matches. Gives the ops that are new."""
         if is_dead(op):
             self.rewriter.erase(op)
@@ -148,7 +148,7 @@ class Driver:
         while pending:
             op = pending.pop()
             if op.block and worklist.pop(op, False):
-                pending += reversed(self._rewrite(op, build))
+                pending += reversed(self.rewrite(op, build))
             standing.append(op)
         return [op for op in standing if op.block]
 
