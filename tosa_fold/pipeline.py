@@ -33,7 +33,7 @@ from tosa_fold.rules.results import distinct_results
 FULL_JOB: list[Rule] = [
     constants.fold_constants,
     # One step: each op gets the first of these that matches it.
-    *local_rules(elementwise, clamps, casts, slicing, tiles, windows, constants, weights, local),
+    *local_rules(elementwise, clamps, casts, slicing, tiles, windows, weights, local),
     *local_rules(shapes, control_flow, fold_into_weights),
     shapes.refine_shapes,
     cse.share_equal_ops,

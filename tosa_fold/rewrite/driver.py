@@ -36,6 +36,7 @@ class RuleSet:
             elif isinstance(rule, Sweep):
                 (self.module_sweeps if rule.of_module else steps).append(rule)
         self.steps = list(dict.fromkeys([*steps, None]))
+        self.resumed = [step for step in steps if step and step.resume]
 
 
 class Driver:
@@ -70,16 +71,16 @@ class Driver:
                 self.drain()
         raise self._cycle()
 
-    def sweep(self, sweep: Sweep) -> bool:
-        """Runs a sweep once, and says whether it changed anything."""
-        rewriter = self.rewriter
+    def sweep(self, sweep: Sweep, start: Op | None = None) -> bool:
+        """Runs a sweep once, or resumes it at `start`, and says whether it changed anything."""
+        rewriter, visit = self.rewriter, (start and sweep.resume) or sweep.visit
         changes, replacements = rewriter.changes, rewriter.replacements
         try:
-            sweep.visit(self.scope, rewriter)
+            visit(start or self.scope, rewriter)
         except _PASSED_THROUGH:
             raise
         except Exception as error:
-            raise _failure(sweep, self.scope, error) from error
+            raise _failure(sweep, start or self.scope, error) from error
         if rewriter.changes != changes:
             self.record(sweep, max(rewriter.replacements - replacements, 1))
         return rewriter.changes != changes
@@ -125,6 +126,11 @@ class Driver:
         if is_dead(op):
             self.rewriter.erase(op)
             return ()
+        first = op.operands[0].op if op.operands else None
+        if first and first.kind.is_constant:
+            for sweep in self.rules.resumed:
+                if self.sweep(sweep, op) and op.block is None:
+                    return ()
         build.origin = op
         for rule in self.rules.local.get(op.kind, ()):
             try:

@@ -33,19 +33,22 @@ class LocalRule(Rule):
 
 
 class Sweep(Rule):
-    """A rule that decides for a whole function, or if `of_module` for a module, and has the rewriter change it."""
+    """A rule that decides for a whole function, or if `of_module` for a module, and has the rewriter change it.
 
-    def __init__(self, visit: Visit, of_module: bool, exact: bool) -> None:
+    With `resume` it goes on from any op that a rule has given a constant first operand, without waiting for a round.
+    """
+
+    def __init__(self, visit: Visit, resume: Visit | None, of_module: bool, exact: bool) -> None:
         super().__init__(visit, exact)
-        self.visit, self.of_module = visit, of_module
+        self.visit, self.resume, self.of_module = visit, resume, of_module
 
 
 def rule(*kinds: Kind, exact: bool = True) -> Callable[[Match], LocalRule]:
     return lambda match: LocalRule(match, kinds, exact)
 
 
-def sweep(*, of_module: bool = False, exact: bool = True) -> Callable[[Visit], Sweep]:
-    return lambda visit: Sweep(visit, of_module, exact)
+def sweep(*, resume: Visit | None = None, of_module: bool = False, exact: bool = True) -> Callable[[Visit], Sweep]:
+    return lambda visit: Sweep(visit, resume, of_module, exact)
 
 
 def local_rules(*modules: ModuleType) -> list[LocalRule]:
