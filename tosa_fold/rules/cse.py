@@ -55,8 +55,14 @@ class _Cse:
 
     def _settled(self, block: Block) -> Iterator[Op]:
         """Sharing may open an op to a rule, and that the next to sharing: all in this pass, not a round for each."""
-        for op in block:
-            yield from self._rewriter.settle(op) if op in self._rewriter.worklist else (op,)
+        rewriter = self._rewriter
+        for op in list(block):
+            if op in rewriter.worklist and op.block:
+                folded = [value.op for value in op.operands if value.constant and value.op in rewriter.worklist]
+                yield from (constant for constant in folded if constant and constant.block is block)
+                yield from rewriter.settle(op)
+            elif op.block:
+                yield op
 
     def _is_ordered(self, op: Op) -> bool:
         """Whether a commutative op has to keep the order of its operands, wherever that is visible."""
