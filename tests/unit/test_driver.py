@@ -6,6 +6,9 @@ import pytest
 
 import tosa_fold
 from tosa_fold.errors import InternalError
+from tosa_fold.evaluate.budget import Budget
+from tosa_fold.evaluate.evaluator import Evaluator
+from tosa_fold.files.store import Store
 from tosa_fold.ir.graph import Argument, Block, Op
 from tosa_fold.ir.types import F32, tensor
 from tosa_fold.mlir_opt.passes import all_rules
@@ -31,7 +34,9 @@ def chain_of_sines(length):
 
 def run(function, *rules, may_build=lambda kind: True):
     fired = Counter()
-    Driver(function, RuleSet(rules), Rewriter(Context(None, may_build, fired))).run_to_fixpoint()
+    Driver(
+        function, RuleSet(rules), Rewriter(Context(Evaluator(Budget(function, 0), Store(), False), may_build, fired))
+    ).run_to_fixpoint()
     return [op.kind for op in function.walk()[:-1]], fired
 
 
