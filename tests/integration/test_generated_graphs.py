@@ -84,7 +84,7 @@ def main_function(text):
     document = syntax.read(Source.of(TextInput(text, "<graph>")))
     versions.upgrade(document.module, document.evidence, None)
     verify(document.module)
-    return next(op for op in document.module.walk() if op["sym_name"] == "main")
+    return next(op for op in document.module.walk() if op.kind.name == "func.func" and op.sym_name == "main")
 
 
 def run_function(function, arguments):

@@ -101,8 +101,8 @@ def _sources_of_minus_zero(op: Op) -> Sequence[Value] | None:
         return operands[2:3]
     if kind is tosa.sub:
         return () if _lacks(operands[1], 0.0) else operands[:1]
-    if kind is tosa.clamp and not is_minus_zero(op["min_val"]) and not is_minus_zero(op["max_val"]):
-        return operands if op["min_val"] <= 0 < op["max_val"] else ()
+    if kind is tosa.clamp and not is_minus_zero(op.min_val) and not is_minus_zero(op.max_val):
+        return operands if op.min_val <= 0 < op.max_val else ()
     if kind is tosa.cast:  # narrowing rounds small numbers to zero
         source, target = operands[0].type.element, op.type.element
         widens = target is F64 or (target is F32 and source is not F64)

@@ -58,10 +58,10 @@ class Interpreter:
             self._count_iteration()
             return self.call(find_symbol(op, op.callee), operands)
         if kind is tosa.variable_write:
-            self._variables[op["name"]] = operands[0]
+            self._variables[op.name] = operands[0]
             return []
         if kind is tosa.variable_read:
-            return [self._variables.get(op["name"]) or _initial_value(find_symbol(op, op["name"]))]
+            return [self._variables.get(op.name) or _initial_value(find_symbol(op, op.name))]
         kernel = kernel_of(op)
         results = [to_result(value.type, shape) for value, shape in zip(op.results, _result_shapes(op, operands))]
         attributes, shapes = attributes_of(op), [operand.bits.shape for operand in operands]
@@ -131,9 +131,9 @@ def find_symbol(user: Op, name: str) -> Op:
 
 
 def _initial_value(variable: Op) -> Tensor:
-    if not isinstance(variable["initial_value"], Elements):
+    if not isinstance(variable.initial_value, Elements):
         raise Declined("it reads a variable that has no value yet")
-    return to_tensor(variable["initial_value"])
+    return to_tensor(variable.initial_value)
 
 
 def _result_shapes(op: Op, operands: Sequence[Tensor]) -> list[tuple[int, ...]]:

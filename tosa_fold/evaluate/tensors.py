@@ -81,5 +81,5 @@ def kernel_of(op: Op) -> Kernel:
 
 
 def attributes_of(op: Op) -> Mapping[str, Any]:
-    values = {name: op[name] for name in op.kind.attributes}
+    values = {name: getattr(op, name) for name in op.kind.attributes}
     return {name: value.format if isinstance(value, Type) else value for name, value in values.items()}

@@ -109,13 +109,14 @@ class Op:
         perms: tuple[int, ...]
         axis: int
         per_channel = scale32 = input_unsigned = output_unsigned = round = local_bound = allow_broadcast = False
-        nan_mode = rounding_mode = mode = sym_name = sym_visibility = callee = ""
+        is_mutable = False
+        nan_mode = rounding_mode = mode = sym_name = sym_visibility = callee = name = ""
         min_val: Number
         max_val: Number
         acc_type: Type
         function_type: FunctionType
         values: Any = None  # these are operands of some ops and attributes of others
-        value = kernel = stride = pad = out_pad = dilation = values
+        value = kernel = stride = pad = out_pad = dilation = var_shape = initial_value = values
 
     def __init__(
         self,
@@ -146,10 +147,6 @@ class Op:
 
     def __repr__(self) -> str:
         return f"<{self.kind.name} at {self.position}>"
-
-    def __getitem__(self, name: str) -> Any:
-        attribute = self.props.get(name)
-        return self.kind.defaults.get(name) if attribute is None else attribute.value
 
     @property
     def result(self) -> Value:

@@ -16,9 +16,9 @@ def _takes_its_arguments(op: Op, _: Symbols) -> None:
     (region,) = op.regions
     check_parent(op)
     if not region:
-        check(op["sym_visibility"] != "public", "symbol declaration cannot have public visibility")
+        check(op.sym_visibility != "public", "symbol declaration cannot have public visibility")
         return
-    inputs, arguments = op["function_type"].inputs, region[0].arguments
+    inputs, arguments = op.function_type.inputs, region[0].arguments
     check(len(arguments) == len(inputs), f"entry block must have {len(inputs)} arguments to match function signature")
     for number, (argument, expected) in enumerate(zip(arguments, inputs)):
         if argument.type is not expected:
@@ -52,10 +52,10 @@ def func(
 
 
 def _fits_callee(op: Op, symbols: Symbols) -> None:
-    callee = symbols.find(op, op["callee"], func)
+    callee = symbols.find(op, op.callee, func)
     if callee is None:
-        raise Invalid(f"'{op['callee']}' does not reference a valid function")
-    signature = callee["function_type"]
+        raise Invalid(f"'{op.callee}' does not reference a valid function")
+    signature = callee.function_type
     check(len(op.operands) == len(signature.inputs), "incorrect number of operands for callee")
     for number, (operand, expected) in enumerate(zip(op.operands, signature.inputs)):
         if operand.type is not expected:
@@ -81,7 +81,7 @@ def _fits_function(op: Op, _: Symbols) -> None:
     parent = op.parent
     if parent is None or parent.kind is not func:
         raise Invalid("expects parent op 'func.func'")
-    name, results = parent["sym_name"], parent["function_type"].results
+    name, results = parent.sym_name, parent.function_type.results
     count = len(op.operands)
     check(count == len(results), f"has {count} operands, but enclosing function (@{name}) returns {len(results)}")
     for number, (operand, expected) in enumerate(zip(op.operands, results)):

@@ -33,15 +33,14 @@ def _declared(op: Op, symbols: Symbols) -> None:
     found = symbols.find(op, name, global_) if len(symbol.path) == 1 else None
     if found is None:
         return  # it is in another module
-    check(op.kind is not global_store or found["is_mutable"], f"cannot store to an immutable global @{name}")
+    check(op.kind is not global_store or found.is_mutable, f"cannot store to an immutable global @{name}")
+    check(op.kind is not global_load_const or not found.is_mutable, f"cannot load as const from mutable global @{name}")
+    declared = found.props["type"].value
     check(
-        op.kind is not global_load_const or not found["is_mutable"], f"cannot load as const from mutable global @{name}"
-    )
-    check(
-        value.type is found["type"],
-        f"cannot store to a global typed '{found['type']}' from '{value.type}'"
+        value.type is declared,
+        f"cannot store to a global typed '{declared}' from '{value.type}'"
         if op.operands
-        else f"cannot load from global typed '{found['type']}' as '{value.type}'",
+        else f"cannot load from global typed '{declared}' as '{value.type}'",
     )
 
 

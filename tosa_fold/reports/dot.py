@@ -9,6 +9,7 @@ from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Region, Value
 from tosa_fold.ir.types import Type
 from tosa_fold.ops.definition import OpDef
+from tosa_fold.ops.symbols import symbol_name
 
 _LONGEST = 48  # characters in a line of a label
 _SHOWN = 8  # elements of a constant
@@ -47,7 +48,7 @@ def _nodes_inside(region: Region, nodes: dict[Op | Value, str]) -> Iterator[str]
                 for index, (title, inner) in enumerate(zip(titles, op.regions)):
                     lines = _nodes_inside(inner, nodes)
                     inside += _cluster(f"{name}_{index}", str(title), lines) if len(op.regions) > 1 else lines
-                symbol = f" @{op['sym_name']}" if op["sym_name"] else ""
+                symbol = f" @{symbol_name(op)}" if "sym_name" in op.props else ""
                 inside = _cluster(name, op.kind.name + symbol, inside)
             yield from inside
 
@@ -58,7 +59,7 @@ def _cluster(name: str, title: str, lines: Iterable[str]) -> list[str]:
 
 def _is_small(op: Op | None) -> bool:
     """Whether it is a constant to write into its users. As nodes, zero points and shapes would hide the graph."""
-    held = op[op.kind.value_attr] if op and op.kind.is_constant else None
+    held = getattr(op, op.kind.value_attr) if op and op.kind.is_constant else None
     return isinstance(held, Elements) and not held.blob and 0 < held.count <= _SHOWN
 
 

@@ -66,7 +66,7 @@ def _check_fits(function: Op, index: int, argument: Value, shape: Shape) -> None
     if not is_possible(shape):
         raise UsageError(f"--input-shape cannot make arg{index} {text}: a size is a positive 64-bit number")
     if not (isinstance(argument.type, TensorType) and compatible(argument.type.shape, shape)):
-        takes = f"@{function['sym_name']} takes '{argument.type}' as arg{index}"
+        takes = f"@{function.sym_name} takes '{argument.type}' as arg{index}"
         raise located(function, f"{takes}, so --input-shape cannot make it {text or 'a scalar'}")
 
 

@@ -75,13 +75,16 @@ def variable(
 
 
 def _declared(op: Op, symbols: Symbols) -> None:
-    name, (value,) = op["name"], op.operands or op.results
+    name, (value,) = op.name, op.operands or op.results
     found = symbols.find_anywhere(op, name, variable)
     if found is None:
         raise Invalid(f"'{name}' has not been declared by 'tosa.variable'")
-    shape = [size if size >= 0 else None for size in found["var_shape"].values]
+    shape = [size if size >= 0 else None for size in found.var_shape.values]
     check_alike(
-        [value.type], "'input1'" if op.operands else "'output1'", [tensor(shape, found["type"])], "the input tensor"
+        [value.type],
+        "'input1'" if op.operands else "'output1'",
+        [tensor(shape, found.props["type"].value)],
+        "the input tensor",
     )
 
 
