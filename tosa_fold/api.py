@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, overload
 
 from tosa_fold.errors import FoldError, InternalError, UsageError
 from tosa_fold.files.input import TextInput, open_input
-from tosa_fold.files.output import is_stream
+from tosa_fold.files.output import is_stream, is_terminal
 from tosa_fold.job import Job
 from tosa_fold.ops.definition import memoized
-from tosa_fold.options import Options
+from tosa_fold.options import CommonOptions, Options
 from tosa_fold.reports.statistics import Statistics
 
 if TYPE_CHECKING:
@@ -21,24 +21,32 @@ if TYPE_CHECKING:
 __all__ = ["Options", "Statistics", "fold", "fold_file"]
 
 
-def fold(text: str, **options: Unpack[Options]) -> str:
-    """Folds MLIR text and returns the result. Raises `FoldError`."""
+@overload
+def fold(text: str | bytes, *, emit_bytecode: Literal[False] = ..., **options: Unpack[CommonOptions]) -> str: ...
+@overload
+def fold(text: str | bytes, *, emit_bytecode: Literal[True], **options: Unpack[CommonOptions]) -> bytes: ...
+@overload
+def fold(text: str | bytes, **options: Unpack[Options]) -> str | bytes: ...
+def fold(text: str | bytes, **options: Unpack[Options]) -> str | bytes:
+    """Folds MLIR text or bytecode, and returns text, or with `emit_bytecode`, bytecode. Raises `FoldError`."""
     if not isinstance(text, str | bytes):
-        raise UsageError(f"fold takes text, not {type(text).__name__}: use str(module), or fold_file for a path")
+        given = type(text).__name__
+        raise UsageError(f"fold takes text or bytes, not {given}: use str(module), or fold_file for a path")
     with _job(options) as job:
         printed = job.run(TextInput(text, "<string>"))
         job.raise_failures()
-        return printed.text(job.threads)
+        return printed.content(job.threads) if options.get("emit_bytecode") else printed.text(job.threads)
 
 
 def fold_file(source: str | os.PathLike[str], target: str | os.PathLike[str], **options: Unpack[Options]) -> Statistics:
     """Folds one file into another, or into itself, without loading the weights. `-` is standard input or output.
 
-    Raises `FoldError`, and then a file at `target` is as it was.
+    A `target` named `*.mlirbc` gets bytecode. Raises `FoldError`, and then a file at `target` is as it was.
     """
     source, target = os.fspath(source), os.fspath(target)
     if not source or not target:
         raise UsageError(f"the name of the {'output' if source else 'input'} file is empty")
+    options["emit_bytecode"] = _is_bytecode_output(target, options)
     with _job(options) as job, open_input(source) as input:
         printed = job.run(input)
         if not is_stream(target):  # a stream still gets the cases that did not fail
@@ -48,6 +56,22 @@ def fold_file(source: str | os.PathLike[str], target: str | os.PathLike[str], **
         job.raise_failures()
         job.statistics.input_bytes, job.statistics.output_bytes = input.size, printed.size
         return job.statistics
+
+
+def _is_bytecode_output(target: str, options: Options) -> bool:
+    """Raises `UsageError` for an output that cannot take what it would be given."""
+    if target.endswith(".tosa"):
+        from shlex import quote
+
+        text = quote(target.removesuffix(".tosa") + ".mlir")
+        command = f"tosa-translate --serialize {text} -o {quote(target)}"
+        raise UsageError(
+            f"a .tosa file is a flatbuffer, which tosa-fold does not write; use -o {text}, then: {command}"
+        )
+    is_bytecode = options.get("emit_bytecode") or target.endswith(".mlirbc")
+    if is_bytecode and is_terminal(target):
+        raise UsageError("bytecode is not written to a terminal; name a file with -o, or pipe it")
+    return is_bytecode
 
 
 @contextmanager

@@ -9,6 +9,7 @@ class FoldError(Exception):
     """The input was refused, or the output could not be written.
 
     `file`, `line` and `column` say where, when the cause has a place; `excerpt` is that line with a caret below it.
+    Bytecode has no lines: there `offset` is the byte, and `origin` what the location of the op at that byte says.
     """
 
     def __init__(self, message: str, position: int | None = None, notes: Sequence[tuple[str, int]] = ()) -> None:
@@ -19,7 +20,8 @@ class FoldError(Exception):
         self.file: str | None = None
         self.line: int | None = None
         self.column: int | None = None
-        self.excerpt = ""
+        self.offset: int | None = None
+        self.excerpt = self.origin = ""
 
     severity, colour = "error", "red"
 
@@ -36,7 +38,7 @@ class FoldError(Exception):
 
     def describe(self, style: Callable[[str, str | None], str]) -> str:
         """`style` is given each part that a terminal highlights, with its colour."""
-        place = "".join(f"{part}:" for part in (self.file, self.line, self.column) if part is not None)
+        place = place_text(self.file, self.line, self.column, self.offset, self.origin)
         headline = [style(printable(place), None)] if place else []
         headline += [style(f"{self.severity}:", self.colour), style(printable(self.message), None)]
         excerpt = [self.excerpt[:-1] + style(self.excerpt[-1], "green")] if self.excerpt else []
@@ -67,6 +69,13 @@ class Declined(Exception):
         super().__init__(reason)
         self.reason = reason
         self.flag = flag
+
+
+def place_text(file: str | None, line: int | None, column: int | None, offset: int | None, origin: str) -> str:
+    """What a diagnostic starts with: `model.mlir:3:7:`, or in bytecode, `model.mlirbc: byte 120 ('conv1'):`."""
+    byte = f" byte {offset} ({origin})" if origin else f" byte {offset}"
+    parts = file, line, column, None if offset is None else byte
+    return "".join([f"{part}:" for part in parts if part is not None])
 
 
 def file_error(action: str, name: str, error: OSError) -> FoldError:

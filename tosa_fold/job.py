@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-from tosa_fold import syntax, versions
+from tosa_fold import formats, syntax, versions
 from tosa_fold.errors import FoldError, UsageError
 from tosa_fold.evaluate.budget import ATTEMPTS, DEFAULT_MAX_GROWTH, Budget, Overspent
 from tosa_fold.evaluate.evaluator import Evaluator
@@ -18,7 +18,7 @@ from tosa_fold.files.output import Printed
 from tosa_fold.files.source import SEPARATOR, Source
 from tosa_fold.files.store import Store
 from tosa_fold.files.threads import THREADS
-from tosa_fold.ir.data import Data
+from tosa_fold.formats import Pieces
 from tosa_fold.ir.graph import Op
 from tosa_fold.ops.verifier import verify, verify_again
 from tosa_fold.options import Options, check_options, parse_size
@@ -32,8 +32,6 @@ from tosa_fold.versions.spelling import MixedSpelling
 if TYPE_CHECKING:  # the full job does not load the passes
     from tosa_fold.mlir_opt.passes import Pass
 
-Pieces = list[str | Data]
-
 
 class Job:
     def __init__(self, options: Options) -> None:
@@ -41,6 +39,9 @@ class Job:
         emit, max_growth = options.get("emit"), options.get("max_growth")
         if emit is not None and emit not in versions.TARGETS:
             raise UsageError(f"cannot emit '{emit}'; the versions are {', '.join(versions.TARGETS)}")
+        self._emits_bytecode = options.get("emit_bytecode", False)
+        if self._emits_bytecode and options.get("split_input_file"):
+            raise UsageError("bytecode holds one module, so it cannot be the output of --split-input-file")
         self.statistics = Statistics()
         self.threads = options.get("threads") or THREADS
         self._options = options
@@ -62,7 +63,7 @@ class Job:
     def run(self, input: Input) -> Printed:
         """A case that fails prints as nothing, and is raised by `raise_failures`."""
         with self.stage("Parser"):
-            source = Source.of(input, self.threads)
+            source = formats.source_of(input, self.threads)
         if self._is_full and source.is_empty():  # as when the exporter before us in a pipe has failed
             raise source.locate(FoldError("the input is empty", 0))
         marker = self._options.get("split_input_file")
@@ -70,7 +71,7 @@ class Job:
         between = self._options.get("output_split_marker", SEPARATOR) + "\n"
         pieces = [piece for case in cases for piece in (between, *self._run_case(case))]
         input.check_unchanged()
-        return Printed(pieces[1:])
+        return Printed(pieces[1:], as_hex=not self._emits_bytecode)
 
     def raise_failures(self) -> None:
         if self._failures:
@@ -102,7 +103,8 @@ class Job:
         self.statistics.times[name] = self.statistics.times.get(name, 0.0) + perf_counter() - start
 
     def _run_case(self, case: Source) -> Pieces:
-        pieces, failure = [], None
+        pieces: Pieces = []
+        failure = None
         try:
             pieces = self._fold(case)
         except UsageError:
@@ -127,7 +129,7 @@ class Job:
 
     def _read(self, source: Source, emit: versions.Version | None = None) -> tuple[syntax.Document, versions.Spelling]:
         with self.stage("Parser"):
-            document = syntax.read(source)
+            document = formats.read(source)
             self._modules.append(document.module)
             spelling = versions.upgrade(document.module, document.evidence, emit, fixpoint=self._is_full)
         self._verify(verify, document, spelling)
@@ -166,7 +168,7 @@ class Job:
         self._report(source, module, evaluator)
         with self.stage("Printer"):
             versions.downgrade(module, spelling)
-            pieces = syntax.write(document, spelling, self._print_options)
+            pieces = formats.write(document, spelling, self._print_options, self._emits_bytecode)
         if options.get("check"):
             self._check(source, document, spelling)
         return pieces
@@ -204,7 +206,7 @@ class Job:
         def digest(document: syntax.Document, spelling: versions.Spelling) -> bytes:
             versions.downgrade(document.module, spelling)
             hashed = blake2b()
-            self._whole_text(document, spelling).write(lambda buffer, _: hashed.update(buffer))
+            self._whole_output(document, spelling).write(lambda buffer, _: hashed.update(buffer))
             return hashed.digest()
 
         document, spelling = self._read(source)
@@ -216,9 +218,9 @@ class Job:
             if digest(*again) != first:
                 raise FoldError("--verify-roundtrip failed: printed and read again, the input prints differently", 0)
 
-    def _whole_text(self, document: syntax.Document, spelling: versions.Spelling) -> Printed:
+    def _whole_output(self, document: syntax.Document, spelling: versions.Spelling) -> Printed:
         whole = self._print_options._replace(elide_elements_over=None, elide_resources_over=None, local_scope=False)
-        return Printed(syntax.write(document, spelling, whole))
+        return Printed(formats.write(document, spelling, whole, self._emits_bytecode), not self._emits_bytecode)
 
     @contextmanager
     def _read_back(
@@ -228,10 +230,10 @@ class Job:
         import tempfile
 
         with tempfile.TemporaryFile() as file:
-            self._whole_text(document, spelling).write(lambda buffer, _: file.writelines([buffer]))
+            self._whole_output(document, spelling).write(lambda buffer, _: file.writelines([buffer]))
             file.seek(0)
             try:
-                again = self._read(Source.of(FileInput(file, "<output>")), emit)
+                again = self._read(formats.source_of(FileInput(file, "<output>")), emit)
             except FoldError as error:
                 raise FoldError(f"{flag} cannot read the output: {error.message}", 0) from None
             yield again

@@ -12,8 +12,8 @@ from tosa_fold.errors import UsageError, unknown
 _UNITS = {"": 1, "b": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "kb": 10**3, "mb": 10**6, "gb": 10**9}
 
 
-class Options(TypedDict, total=False):
-    """The keyword arguments of `fold` and `fold_file`. Each may be left out; `docs/python.md` describes them."""
+class CommonOptions(TypedDict, total=False):
+    """All options but the one that decides what type `fold` returns."""
 
     passes: str | None
     no_fold: bool
@@ -47,6 +47,12 @@ class Options(TypedDict, total=False):
     print_ir_after: Sequence[str]
     log: TextIO | None
     on_progress: Callable[[str, float | None], object] | None
+
+
+class Options(CommonOptions, total=False):
+    """The keyword arguments of `fold` and `fold_file`. Each may be left out; `docs/python.md` describes them."""
+
+    emit_bytecode: bool
 
 
 def _is_list_of(kind: type, value: object) -> bool:

@@ -103,7 +103,6 @@ def archive(kind):
 
 
 NOT_TEXT = {
-    "bytecode; turn it into text with `mlir-opt`": b"ML\xefR\x0dMLIR22",
     "tosa-translate --deserialize": b"\x10\0\0\0TOSA\0\0",
     "TFLite": b"\x1c\0\0\0TFL3",
     "iconv": CLEAN.encode("utf-16"),

@@ -7,7 +7,7 @@ PACKAGE = Path(__file__).parents[2] / "tosa_fold"
 LAYERS = [
     *["errors", "numerics", "ir", "files", "ops", "target"],  # what a program is
     *["kernels", "evaluate", "analysis", "rewrite", "rules"],  # what it means, and how it changes
-    *["versions", "syntax", "bytecode"],  # how it is written
+    *["versions", "syntax", "bytecode", "formats"],  # how it is written
     *["pipeline", "mlir_opt", "options", "reports", "job", "api", "cli"],  # what a run does
 ]
 

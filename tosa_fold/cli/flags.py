@@ -49,6 +49,7 @@ FLAGS = {
     "Output": [
         Flag("-o, --output=FILE", "Where to write; it may be INPUT. Default: standard output."),
         Flag("--emit=VERSION", f"Write for {', '.join(TARGETS)}. Default: the input's version.", choices=TARGETS),
+        Flag("--emit-bytecode", "Write MLIR bytecode, as an output named *.mlirbc does too."),
         Flag("--mlir-print-op-generic", "Print every op in generic form.", "generic"),
         Flag("--mlir-print-debuginfo", "Print locations.", "debuginfo"),
         Flag("--mlir-print-local-scope", "Print no aliases.", "local_scope"),

@@ -10,13 +10,13 @@ from typing import IO
 
 from tosa_fold.errors import FoldError, file_error
 
+BYTECODE_MAGIC = b"ML\xefR"
 _SPOOL_BLOCK = 1 << 20
 
 _UTF_16 = "UTF-16 text; save it as UTF-8, as with `iconv -f UTF-16 -t UTF-8`"
 _OTHER_FORMATS = (  # offset, signature, what it is
-    (0, b"ML\xefR", "MLIR bytecode; turn it into text with `mlir-opt`"),
     (4, b"TOSA", "a TOSA flatbuffer; turn it into text with `tosa-translate --deserialize`"),
-    (4, b"TFL3", "a TFLite model; convert it with `tosa-converter-for-tflite --text`"),
+    (4, b"TFL3", "a TFLite model; convert it with `tosa-converter-for-tflite`"),
     (0, b"\xff\xfe", _UTF_16),
     (0, b"\xfe\xff", _UTF_16),
     (0, b"\x1f\x8b", "a gzip archive; unpack it, as with `zcat FILE | tosa-fold`"),
@@ -51,6 +51,9 @@ class Input:
     def may_come_from(self, path: str) -> bool:
         """Whether the file at `path` may be the only copy of this input. Of a pipe, nobody knows."""
         return True
+
+    def is_bytecode(self) -> bool:
+        return self.read(0, len(BYTECODE_MAGIC)) == BYTECODE_MAGIC
 
     def check_is_text(self) -> None:
         head = self.read(0, 512)

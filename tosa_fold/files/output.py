@@ -28,28 +28,40 @@ _MOST_LINKS = 40  # that Linux follows
 class _Chunk:
     """`size` bytes at `offset` of the output, for one thread: small pieces that are joined, or one large piece."""
 
-    def __init__(self, offset: int) -> None:
-        self.offset, self.size = offset, 0
+    def __init__(self, offset: int, width: int) -> None:
+        self.offset, self.size, self._width = offset, 0, width
         self.pieces: list[bytes | Data] = []
 
     def write(self, put: Put, threads: int) -> None:
         if len(self.pieces) != 1 or isinstance(data := self.pieces[0], bytes):
-            put(b"".join([_as_bytes(piece) for piece in self.pieces]), self.offset)
+            put(b"".join([self._whole(piece) for piece in self.pieces]), self.offset)
         else:
-            in_parallel(lambda at: put(data.digits(*at), self.offset + 2 * at[0]), [*data.ranges()], threads)
+            ranges = list(data.ranges())
+            in_parallel(lambda at: put(self._read(data, *at), self.offset + self._width * at[0]), ranges, threads)
             data.release()
+
+    def _read(self, data: Data, start: int, stop: int) -> Buffer:
+        return data.digits(start, stop) if self._width == 2 else data.read(start, stop)
+
+    def _whole(self, piece: bytes | Data) -> Buffer:
+        if isinstance(piece, bytes):
+            return piece
+        content = self._read(piece, 0, piece.size)
+        piece.release()
+        return content
 
 
 class Printed:
-    """The output before it is written: text, and data that is to appear as hex and is read or computed only then."""
+    """The output before it is written: text or bytecode, with data that is read or computed only then."""
 
-    def __init__(self, pieces: Iterable[str | Data]) -> None:
-        self._chunks = [chunk := _Chunk(0)]
+    def __init__(self, pieces: Iterable[str | bytes | Data], as_hex: bool = True) -> None:
+        width = 2 if as_hex else 1  # the bytes of output for one of data
+        self._chunks, self._shared = [chunk := _Chunk(0, width)], width * _SHARED
         for given in pieces:
             piece = given.encode(errors="surrogateescape") if isinstance(given, str) else given
-            size = len(piece) if isinstance(piece, bytes) else 2 * piece.size
+            size = len(piece) if isinstance(piece, bytes) else width * piece.size
             if chunk.size + size > BLOCK:
-                self._chunks.append(chunk := _Chunk(chunk.offset + chunk.size))
+                self._chunks.append(chunk := _Chunk(chunk.offset + chunk.size, width))
             chunk.pieces.append(piece)
             chunk.size += size
         self.size = chunk.offset + chunk.size
@@ -73,34 +85,49 @@ class Printed:
             raise file_error("write", "<stdout>" if path == "-" else path, error) from None
 
     def text(self, threads: int) -> str:
+        with self._in_memory(threads) as content:
+            return str(content, "utf-8", "surrogateescape")
+
+    def content(self, threads: int) -> bytes:
+        with self._in_memory(threads) as content:
+            return bytes(content)
+
+    @contextmanager
+    def _in_memory(self, threads: int) -> Iterator[memoryview]:
         import mmap
 
         with mmap.mmap(-1, self.size + 1, mmap.MAP_PRIVATE) as memory, memoryview(memory) as view:
             with suppress(OSError, AttributeError):  # a hint: first touching small pages costs more than filling them
                 memory.madvise(mmap.MADV_HUGEPAGE if self.size > _SHARED else mmap.MADV_NORMAL)
             self.write(lambda buffer, at: view.__setitem__(slice(at, at + len(buffer)), buffer), threads)
-            return str(view[: self.size], "utf-8", "surrogateescape")
+            with view[: self.size] as content:
+                yield content
 
     def write(self, put: Put, threads: int = 1, advance: Progress = int) -> None:
         def write(chunk: _Chunk) -> None:
-            chunk.write(put, threads if chunk.size > 2 * _SHARED else 1)
+            chunk.write(put, threads if chunk.size > self._shared else 1)
             advance(chunk.size)
 
-        for is_shared, chunks in groupby(self._chunks, lambda chunk: chunk.size > 2 * _SHARED):
+        for is_shared, chunks in groupby(self._chunks, lambda chunk: chunk.size > self._shared):
             in_parallel(write, list(chunks), 1 if is_shared else threads)
-
-
-def _as_bytes(piece: bytes | Data) -> Buffer:
-    if isinstance(piece, bytes):
-        return piece
-    digits = piece.digits(0, piece.size)
-    piece.release()
-    return digits
 
 
 def is_stream(path: str) -> bool:
     """Whether a path names standard output, a pipe, a device or an open descriptor, and so cannot be replaced."""
     return _descriptor(path) is not None or (os.path.exists(path) and not os.path.isfile(path))
+
+
+def is_terminal(path: str) -> bool:
+    """Whether what is written to the path lands on a screen."""
+    if path == "-":
+        return os.isatty(1)
+    try:
+        if not stat.S_ISCHR(os.stat(path).st_mode):
+            return False
+        with open(os.open(path, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK), "wb", buffering=0) as device:
+            return device.isatty()
+    except OSError:  # for the writing to report
+        return False
 
 
 def _descriptor(path: str) -> tuple[int, int] | None:

@@ -12,6 +12,7 @@ from tosa_fold.errors import FoldError, printable
 from tosa_fold.files.input import Input
 from tosa_fold.files.threads import in_parallel
 from tosa_fold.ir.data import Buffer, Bytes, Data
+from tosa_fold.ir.locations import FileLocation, Location
 from tosa_fold.numerics import hexadecimal
 
 CUT = "\ud800"  # no input decodes to this
@@ -173,6 +174,10 @@ class Source:
         spans = [self._spans[int(number)] for number in re.findall(_MARK, before)]
         kept = re.sub(_MARK, "", before).replace(CUT, "").encode(errors="surrogateescape")
         return self.first_line + index, len(kept) + sum([span.stop - span.start for span in spans]) + 1
+
+    def location_at(self, position: int) -> Location:
+        line, column = self.line_and_column(position)
+        return FileLocation(self.name, line, column, line, column)
 
     def locate(self, error: FoldError) -> FoldError:
         """Fills in where an error about this text is."""

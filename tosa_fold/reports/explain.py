@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from tosa_fold.errors import Declined
+from tosa_fold.errors import Declined, Note
 from tosa_fold.files.source import Source
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.reports.statistics import Stayed
@@ -20,8 +20,10 @@ def what_stayed(module: Op, source: Source, reasons: Mapping[Op, Declined], full
             inherited = next(filter(None, [causes[operand] for operand in op.operands]), None)
             cause = reasons.get(op) or _cause(op, inherited, full_job)
             causes.update(dict.fromkeys(op.results, cause))
-            line, column = source.line_and_column(op.position)
-            stayed.append(Stayed(source.name, line, column, op.kind.name, cause.reason, cause.flag))
+            at = source.locate(Note("", op.position))
+            stayed.append(
+                Stayed(source.name, at.line, at.column, op.kind.name, cause.reason, cause.flag, at.offset, at.origin)
+            )
     return stayed
 
 

@@ -67,11 +67,13 @@ class Stayed(NamedTuple):
     """An op on constants that was not folded. `flag` is the option that would fold it, or empty."""
 
     file: str
-    line: int
-    column: int
+    line: int | None
+    column: int | None
     op: str
     reason: str
     flag: str
+    offset: int | None = None  # the byte, in bytecode, which has no lines
+    origin: str = ""  # in bytecode, what the location of the op says
 
 
 class Statistics:

@@ -6,7 +6,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from tosa_fold.errors import printable
+from tosa_fold.errors import place_text, printable
 from tosa_fold.mlir_opt.passes import all_rules
 from tosa_fold.mlir_opt.patterns import LABELS
 from tosa_fold.options import parse_size
@@ -85,7 +85,7 @@ def _remark(group: Sequence[Stayed]) -> list[str]:
     first, flag = group[0], max([op.flag for op in group], key=_allowed_growth)
     subject = f"{len(group):,} ops stay, first this '{first.op}'" if group[1:] else f"'{first.op}' stays"
     advice = f"; {flag} would fold {'them' if group[1:] else 'it'}" if flag else ""
-    place = printable(f"{first.file}:{first.line}:{first.column}: remark:")
+    place = printable(f"{place_text(first.file, first.line, first.column, first.offset, first.origin)} remark:")
     fits = len(place) + len(printable(subject)) < _WIDTH
     heading = f"{place} {printable(subject)}" if fits else f"{place}\n{_paragraph(printable(subject))}:"
     return [heading, _paragraph(printable(first.reason) + advice)]

@@ -5,7 +5,9 @@ from __future__ import annotations
 from tosa_fold.files.source import Source
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Blob
-from tosa_fold.ir.graph import Op
+from tosa_fold.ir.graph import Argument, Block, Op
+from tosa_fold.ir.locations import FileLocation, Location
+from tosa_fold.ops import builtin
 from tosa_fold.versions import Evidence
 
 Resource = Blob | str | bool
@@ -25,6 +27,19 @@ class Document:
         self.blobs: dict[str, Blob] = {}
         self.resources: dict[str, dict[str, dict[str, Resource]]] = {"dialect_resources": {}, "external_resources": {}}
         self.listed: set[Data] = set()  # elements that the text gave as numbers, not as hex or strings
+
+    def location_of(self, owner: Op | Argument) -> Location:
+        """Its `loc(...)`, or else its place in the input."""
+        return owner.location if isinstance(owner.location, Location) else self.source.location_at(owner.position)
+
+    def hold(self, block: Block) -> None:
+        """Takes the ops at the top of the input. They get a module around them, unless they are one."""
+        only = block.first
+        if only and only is block.last and only.kind is builtin.module:
+            block.remove(only)
+            self.module, self.evidence.has_module = only, True
+        else:
+            self.module = Op(builtin.module, regions=[[block]], location=FileLocation(self.source.name, 0, 0, 0, 0))
 
     def blob(self, name: str) -> Blob:
         """The blob of this name, which has no data until the trailer gives it some."""

@@ -74,5 +74,5 @@ def _describe(possible: list[str]) -> str:
         closing = [f"'{literal}'" for literal in sorted(literals)]
     elif "," in literals:
         closing.insert(0, "','")
-    *others, last = [words for name, words in _PARTS.items() if name in possible] + closing
+    *others, last = [words for name, words in _PARTS.items() if name in possible] + closing or ["the end"]
     return f"{', '.join(others)} or {last}" if others else last

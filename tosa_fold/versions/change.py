@@ -28,6 +28,8 @@ class Change:
     """
 
     names: Sequence[str] = ()  # the attributes that only the old form has; they go after `up`
+    new_names: Sequence[str] = ()  # the attributes that only the new form has
+    optional_names: Sequence[str] = ()  # those that the old form may leave out, and the new one lacks or requires
     old_names: Sequence[str] = ()  # of the op
     generic_only = False  # the custom form looks the same before and after
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from tosa_fold.ir.attributes import Attribute
 from tosa_fold.ir.graph import Argument, Block, Op, Region, Value
-from tosa_fold.ir.locations import FileLocation, Location
 from tosa_fold.ir.types import Type
 from tosa_fold.syntax import strings
 from tosa_fold.syntax.document import Document
@@ -43,7 +42,7 @@ class OpPrinter(AttributePrinter):
         self.holds_for_any = cache(lambda test: any(map(test, top.walk())))
 
     def op(self, op: Op) -> str:
-        location = f" loc({self.inner_location(self._location_of(op))})" if self.options.debuginfo else ""
+        location = f" loc({self.inner_location(self.document.location_of(op))})" if self.options.debuginfo else ""
         form = self._forms.get(op.kind.name)
         if op.successors or (op.regions and op.kind.name not in _WITH_REGIONS):
             form = None
@@ -118,16 +117,9 @@ class OpPrinter(AttributePrinter):
         text = f"{self.name(argument)}: {self.type(argument.type)}{attributes}"
         if not self.options.debuginfo:
             return text
-        location = self._location_of(argument)
+        location = self.document.location_of(argument)
         self.aliased(location)  # MLIR defines the alias, though it does not use it here
         return f"{text} {self.definition(location)}"
-
-    def _location_of(self, owner: Op | Argument) -> Location:
-        if isinstance(owner.location, Location):
-            return owner.location
-        source = self.document.source
-        line, column = source.line_and_column(owner.position)
-        return FileLocation(source.name, line, column, line, column)
 
 
 def types(values: Iterable[Value]) -> tuple[Type, ...]:

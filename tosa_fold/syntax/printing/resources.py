@@ -34,10 +34,13 @@ class Resources:
 
     def keep(self, text: str) -> str:
         """Text that is only passed through, which keeps the blobs that it names."""
-        for key in re.findall(_KEY, text) if "dense_resource" in text else ():
-            if blob := self._document.blobs.get(strings.unquoted(key, 0)):
-                self.name(blob)
+        for blob in self.named_in(text):
+            self.name(blob)
         return text
+
+    def named_in(self, text: str) -> list[Blob]:
+        keys = re.findall(_KEY, text) if "dense_resource" in text else ()
+        return list(filter(None, [self._document.blobs.get(strings.unquoted(key, 0)) for key in keys]))
 
     def trailer(self) -> str:
         used: dict[str, Resource] = {name: blob for blob, name in self.names.items() if blob.data}

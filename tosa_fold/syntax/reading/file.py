@@ -8,8 +8,7 @@ from tosa_fold.errors import FoldError
 from tosa_fold.files.source import Source
 from tosa_fold.ir.data import Tail
 from tosa_fold.ir.elements import Blob
-from tosa_fold.ir.graph import Block, Op
-from tosa_fold.ir.locations import FileLocation
+from tosa_fold.ir.graph import Block
 from tosa_fold.syntax.document import Document, Resource
 from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.mismatches import Mismatch, explain
@@ -64,14 +63,7 @@ class FileSection(Section):
             if alias.text not in self.reader.aliases.defined:
                 raise FoldError("operation location alias was never defined", alias.position)
             owner.location = self.reader.aliases.location_alias(alias)
-        kind, only = self.reader.kind("builtin.module"), block.first
-        if only and only is block.last and only.kind is kind:
-            block.remove(only)
-            self.document.module, self.reader.evidence.has_module = only, True
-        else:
-            self.document.module = Op(
-                kind, regions=[[block]], location=FileLocation(self.reader.source.name, 0, 0, 0, 0)
-            )
+        self.document.hold(block)
 
     def trailer(self, sections: list[tuple[Token, list[Group] | None]] | None) -> None:
         for section, groups in sections or ():

@@ -23,6 +23,7 @@ class ClampBounds(Change):
     """A clamp had a pair of bounds for integers and a pair for floats, each wide enough for any element."""
 
     names = ("min_int", "max_int", "min_fp", "max_fp")
+    new_names = ("min_val", "max_val")
 
     def is_old(self, op: Op, props: Attributes) -> bool:
         return "min_val" not in props and any(name in props for name in self.names)

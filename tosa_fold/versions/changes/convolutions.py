@@ -40,6 +40,8 @@ def _accumulator(op: Op) -> TypeAttr:
 class Accumulator(Change):
     """The op did not name the type in which it sums: that was the result's."""
 
+    new_names = ("acc_type",)
+
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         return None if op.kind.name == _FULLY_CONNECTED else len(op.operands) == 3 and "acc_type" not in props
 
@@ -67,6 +69,8 @@ def _in_f32(value: Value, edit: Editor) -> Value:
 
 class PoolAccumulator(Change):
     """The same before LLVM 17. Every reader that we write for wants the type."""
+
+    new_names = ("acc_type",)
 
     def is_old(self, op: Op, props: Attributes) -> bool:
         return len(op.operands) == 1 and "acc_type" not in props

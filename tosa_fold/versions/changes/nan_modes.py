@@ -32,6 +32,8 @@ def _set_old_mode(op: Op) -> None:
 class NanMode(Change):
     """There was no choice: argmax passed over a NaN, and every other op propagated it."""
 
+    new_names = ("nan_mode",)
+
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         return False if "nan_mode" in props else None
 

@@ -53,6 +53,7 @@ class PadValue(Change):
     """The value to pad with had rank 0. Without one, it was the input's zero point, or 0."""
 
     names = ("input_zp",)
+    optional_names = names
 
     def is_old(self, op: Op, props: Attributes) -> bool:
         return _has_old_value(op)

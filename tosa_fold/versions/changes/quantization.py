@@ -47,10 +47,12 @@ class QuantizationInfo(Change):
     """One attribute held an op's zero points. `fields` gives for each the attribute that it then became."""
 
     names = (_INFO,)
+    optional_names = names
 
     def __init__(self, version: Version, mnemonic: str, *kinds: Kind, operands: int, **fields: str) -> None:
         super().__init__(version, *kinds)
         self._mnemonic, self._operands, self._fields = mnemonic, operands, fields
+        self.new_names = list(fields.values())
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         if any(name in props for name in self._fields.values()) or len(op.operands) > self._operands:
@@ -76,6 +78,7 @@ class ZeroPoints(Change):
     def __init__(self, version: Version, *kinds: Kind, operands: int, **tensors: int) -> None:
         super().__init__(version, *kinds)
         self.names, self.tensors, self._operands = list(tensors), tensors, operands
+        self.optional_names = () if tosa.rescale in kinds else self.names
 
     def is_old(self, op: Op, props: Attributes) -> bool:
         return len(op.operands) == self._operands or (op.kind is tosa.rescale and len(op.operands) == 1)
@@ -195,6 +198,8 @@ class UnsignedFlags(Change):
     Signless data is unsigned data less half its range once its top bit is flipped, which the zero point makes up for.
     """
 
+    new_names = _UNSIGNED
+
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         return False if any(name in props for name in _UNSIGNED) else None
 
@@ -217,6 +222,8 @@ class UnsignedFlags(Change):
 
 class UnsignedFlagsRequired(Change):
     """A rescale that left a flag out was unsigned where its type was."""
+
+    optional_names = _UNSIGNED
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         return None if all(name in props for name in _UNSIGNED) or not op.operands else True

@@ -49,6 +49,7 @@ class AttributeRenamed(Change):
     def __init__(self, version: Version, *kinds: Kind, old: str, new: str, generic_only: bool = False) -> None:
         super().__init__(version, *kinds)
         self.names, self._new, self.generic_only = [old], new, generic_only
+        self.new_names = [new]
 
     def is_old(self, op: Op, props: Attributes) -> bool:
         return self.names[0] in props and self._new not in props
@@ -127,6 +128,8 @@ class BecameShapes(Change):
 class PermsAttribute(Change):
     """The permutation was an operand."""
 
+    new_names = ("perms",)
+
     def is_old(self, op: Op, props: Attributes) -> bool:
         return len(op.operands) == 2
 
@@ -145,6 +148,8 @@ class PermsAttribute(Change):
 class UnsignedCast(Change):
     """A cast could not be told that signless input is unsigned."""
 
+    new_names = ("input_unsigned",)
+
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         return False if "input_unsigned" in props else None
 
@@ -157,6 +162,7 @@ class RoundingMode(Change):
     """There were two ways to round, and a flag chose."""
 
     names = ("double_round",)
+    new_names = ("rounding_mode",)
 
     def is_old(self, op: Op, props: Attributes) -> bool:
         return "double_round" in props and "rounding_mode" not in props

@@ -20,6 +20,8 @@ from tosa_fold.versions.editor import Editor
 class VariableShape(Change):
     """A variable had a tensor type in place of a shape and an element type."""
 
+    new_names = ("var_shape",)
+
     generic_only = True
 
     def is_old(self, op: Op, props: Attributes) -> bool:

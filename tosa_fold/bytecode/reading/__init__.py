@@ -1,0 +1,1 @@
+"""Bytecode to the same document that its text gives."""
