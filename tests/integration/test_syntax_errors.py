@@ -96,8 +96,8 @@ def test_bad_attribute(attribute, words):
         ("#a = 1\n§#a = 2", "redefinition of attribute alias id 'a'"),
         ('"t.op"() : () -> () loc(§#a)', "operation location alias was never defined"),
         (
-            "%a = §linalg.fill ins(%b : f32)",
-            "custom op 'linalg.fill' is unknown; print the file with `--mlir-print-op-g",
+            "%a = §fill ins(%b : f32)",
+            "custom op 'fill' is unknown",
         ),
         ("%a = §tosa.addd %b : (i1) -> i1", "custom op 'tosa.addd' is unknown"),
         ("%a = tosa.abs %b §axis(1) : (i1) -> i1", "'tosa.abs' has no clause 'axis'"),

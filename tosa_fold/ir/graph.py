@@ -25,6 +25,7 @@ class Kind:
     commutative = False  # MLIR moves its constant operand to the right
     elementwise = 0  # how many leading operands broadcast against each other, element by element
     is_constant = False
+    is_verbatim = False  # it came in a custom form that we do not know, and is held as that text
     value_attr = ""  # the attribute that holds a constant's value
     places: Mapping[str, int | slice] = MappingProxyType({})  # of the operands, by name
     attributes: Mapping[str, Any] = MappingProxyType({})

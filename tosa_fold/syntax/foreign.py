@@ -137,6 +137,11 @@ def scalar_form(name: str) -> ScalarForm:
     return ScalarForm("compare" if name in _PREDICATES else "same", 2, *keywords, predicate=_PREDICATES.get(name))
 
 
+def has_newer_keyword(name: str, words: list[str]) -> bool:
+    """LLVM 24 has `nneg` on some casts, and a rounding mode on more ops than `truncf`."""
+    return "nneg" in words or (not name.endswith("truncf") and any(word in _ROUNDING.words for word in words))
+
+
 def constant_type(value: Attribute | None) -> Type | None:
     """The type of the `arith.constant` that has this value."""
     return I1 if isinstance(value, BoolAttr) else getattr(value, "type", None)

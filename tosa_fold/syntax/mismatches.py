@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tosa_fold.errors import FoldError
 from tosa_fold.syntax.tables import TABLES
 
@@ -38,16 +36,13 @@ class Mismatch(FoldError):
 
 
 def unknown_op(name: str, position: int) -> FoldError:
-    advice = "print the file with `--mlir-print-op-generic`, since any op passes through in generic form"
+    advice = "if it is spelled right, print the file with `--mlir-print-op-generic`, and it will pass through"
     return FoldError(f"custom op '{name}' is unknown; {advice}", position)
 
 
 def explain(mismatch: Mismatch, text: str) -> FoldError:
     position, possible = mismatch.position or 0, [terminal.name for terminal in TABLES.expected(mismatch.states)]
     rest = text[position : position + 100]
-    word = re.match(r"[A-Za-z_][\w$.]*", rest, re.ASCII)
-    if word and "FUNC" in possible:
-        return unknown_op(word[0], position)
     if rest.startswith(('"', '@"')) and not TABLES.terminals["STRING"].match(text, text.find('"', position), len(text)):
         cut_off = "" if "\n" in text[position:].rstrip() else ", but the file ends inside it"
         return FoldError(f"expected '\"' in string literal{cut_off}", position)

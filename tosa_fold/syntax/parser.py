@@ -72,7 +72,7 @@ class Parser:
                     elif terminal.name not in phrases:
                         token, after = Token(terminal.name, match[0], position), match.end()
                     elif found := phrases[terminal.name](match):
-                        token = Token(terminal.name, "", position)
+                        token = Token(terminal.name, match[0], position)
                         token.value, after = found
                     else:
                         continue

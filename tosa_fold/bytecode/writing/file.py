@@ -18,6 +18,7 @@ from tosa_fold.syntax import strings
 from tosa_fold.syntax.document import Document, Resource
 from tosa_fold.syntax.printing.attributes import in_order
 from tosa_fold.syntax.printing.forms import WHOLE_PROPERTIES
+from tosa_fold.syntax.verbatim import has_no_generic_form
 from tosa_fold.versions import Spelling
 from tosa_fold.versions.spelling import MixedSpelling
 
@@ -68,6 +69,8 @@ class _FileWriter:
 
     def _op(self, op: Op, outer_values: int) -> None:
         """`outer_values` counts the values of the regions around the op, which those inside it are numbered after."""
+        if op.kind.is_verbatim:
+            raise has_no_generic_form(op)
         try:
             self._ir += self._up_to_regions(op)
             for region in op.regions:

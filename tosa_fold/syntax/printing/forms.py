@@ -37,14 +37,14 @@ class OpPrinter(AttributePrinter):
         self.name: Callable[[Value], str] = self.names.of.__getitem__
         self.indent = ""
         self._forms = {} if options.generic else forms
-        self._labels: dict[Block, str] = {}
+        self.labels: dict[Block, str] = {}
         self._remembered: dict[tuple[Any, ...], str | None] = {}
         self.holds_for_any = cache(lambda test: any(map(test, top.walk())))
 
     def op(self, op: Op) -> str:
         location = f" loc({self.inner_location(self.document.location_of(op))})" if self.options.debuginfo else ""
         form = self._forms.get(op.kind.name)
-        if op.successors or (op.regions and op.kind.name not in _WITH_REGIONS):
+        if op.successors or op.kind.is_verbatim or (op.regions and op.kind.name not in _WITH_REGIONS):
             form = None
         text = (form and form(self, op)) or self._generic(op)
         if not op.results:
@@ -78,9 +78,13 @@ class OpPrinter(AttributePrinter):
         return self.signature(types(op.operands), types(op.results))
 
     def _generic(self, op: Op) -> str:
+        if op.kind.is_verbatim:
+            from tosa_fold.syntax.printing.verbatim import verbatim  # most files need none of it
+
+            return verbatim(self, op)
         head = f"{strings.quoted(op.kind.name)}({self.values(op.operands)})"
         if op.successors:
-            head += f"[{', '.join([self._labels[block] for block in op.successors])}]"
+            head += f"[{', '.join([self.labels[block] for block in op.successors])}]"
         if not op.regions:
             return f"{head}{self.remembered(op, OpPrinter._generic_tail)}"
         regions = ", ".join([self.region(region, label_empty=True) for region in op.regions])
@@ -97,29 +101,31 @@ class OpPrinter(AttributePrinter):
     def region(self, region: Region, arguments: bool = True, label_empty: bool = False) -> str:
         """`arguments` says to print those of the first block, and `label_empty` its label if it has no ops."""
         indent, lines = self.indent, ["{"]
-        self._labels.update({block: f"^bb{number}" for number, block in enumerate(region)})
+        self.labels.update({block: f"^bb{number}" for number, block in enumerate(region)})
         sources: dict[Block, list[str]] = {block: [] for block in region[1:]}
         for block in region if sources else ():
             for successor in [target for op in block for target in op.successors]:
-                sources[successor].append(self._labels[block])
+                sources[successor].append(self.labels[block])
         self.indent += "  "
         for block in region:
             if block in sources or (arguments and block.arguments) or (label_empty and block.first is None):
                 listed = ", ".join(map(self.argument, block.arguments))
                 comment = _predecessors(sources[block]) if block in sources else ""
-                lines.append(f"{indent}{self._labels[block]}{listed and f'({listed})'}:{comment}")
+                lines.append(f"{indent}{self.labels[block]}{listed and f'({listed})'}:{comment}")
             lines += map(self.op, block)
         self.indent = indent
         lines.append(f"{indent}}}")
         return "\n".join(lines)
 
     def argument(self, argument: Argument, attributes: str = "") -> str:
-        text = f"{self.name(argument)}: {self.type(argument.type)}{attributes}"
+        return f"{self.name(argument)}: {self.type(argument.type)}{attributes}{self.argument_location(argument)}"
+
+    def argument_location(self, argument: Argument) -> str:
         if not self.options.debuginfo:
-            return text
+            return ""
         location = self.document.location_of(argument)
         self.aliased(location)  # MLIR defines the alias, though it does not use it here
-        return f"{text} {self.definition(location)}"
+        return f" {self.definition(location)}"
 
 
 def types(values: Iterable[Value]) -> tuple[Type, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.graph import NO_ATTRIBUTES, Attributes, Region
+from tosa_fold.ir.graph import NO_ATTRIBUTES, Attributes, Kind, Region
 from tosa_fold.ir.types import Type
 from tosa_fold.ir.written import Written
 from tosa_fold.syntax.lalr import Token
@@ -19,6 +19,7 @@ class Form:
     """An op whose operands are still names. Ops that are written alike are all made from one form."""
 
     spelling: Written | None = None
+    kind: Kind | None = None  # of a verbatim op, which has as many results as are named
     regions: Sequence[Region] = ()
     successors: Sequence[Token] = ()
 

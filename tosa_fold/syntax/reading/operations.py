@@ -7,12 +7,12 @@ from tosa_fold.ir.attributes import Attribute, DictAttr
 from tosa_fold.ir.graph import Attributes, Op, Region
 from tosa_fold.ir.types import FunctionType
 from tosa_fold.ops import DEFINITIONS
-from tosa_fold.syntax import numbers
+from tosa_fold.syntax import limits, numbers
 from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.printing.forms import WHOLE_PROPERTIES
 from tosa_fold.syntax.reading.form import Form
 from tosa_fold.syntax.reading.reader import Section
-from tosa_fold.syntax.reading.scopes import Parameter, Place
+from tosa_fold.syntax.reading.scopes import UNTYPED, Parameter, Place
 
 GenericStart = tuple[Token, list[Token] | None, list[Token] | None, Attribute | None]
 
@@ -49,9 +49,20 @@ class OperationSection(Section):
 
     def operation(self, results: list[tuple[Token, Token | None]] | None, form: Form, location: Place) -> None:
         scopes = self.scopes
+        counts = [numbers.integer(count.text, count.position) if count else 1 for _, count in results or ()]
+        if form.kind:
+            if sum(counts) > limits.RESULTS:
+                raise FoldError(f"more results than the limit of {limits.RESULTS}", form.position)
+            form.results = [UNTYPED] * sum(counts)
         operands = [scopes.use(use.text, type, use.position) for use, type in zip(form.operands, form.inputs)]
         op = Op(
-            self.reader.kind(form.name), operands, form.results, form.props, form.attrs, form.regions, form.position
+            form.kind or self.reader.kind(form.name),
+            operands,
+            form.results,
+            form.props,
+            form.attrs,
+            form.regions,
+            form.position,
         )
         op.spelling = form.spelling
         if form.successors:
@@ -59,10 +70,9 @@ class OperationSection(Section):
         scopes.locate(op, location)
         scopes.regions[-1].block().insert(op)
         if results:
-            self._name_results(results, op)
+            self._name_results(results, counts, op)
 
-    def _name_results(self, groups: list[tuple[Token, Token | None]], op: Op) -> None:
-        counts = [numbers.integer(count.text, count.position) if count else 1 for _, count in groups]
+    def _name_results(self, groups: list[tuple[Token, Token | None]], counts: list[int], op: Op) -> None:
         position = groups[0][0].position
         if min(counts) < 1:
             raise FoldError("expected named operation to have at least 1 result", position)

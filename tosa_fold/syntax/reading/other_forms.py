@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import re
+
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, DictAttr, StringAttr, SymbolAttr, TypeAttr, UnitAttr
 from tosa_fold.ir.graph import Block, Region
 from tosa_fold.ir.types import FunctionType, TensorType, Type
-from tosa_fold.syntax.foreign import SCALAR_OPS, ScalarForm, constant_type, scalar_form, tensor_signature
+from tosa_fold.syntax.foreign import (
+    SCALAR_OPS,
+    ScalarForm,
+    constant_type,
+    has_newer_keyword,
+    scalar_form,
+    tensor_signature,
+)
 from tosa_fold.syntax.lalr import Token
-from tosa_fold.syntax.mismatches import unknown_op
 from tosa_fold.syntax.printing.attributes import in_order
 from tosa_fold.syntax.reading.form import Form
-from tosa_fold.syntax.reading.reader import Section
+from tosa_fold.syntax.reading.reader import Reader, Section
 from tosa_fold.syntax.reading.scopes import Place
 from tosa_fold.versions import Version
 
@@ -22,6 +30,22 @@ FunctionResult = tuple[Type, Entries]
 
 
 class OtherFormSection(Section):
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader)
+        reader.parser.phrases |= {"SCALAR_OP": self._scan_scalar_op, "CUSTOM_OP": self._scan_first_custom_op}
+
+    def _scan_scalar_op(self, name: re.Match[str]) -> tuple[None, int] | None:
+        """An op or a keyword that only other versions of MLIR have makes it an unknown custom form."""
+        words = name.string[name.end() : name.end() + 200].partition(":")[0].split()
+        return (None, name.end()) if name[0] in SCALAR_OPS and not has_newer_keyword(name[0], words) else None
+
+    def _scan_first_custom_op(self, name: re.Match[str]) -> tuple[object, int]:
+        from tosa_fold.syntax.reading.verbatim import VerbatimSection  # most files need none of it
+
+        section = VerbatimSection(self.reader)
+        self.reader.parser.sections.append(section)
+        return section.scan_start(name)
+
     def _name(self, symbol: Token | None, visibility: Token | None = None) -> dict[str, Attribute]:
         props: dict[str, Attribute] = {"sym_name": StringAttr(self.reader.string(symbol, skip=1))} if symbol else {}
         if visibility:
@@ -110,8 +134,6 @@ class OtherFormSection(Section):
         types: list[Type],
         target: Type | None,
     ) -> Form:
-        if name.text not in SCALAR_OPS:
-            raise unknown_op(name.text, name.position)
         syntax = scalar_form(name.text)
         signature = syntax.signature(types, target)
         if signature is None or len(operands) != syntax.operands:
@@ -170,11 +192,12 @@ def _keywords(
 ) -> dict[str, Attribute]:
     props = {}
     if syntax.predicate:
-        if not predicate or predicate.text not in syntax.predicate.words:
+        order = predicate.text.strip('"') if predicate else ""
+        if order not in syntax.predicate.words:
             raise FoldError(
                 f"custom op '{name.text}' expected one of {', '.join(syntax.predicate.words)}", name.position
             )
-        props["predicate"] = syntax.predicate.read(predicate.text, [])
+        props["predicate"] = syntax.predicate.read(order, [])
     elif predicate:
         raise FoldError("expected SSA operand", predicate.position)
     remaining = iter(syntax.keywords)

@@ -10,6 +10,7 @@ from tosa_fold.ir.locations import Location
 from tosa_fold.ir.types import Type
 from tosa_fold.syntax.lalr import Token
 
+UNTYPED = Type("?")  # of a value in an unknown custom form, until a known op tells its type
 Place = Location | Token | None  # a trailing location: written out, an alias that may be defined later, or absent
 Parameter = tuple[Token, Type, Place]
 
@@ -97,7 +98,7 @@ class Scopes:
         self.regions[-1].names.append(name)
         if name in self._ahead:
             stand_in, used = self._ahead.pop(name)
-            if stand_in.type is not value.type:
+            if not _has_type(value, stand_in.type):
                 numbered = name if "#" in name else f"{name}#0"
                 note = f"previously used here with type '{stand_in.type}'", used
                 raise FoldError(f"definition of SSA value '{numbered}' has type '{value.type}'", position, [note])
@@ -112,7 +113,7 @@ class Scopes:
             raise FoldError("reference to invalid result number", position)
         else:
             value, prior = self._ahead.setdefault(name, (Value(type), position))
-        if value.type is not type:
+        if not _has_type(value, type):
             types = f"'{type}' vs '{value.type}'"
             message = f"use of value '{base}' expects different type than prior uses: {types}"
             raise FoldError(message, position, [("prior use here", prior)])
@@ -135,3 +136,9 @@ class Scopes:
             if position < since:
                 break
             yield position
+
+
+def _has_type(value: Value, type: Type) -> bool:
+    if value.type is UNTYPED:
+        value.type = type
+    return type is value.type or type is UNTYPED

@@ -21,6 +21,7 @@ from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.mismatches import unknown_op
 from tosa_fold.syntax.reading.form import Form
 from tosa_fold.syntax.reading.reader import Section
+from tosa_fold.syntax.reading.scopes import UNTYPED
 from tosa_fold.versions import FORMER_NAMES, NEWEST, Version
 
 Branches = tuple[Region, Region | None, Attributes | None]
@@ -101,7 +102,13 @@ class TosaFormSection(Section):
     def old_cond_if(self, name: Token, condition: Token, results: list[Type] | None, branches: Branches) -> Form:
         self.scopes.explain_undefined(_LOST_OPERANDS, name.position)
         known = self.scopes.values.get(condition.text)
-        form = self._cond_if(name, [condition], [known.type if known else tensor((), I1)], results, branches)
+        form = self._cond_if(
+            name,
+            [condition],
+            [known.type if known and known.type is not UNTYPED else tensor((), I1)],
+            results,
+            branches,
+        )
         return self._custom(form, until=Version.LLVM21)
 
     def cond_if(

@@ -1,0 +1,42 @@
+"""An op in a custom form that we do not know, printed as the text that it came in."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tosa_fold.ir.graph import Op
+from tosa_fold.syntax.verbatim import Digits, Gap, Text, has_no_generic_form
+
+if TYPE_CHECKING:
+    from tosa_fold.syntax.printing.forms import OpPrinter
+
+
+def verbatim(printer: OpPrinter, op: Op) -> str:
+    if printer.options.generic:
+        raise has_no_generic_form(op)
+    parts, texts = op.props["text"].value, [op.kind.name]
+    declared = {part.region for part in parts if isinstance(part, Gap) and part.role == "argument"}
+    for before, part in zip((None, *parts), parts):
+        if isinstance(part, Text):
+            would_join = (
+                isinstance(before, Gap)
+                and before.role != "location"
+                and (part.value[:1].isalnum() or part.value[:1] in ("-", "."))
+            )
+            texts.append(" " * would_join + printer.resources.keep(part.value).replace("\n", f"\n{printer.indent}"))
+        elif isinstance(part, Gap):
+            texts.append(_filled(printer, op, part, declared))
+        else:
+            texts.append(printer.marks.new(part.value) if isinstance(part, Digits) else printer.attribute(part))
+    return "".join(texts)
+
+
+def _filled(printer: OpPrinter, op: Op, gap: Gap, declared: set[int]) -> str:
+    if gap.role == "operand":
+        return printer.name(op.operands[gap.index])
+    if gap.role == "successor":
+        return printer.labels[op.successors[gap.index]]
+    if gap.role == "region":
+        return printer.region(op.regions[gap.region], arguments=gap.region not in declared)
+    argument = op.regions[gap.region][0].arguments[gap.index]
+    return printer.name(argument) if gap.role == "argument" else printer.argument_location(argument)
