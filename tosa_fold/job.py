@@ -170,7 +170,7 @@ class Job:
             versions.downgrade(module, spelling)
             pieces = formats.write(document, spelling, self._print_options, self._emits_bytecode)
         if options.get("check"):
-            self._check(source, document, spelling)
+            self._check(source, document, spelling, lost_f64="narrow_f64_to_f32" in fired)
         return pieces
 
     def _run_passes(self, document: syntax.Document, spelling: versions.Spelling, context: Context) -> None:
@@ -187,11 +187,12 @@ class Job:
                 self._verify(verify_again, document, spelling)
             self._dump("after", step, document, spelling)
 
-    def _check(self, source: Source, document: syntax.Document, spelling: versions.Spelling) -> None:
+    def _check(self, source: Source, document: syntax.Document, spelling: versions.Spelling, lost_f64: bool) -> None:
         """Compares the input with the output as a reader gets it."""
         from tosa_fold.evaluate.check import Agreement, largest_difference
 
         agreement = Agreement.PASSES if self._options.get("passes") else Agreement.EXACT
+        agreement = Agreement.NARROWED if lost_f64 else agreement
         agreement = Agreement.FAST_MATH if self._options.get("fast_math") else agreement
         with self._read_back("--check", document, spelling, spelling.version) as (written, _):
             original = self._read(source, self._emit)[0].module

@@ -12,6 +12,7 @@ from tosa_fold.rewrite.driver import Driver, RuleSet
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import Rule, local_rules
 from tosa_fold.rules import (
+    bounds,
     casts,
     clamps,
     constants,
@@ -21,12 +22,14 @@ from tosa_fold.rules import (
     fold_into_weights,
     functions,
     shapes,
+    sizes,
     slicing,
     tiles,
     weights,
     windows,
 )  # fmt: skip
 from tosa_fold.rules.layout import chains, local, sweeps
+from tosa_fold.rules.narrowing import exact
 from tosa_fold.rules.results import distinct_results
 
 # Each function goes through its steps in this order, again and again, until none of them changes it.
@@ -35,8 +38,11 @@ FULL_JOB: list[Rule] = [
     # One step: each op gets the first of these that matches it.
     *local_rules(elementwise, clamps, casts, slicing, tiles, windows, weights, local),
     *local_rules(shapes, control_flow, fold_into_weights),
+    *local_rules(sizes, exact, bounds),
     shapes.refine_shapes,
     cse.share_equal_ops,
+    bounds.drop_decided_choices,
+    exact.narrow_what_fits,
     sweeps.move_transposes,
     sweeps.move_reshapes,
     chains.shorten_layout_chains,

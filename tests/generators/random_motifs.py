@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 import random_ops as ops
+import random_ranges
 from random_program import Program, array, bits_of
 
-MOTIFS = [*ops.KEEP_THE_RANK, ops.transpose, ops.reshape]
+MOTIFS = [*ops.KEEP_THE_RANK, ops.transpose, ops.reshape, *random_ranges.MOTIFS]
 
 
 def generate(seed, **options):

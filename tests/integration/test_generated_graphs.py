@@ -56,7 +56,7 @@ class Trial:
         program, text = generate(seed, tame=fast_math, shows_zeros=is_exact)
         folded = self.fold(text, **options)
         before, after = main_function(text), main_function(folded)
-        assert before["function_type"] is after["function_type"]
+        assert before.function_type is after.function_type
         if "passes" not in options:
             assert tosa_fold.fold(folded, **options) == folded
             assert_results_stay_distinct(before, after)
@@ -70,14 +70,17 @@ class Trial:
             compared = True
         return compared
 
-    def check_all(self, count, options_for):
-        compared = 0
-        for seed in range(count):
+    def check_all(self, count, options_for, rules=()):
+        """Goes on past `count` programs until each of `rules` has fired, so that a new motif starves no rare one."""
+        compared = seed = 0
+        while seed < count or (seed < count + 2000 and not all(self.fired[rule.name] for rule in rules)):
             try:
                 compared += self.check(seed, **options_for(seed))
             except Exception as error:
                 raise AssertionError(f"seed {seed} with {options_for(seed)}") from error
-        assert compared > 0.9 * count
+            seed += 1
+        assert compared > 0.9 * seed
+        assert [rule.name for rule in rules if not self.fired[rule.name]] == []
 
 
 def main_function(text):
@@ -113,15 +116,13 @@ def assert_same(program, expected, actual, either_zero, ulps=0):
 
 
 def test_the_full_job(tmp_path):
-    trial = Trial(tmp_path)
-    trial.check_all(GRAPHS, lambda seed: {"max_growth": 0} if seed % 5 == 4 else {})
-    assert [rule.name for rule in FULL_JOB if rule.exact and not trial.fired[rule.name]] == []
+    exact = [rule for rule in FULL_JOB if rule.exact]
+    Trial(tmp_path).check_all(GRAPHS, lambda seed: {"max_growth": 0} if seed % 5 == 4 else {}, exact)
 
 
 def test_fast_math_where_arithmetic_is_exact(tmp_path):
-    trial = Trial(tmp_path)
-    trial.check_all(GRAPHS // 2, lambda seed: {"fast_math": True})
-    assert [rule.name for rule in FULL_JOB if not rule.exact and not trial.fired[rule.name]] == []
+    inexact = [rule for rule in FULL_JOB if not rule.exact]
+    Trial(tmp_path).check_all(GRAPHS // 2, lambda seed: {"fast_math": True}, inexact)
 
 
 def test_pass_flags(tmp_path):

@@ -18,8 +18,8 @@ _MAX_STEPS = 128  # of one search
 _MAX_COUNT = 1 << 14  # a constant with more elements is a weight, and is not read
 
 _CONVOLUTIONS = (tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.transpose_conv2d)
-# Each float in the result of these is a copy of one in an operand.
-_COPYING: frozenset[Kind] = frozenset([
+# Each element of the result of these is a copy of one in an operand.
+COPYING: frozenset[Kind] = frozenset([
     tosa.identity, tosa.reshape, tosa.transpose, tosa.reverse, tosa.slice, tosa.tile, tosa.pad, tosa.concat,
     tosa.gather, tosa.row_gather, tosa.scatter, tosa.select, tosa.maximum, tosa.minimum, tosa.reduce_max,
     tosa.reduce_min, tosa.max_pool2d, tensor.cast,
@@ -30,7 +30,7 @@ _IGNORING_SIGN: frozenset[Kind] = frozenset([
     tosa.argmin, tosa.reduce_sum, tosa.avg_pool2d, tosa.matmul, tosa.matmul_t, tosa.dim,
 ])  # fmt: skip
 # The other zero in an operand of these changes at most the sign of a zero in the result.
-_PASSING_SIGN: frozenset[Kind] = _COPYING | {
+_PASSING_SIGN: frozenset[Kind] = COPYING | {
     tosa.add, tosa.sub, tosa.mul, tosa.negate, tosa.clamp, tosa.floor, tosa.ceil, tosa.tanh, tosa.erf, tosa.sin,
     tosa.cast, tosa.reduce_product, tosa.resize, *_CONVOLUTIONS,
 }  # fmt: skip
@@ -95,7 +95,7 @@ def _sources_of_minus_zero(op: Op) -> Sequence[Value] | None:
     kind, operands = op.kind, op.operands
     if kind in _NEVER_MINUS_ZERO or _is_square(op):
         return ()
-    if kind in _COPYING or kind is tosa.floor:
+    if kind in COPYING or kind is tosa.floor:
         return operands if len(operands) <= _MAX_STEPS else None
     if kind in _CONVOLUTIONS:
         return operands[2:3]

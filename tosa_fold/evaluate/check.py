@@ -15,7 +15,7 @@ from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import Type
 from tosa_fold.kernels import Tensor
 from tosa_fold.numerics.arrays import Array, decode, encode
-from tosa_fold.numerics.formats import FloatFormat, Format
+from tosa_fold.numerics.formats import FLOATS, FloatFormat, Format
 from tosa_fold.ops import func
 
 _SEARCH_LIMIT = 20_000  # ops that may run in search of arguments that a function takes
@@ -27,6 +27,7 @@ class Agreement(Enum):
 
     EXACT = 1.0  # the sign of a zero too
     PASSES = 2 / 3
+    NARROWED = 0.6  # of the digits of f32, since work in f64 was done in that
     FAST_MATH = 1 / 2  # where the input's result is finite
 
 
@@ -141,7 +142,8 @@ def _compare(old: Tensor, new: Tensor, agreement: Agreement) -> tuple[float, boo
         if not distance.size or agreement is Agreement.EXACT or not isinstance(old.format, FloatFormat):
             return float(distance.max(initial=0)), not distance.size
         magnitude = np.nan_to_num(abs(was.astype(float)), nan=0, posinf=0)
-        tolerance = 2.0 ** -(min(_precision(old.format), _precision(new.format)) * agreement.value)
+        formats = [old.format, new.format, *[FLOATS["f32"]] * (agreement is not Agreement.PASSES)]
+        tolerance = 2.0 ** -(min(map(_precision, formats)) * agreement.value)
         return float(distance.max()), bool((distance <= tolerance * (magnitude[differs] + _usual(magnitude))).all())
 
 

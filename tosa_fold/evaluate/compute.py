@@ -12,7 +12,16 @@ from tosa_fold.evaluate.budget import check_cost
 from tosa_fold.evaluate.interpreter import Interpreter
 from tosa_fold.evaluate.lazy import Mapped, Recipe, Strided, run_in_portions
 from tosa_fold.evaluate.splats import fold_splats
-from tosa_fold.evaluate.tensors import attributes_of, data_of, kernel_of, shape_of, to_elements, to_result, to_tensor
+from tosa_fold.evaluate.tensors import (
+    attributes_of,
+    data_of,
+    kernel_of,
+    shape_of,
+    to_elements,
+    to_result,
+    to_tensor,
+    value_blocks,
+)
 from tosa_fold.files.store import Store
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Elements
@@ -21,7 +30,7 @@ from tosa_fold.ir.types import Type, has_scales
 from tosa_fold.kernels import Tensor
 from tosa_fold.kernels.kernel import WRONG_SHAPE
 from tosa_fold.kernels.running import MAX_RANK
-from tosa_fold.numerics.arrays import Array, bits_dtype, decode
+from tosa_fold.numerics.arrays import Array
 from tosa_fold.ops import tosa
 from tosa_fold.ops.verifier import spec_violation
 
@@ -80,14 +89,8 @@ def compute(op: Op, operands: Sequence[Elements], store: Store) -> list[Elements
 
 def is_finite(elements: Elements) -> bool:
     """Whether the data is at hand, and holds no infinity or NaN."""
-    data = elements.data
-    if data is None or has_scales(elements.type):
-        return False
-    dtype, width = bits_dtype(elements.format), elements.format.size
-    blocks = (data.read(start // width * width, stop // width * width) for start, stop in data.ranges())
-    finite = all(np.isfinite(decode(np.frombuffer(block, dtype), elements.format)).all() for block in blocks)
-    data.release()
-    return finite
+    is_readable = elements.data is not None and not has_scales(elements.type)
+    return is_readable and all(np.isfinite(block).all() for block in value_blocks(elements))
 
 
 def _as_constant(tensor: Tensor, type: Type, store: Store) -> Elements:

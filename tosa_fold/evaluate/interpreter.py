@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from tosa_fold import kernels
 from tosa_fold.errors import Declined, FoldError
 from tosa_fold.evaluate.budget import check_cost
+from tosa_fold.evaluate.other_dialects import computes_sizes, run_size_op
 from tosa_fold.evaluate.tensors import attributes_of, kernel_of, shape_of, to_elements, to_result, to_tensor
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Region, Value
 from tosa_fold.ir.types import ShapeType
 from tosa_fold.kernels import Tensor
-from tosa_fold.ops import func, quant, tensor, tosa
+from tosa_fold.ops import arith, func, quant, tensor, tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.ops.slots import compatible
 from tosa_fold.ops.symbols import Symbols
@@ -62,6 +63,8 @@ class Interpreter:
             return []
         if kind is tosa.variable_read:
             return [self._variables.get(op.name) or _initial_value(find_symbol(op, op.name))]
+        if computes_sizes(op):
+            return [run_size_op(op, operands)]
         kernel = kernel_of(op)
         results = [to_result(value.type, shape) for value, shape in zip(op.results, _result_shapes(op, operands))]
         attributes, shapes = attributes_of(op), [operand.bits.shape for operand in operands]
@@ -113,6 +116,8 @@ class Interpreter:
     def _value(self, value: Value) -> Tensor:
         if value.constant:
             return to_tensor(value.constant)
+        if value.op and value.op.kind is arith.constant:
+            return run_size_op(value.op, [])
         if value not in self._values:
             raise Declined("it uses a value that is not a constant tensor")
         return self._values[value]

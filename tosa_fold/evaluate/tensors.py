@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from math import prod
 from typing import Any
 
@@ -14,7 +14,7 @@ from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import BlockScaledType, Type
 from tosa_fold.kernels import KERNELS, Kernel, Result, Tensor
-from tosa_fold.numerics.arrays import Array, bits_dtype
+from tosa_fold.numerics.arrays import Array, bits_dtype, decode
 
 _MAX_ELEMENTS = 1 << 60  # of a splat; NumPy counts its bytes in 63 bits
 
@@ -24,6 +24,17 @@ def data_of(elements: Elements) -> Data:
         elided = elements.blob is None or elements.blob.data is None
         raise Declined("the data of an operand is " + ("elided" if elided else "packed in a way that is not known"))
     return elements.data
+
+
+def value_blocks(elements: Elements) -> Iterator[Array]:
+    """The stored numbers of a constant, a flat block at a time."""
+    data, format, width = data_of(elements), elements.format, elements.format.size
+    try:
+        for start, stop in data.ranges():
+            raw = data.read(start // width * width, stop // width * width)
+            yield decode(np.frombuffer(raw, bits_dtype(format)), format)
+    finally:
+        data.release()
 
 
 def shape_of(type: Type) -> tuple[int, ...]:

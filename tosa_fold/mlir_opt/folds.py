@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import I1, I8, I16, I32, I64
-from tosa_fold.ops import DEFINITIONS, tensor, tosa
+from tosa_fold.ir.walk import ops_of
+from tosa_fold.ops import DEFINITIONS, arith, tensor, tosa
 from tosa_fold.rewrite.builder import Builder
-from tosa_fold.rewrite.rule import rule
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import rule, sweep
 from tosa_fold.rules.matching import REDUCTIONS, is_float, is_integer, is_plain
+from tosa_fold.rules.sizes import as_tosa_constant
 from tosa_fold.rules.tiles import is_broadcast_by, without_tile
 
 _SHORT_VECTOR = 6  # enough for the shape of any tensor at level 8K
@@ -140,3 +143,12 @@ def broadcast_in_place_of_tile(op: Op, build: Builder) -> Value | None:
         ):
             return without_tile(tile, op, build)
     return None
+
+
+@sweep()
+def convert_arith_constants(function: Op, rewriter: Rewriter) -> None:
+    """Each tensor arith.constant is a tosa.const, whatever reads it."""
+    for op in [op for op in ops_of(function) if op.kind is arith.constant]:
+        build = rewriter.builder(op)
+        if constant := as_tosa_constant(op, build):
+            rewriter.replace(op, [constant], build)

@@ -8,10 +8,18 @@ from typing import Any, ClassVar
 from tosa_fold.errors import FoldError, unknown
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.locations import UNKNOWN
+from tosa_fold.ir.types import F64, I64, Type
 from tosa_fold.ir.walk import scopes
 from tosa_fold.mlir_opt import folds
 from tosa_fold.mlir_opt.infer_shapes import infer_shapes
-from tosa_fold.mlir_opt.patterns import FOLDS, LABELS, LAYERWISE_PATTERNS, TENSOR_PATTERNS, TOSA_PATTERNS
+from tosa_fold.mlir_opt.patterns import (
+    FOLDS,
+    LABELS,
+    LAYERWISE_PATTERNS,
+    OTHER_DIALECT_FOLDS,
+    TENSOR_PATTERNS,
+    TOSA_PATTERNS,
+)
 from tosa_fold.mlir_opt.reduce_transposes import cancel_transpose_paths
 from tosa_fold.mlir_opt.rounds import MAX_ROUNDS, Rounds
 from tosa_fold.ops import builtin
@@ -79,7 +87,7 @@ class Canonicalize(Pass):
     """Apply the folds and patterns of `mlir-opt`, share constants and erase dead ops."""
 
     name, title = "canonicalize", "Canonicalizer"
-    rules = (*FOLDS, *TOSA_PATTERNS, *TENSOR_PATTERNS)
+    rules = (*FOLDS, *OTHER_DIALECT_FOLDS, *TOSA_PATTERNS, *TENSOR_PATTERNS)
     defaults: ClassVar[Mapping[str, Any]] = {
         "top-down": True,
         "max-iterations": MAX_ROUNDS,
@@ -132,6 +140,38 @@ class InferShapes(Pass):
     on_functions = True
 
 
+class ArithConstToTosaConst(Pass):
+    """Turn each tensor arith.constant into a tosa.const."""
+
+    name, title = "tosa-arith-const-to-tosa-const", "TosaArithConstantToTosaConstPass"
+    rules = (folds.convert_arith_constants,)
+    on_functions = True
+
+
+class NarrowI64(Pass):
+    """Turn i64 into i32 where it provably fits, or with aggressive-rewrite everywhere."""
+
+    name, title = "tosa-narrow-i64-to-i32", "TosaNarrowI64ToI32Pass"
+    defaults: ClassVar[Mapping[str, Any]] = {"aggressive-rewrite": False, "convert-function-boundaries": False}
+    wide: Type = I64
+
+    def run(self, module: Op, context: Context) -> None:
+        """Sees the whole module, however it is nested, so that calls agree with the signatures."""
+        from tosa_fold.mlir_opt.narrowing import narrow
+
+        rewriter = Rewriter(context, like_mlir=True)
+        narrow(
+            module, self.wide, rewriter, self.options["aggressive-rewrite"], self.options["convert-function-boundaries"]
+        )
+
+
+class NarrowF64(NarrowI64):
+    """Turn f64 into f32 where no digit is lost, or with aggressive-rewrite everywhere."""
+
+    name, title = "tosa-narrow-f64-to-f32", "TosaNarrowF64ToF32Pass"
+    wide = F64
+
+
 class Cse(Pass):
     """Share equal ops."""
 
@@ -160,7 +200,18 @@ class StripDebugInfo(Pass):
 
 PASSES: Mapping[str, type[Pass]] = {
     kind.name: kind
-    for kind in (Canonicalize, LayerwiseConstantFold, ReduceTransposes, InferShapes, Cse, SymbolDce, StripDebugInfo)
+    for kind in (
+        Canonicalize,
+        LayerwiseConstantFold,
+        ReduceTransposes,
+        InferShapes,
+        ArithConstToTosaConst,
+        NarrowI64,
+        NarrowF64,
+        Cse,
+        SymbolDce,
+        StripDebugInfo,
+    )
 }
 
 

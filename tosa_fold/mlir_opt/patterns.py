@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tosa_fold.mlir_opt import folds
 from tosa_fold.rewrite.rule import Rule
-from tosa_fold.rules import casts, clamps, elementwise, shapes, slicing, tiles, windows
+from tosa_fold.rules import casts, clamps, elementwise, shapes, sizes, slicing, tiles, windows
 from tosa_fold.rules.layout import local
 
 Patterns = dict[Rule, str]  # each with the name of its C++ class
@@ -21,6 +21,10 @@ FOLDS: list[Rule] = [
     folds.slice_few_elements, folds.compute_shape,
     local.drop_same_shape_reshape, local.merge_reshapes, local.drop_identity_transpose, local.drop_idle_reverse,
     tiles.drop_unit_tile,
+]  # fmt: skip
+
+OTHER_DIALECT_FOLDS: list[Rule] = [
+    sizes.static_tensor_dim, sizes.compute_arith, sizes.gather_constant_elements, sizes.extract_known_element,
 ]  # fmt: skip
 
 TOSA_PATTERNS: Patterns = {

@@ -87,6 +87,7 @@ class FloatFormat(Format):
         if self.infinity is not None:
             self.nan, self._top = self.infinity | 1 << fraction_bits - 1, self.infinity - 1
         self._first_normal = 1 if fraction_bits else 0  # without a fraction there are no subnormals, and no zero
+        self.smallest_normal = 2.0 ** (self._first_normal - self.bias)
         self.highest = self.decode(self._top)
         self.lowest = -self.highest if signed else self.decode(0)
 

@@ -1,0 +1,81 @@
+"""Facts about the elements of a constant, found by streaming its data."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from tosa_fold.analysis.interval import UNBOUNDED, Range, union
+from tosa_fold.ir.elements import INLINE_LIMIT, Elements
+from tosa_fold.ir.types import has_scales
+from tosa_fold.numerics.formats import Format, Number
+
+if TYPE_CHECKING:
+    from tosa_fold.numerics.arrays import Array
+
+_ranges: WeakKeyDictionary[Elements, Range] = WeakKeyDictionary()
+
+
+def constant_range(elements: Elements) -> Range:
+    """Reads the data once, and no further than to where it has shown every value of its type."""
+    if elements not in _ranges:
+        _ranges[elements] = _scan(elements, Range.of_type(elements.type))
+    return _ranges[elements]
+
+
+def finite_range(elements: Elements) -> Range:
+    """The range of 0 and the finite elements."""
+    ends: list[Number] = [0]
+    if (numbers := _few(elements)) is not None:
+        return Range.of([*ends, *filter(math.isfinite, numbers)])
+    for block in _blocks(elements):
+        finite = block[abs(block) < math.inf]
+        ends += finite.min(initial=0).item(), finite.max(initial=0).item()
+    return Range.of(ends)
+
+
+def is_exact_in(elements: Elements, format: Format) -> bool:
+    """Whether a float format holds every element without rounding."""
+    if (numbers := _few(elements)) is not None:
+        return all(number != number or format.decode(format.encode(number)) == number for number in numbers)
+    from tosa_fold.numerics.arrays import decode, encode
+
+    if elements.data is None:
+        return False
+    rounded = ((block, decode(encode(block, format), format)) for block in _blocks(elements))
+    return all(((old == new) | (old != old)).all() for old, new in rounded)
+
+
+def _scan(elements: Elements, whole: Range) -> Range:
+    if elements.data is None or has_scales(elements.type) or not elements.count or elements.format.bits > 64:
+        return whole
+    if (numbers := _few(elements)) is not None:
+        return Range.of(numbers)
+    found = None
+    for part in map(_block_range, _blocks(elements)):
+        found = union(found or part, part)
+        if found == whole:
+            break
+    return found or whole
+
+
+def _block_range(block: Array) -> Range:
+    numbers = block[block == block] if block.dtype.kind == "f" else block
+    if not numbers.size:
+        return UNBOUNDED
+    return Range(numbers.min().item(), numbers.max().item(), numbers.size < block.size)
+
+
+def _few(elements: Elements) -> tuple[Number, ...] | None:
+    """The numbers in a constant, if they are too few to be worth loading NumPy."""
+    if elements.scalar is not None:
+        return (elements.scalar,)
+    return elements.values if elements.count <= INLINE_LIMIT else None
+
+
+def _blocks(elements: Elements) -> Iterator[Array]:
+    from tosa_fold.evaluate.tensors import value_blocks
+
+    return value_blocks(elements)

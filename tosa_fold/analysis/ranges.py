@@ -1,0 +1,94 @@
+"""Value ranges: the least and the greatest element that a tensor can hold, whatever the inputs are."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from tosa_fold.analysis.constants import constant_range
+from tosa_fold.analysis.interval import UNBOUNDED, Range, union
+from tosa_fold.analysis.transfer import TRANSFERS
+from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import I1, I64, FloatType, Type, has_scales
+from tosa_fold.ir.walk import post_order
+from tosa_fold.numerics.formats import FloatFormat, Number
+from tosa_fold.ops import tosa
+
+_MAX_COUNT = 1 << 16  # a larger constant is a weight and is not read, unless it is a mask or a table of indices
+
+
+class Ranges:
+    """`ranges[value]` works out only what that value depends on, and each value once. Make a new one for each sweep."""
+
+    def __init__(self) -> None:
+        self._known: dict[Value, Range] = {}
+
+    def __getitem__(self, value: Value) -> Range:
+        if value.constant:
+            is_read = value.constant.size == 0 or value.constant.count <= _MAX_COUNT or value.type.element in (I1, I64)
+            return _fitted(constant_range(value.constant) if is_read else UNBOUNDED, value.type)
+        for needed in post_order(value, _computed_sources, self._known):
+            self._known[needed] = _fitted(self._infer(needed), needed.type)
+        return self._known[value]
+
+    def _infer(self, value: Value) -> Range:
+        op, sources = value.op, _sources(value)
+        if sources is None:
+            return UNBOUNDED
+        if op is None or op.kind is tosa.cond_if:
+            return union(*[self[source] for source in sources])
+        is_arithmetic = op.kind in (tosa.add, tosa.sub, tosa.mul) and op.input1 is not op.input2
+        if is_arithmetic and UNBOUNDED in [self._known.get(source) for source in sources]:
+            return UNBOUNDED  # without reading the bias or the gain beside it
+        return TRANSFERS[op.kind].function(op, *[self[source] for source in sources])
+
+
+def _sources(value: Value) -> Sequence[Value] | None:
+    """The values whose ranges decide that of `value`. None if only its type does."""
+    op = value.op
+    if op is None:
+        return _passed_to_branch(value)
+    if op.kind is tosa.cond_if:
+        return [block.last.operands[op.results.index(value)] for block in op.blocks() if block.last]
+    if op.kind not in TRANSFERS:
+        return None
+    sources = op.operands[TRANSFERS[op.kind].operands]
+    return sources if _are_numbers(op, sources) else None
+
+
+def _computed_sources(value: Value) -> list[Value]:
+    return [source for source in _sources(value) or () if not source.constant]
+
+
+def _passed_to_branch(argument: Value) -> list[Value] | None:
+    user, _ = next(iter(argument.uses), (None, 0))
+    for branch in [op for op in user.ancestors() if op.kind is tosa.cond_if] if user else ():
+        for block in branch.blocks():
+            if passed := [value for value, name in zip(branch.operands[1:], block.arguments) if name is argument]:
+                return passed
+    return None
+
+
+def _are_numbers(op: Op, sources: Sequence[Value]) -> bool:
+    """Whether the stored elements are the values, and are of a kind that the op is defined on."""
+    defined_on = TRANSFERS[op.kind].elements
+    return all(isinstance(value.type.element, defined_on) for value in (op.result, *sources))
+
+
+def _fitted(exact: Range, type: Type) -> Range:
+    """What becomes of exact results in a type. An integer that overflows can be anything."""
+    format = type.format
+    if not isinstance(type.element, FloatType):
+        is_known = exact.fits(format) and not has_scales(type)
+        return Range(int(exact.low), int(exact.high)) if is_known else Range.of_type(type)
+    if exact == UNBOUNDED or not isinstance(format, FloatFormat) or format.specials != "ieee":
+        return UNBOUNDED
+    low, high = _rounded(exact.low, -math.inf, format), _rounded(exact.high, math.inf, format)
+    tiny = format.smallest_normal  # a back end may flush what is smaller
+    return Range(0 if 0 < low < tiny else low, 0 if 0 < -high < tiny else high, exact.nan)
+
+
+def _rounded(bound: Number, outward: float, format: FloatFormat) -> float:
+    """Rounding keeps the order of numbers, so the rounded bound bounds the rounded results."""
+    double = float(bound)
+    return format.decode(format.encode(double if double == bound else math.nextafter(double, outward)))
