@@ -173,13 +173,14 @@ def _give_up(*_):
     raise TimeoutError(f"still running after {PATIENCE} s")
 
 
-def main():
-    parser = argparse.ArgumentParser(usage=__doc__)
+def run_trials(usage, samples_in, trial, check):
+    """The command line of a fuzzer. `samples_in` is given the folders that it names."""
+    parser = argparse.ArgumentParser(usage=usage)
     parser.add_argument("count", type=int)
     parser.add_argument("folders", type=Path, nargs="*")
     parser.add_argument("--first", type=int, default=0)
     arguments = parser.parse_args()
-    texts = [text for folder in [LIT_TESTS, *arguments.folders] for text in samples(folder) if len(text) < 5000]
+    texts = samples_in(arguments.folders)
     signal.signal(signal.SIGALRM, _give_up)
     counts = Counter()
     for seed in range(arguments.first, arguments.first + arguments.count):
@@ -195,5 +196,9 @@ def main():
     return counts["failed"] > 0
 
 
+def _short_samples(folders):
+    return [text for folder in [LIT_TESTS, *folders] for text in samples(folder) if len(text) < 5000]
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_trials(__doc__, _short_samples, trial, check))

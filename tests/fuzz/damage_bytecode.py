@@ -5,19 +5,16 @@ python tests/fuzz/damage_bytecode.py 100000 [FOLDER...] [--first SEED]
 runs that many damaged copies of the fixtures and of the `.mlirbc` files in the folders, and prints those that fail.
 """
 
-import argparse
-import signal
 import sys
-import traceback
-from collections import Counter
 from pathlib import Path
 from random import Random
+
+from damage import run_trials
 
 import tosa_fold
 from tosa_fold.errors import FoldError, InternalError
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "bytecode"
-PATIENCE = 20  # seconds for one input
 
 _MAGIC_SIZE = 4
 _HUGE_NUMBERS = [b"\0" + b"\xff" * 8, b"\0" * 8 + b"\x40", b"\xf0\xff\xff\xff\xff", b"\xf8\xff\xff\x7f", b"\xfe\xff"]
@@ -30,8 +27,8 @@ _JOBS = [
 ]
 
 
-def samples(folder=FIXTURES):
-    return [path.read_bytes() for path in sorted(folder.rglob("*.mlirbc"))]
+def samples(folders=()):
+    return [path.read_bytes() for folder in [FIXTURES, *folders] for path in sorted(folder.rglob("*.mlirbc"))]
 
 
 def damaged(code, random):
@@ -74,31 +71,5 @@ def check(code, **options):
     return True
 
 
-def _give_up(*_):
-    raise TimeoutError(f"still running after {PATIENCE} s")
-
-
-def main():
-    parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("count", type=int)
-    parser.add_argument("folders", type=Path, nargs="*")
-    parser.add_argument("--first", type=int, default=0)
-    arguments = parser.parse_args()
-    codes = [code for folder in [FIXTURES, *arguments.folders] for code in samples(folder)]
-    signal.signal(signal.SIGALRM, _give_up)
-    counts = Counter()
-    for seed in range(arguments.first, arguments.first + arguments.count):
-        signal.alarm(PATIENCE)
-        code, options = trial(codes, seed)
-        try:
-            counts["accepted" if check(code, **options) else "refused"] += 1
-        except Exception:
-            counts["failed"] += 1
-            print(f"==== seed {seed}\n{options}\n{traceback.format_exc(-4)}", flush=True)
-    signal.alarm(0)
-    print(dict(counts))
-    return counts["failed"] > 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_trials(__doc__, samples, trial, check))
