@@ -31,11 +31,6 @@ def reprinted(input, **options):
     return fold(input, no_fold=True, **options)
 
 
-def without_unknown_properties(text):
-    """Before version 5, nothing says which attributes of an op that we do not know were its properties."""
-    return re.sub(r"<(\{operandSegmentSizes.*?\})>", r"\1", text)
-
-
 def with_locations(input, **options):
     return reprinted(input, debuginfo=True, **options).replace("<stdin>", "<string>")
 
@@ -60,7 +55,7 @@ def test_each_tool_reads_as_its_text_and_in_its_own_version(name, text, version)
 
 @pytest.mark.parametrize("version", range(5))
 def test_before_version_5_properties_are_attributes(version):
-    expected = without_unknown_properties(with_locations(ops("llvm22")))
+    expected = with_locations(ops("llvm22"))
     assert with_locations(fixture(f"ops.llvm22.v{version}")) == expected
 
 
@@ -94,7 +89,19 @@ def test_the_private_encoding_of_an_unknown_dialect_is_refused_by_name():
 @pytest.mark.parametrize("version", TARGETS)
 def test_our_bytecode_reads_back_in_the_version_that_was_asked_for(version):
     code = reprinted(ops("llvm22"), emit=version, emit_bytecode=True)
-    assert with_locations(code) == without_unknown_properties(with_locations(ops("llvm22"), emit=version))
+    assert with_locations(code) == with_locations(ops("llvm22"), emit=version)
+
+
+def test_our_bytecode_leaves_open_what_its_text_left_open():
+    """LLVM 21 may have written this, and could not read the custom form that LLVM 22 has for it."""
+    text = """module { func.func @f(%c: tensor<i1>, %x: tensor<i8>) -> tensor<i8> {
+      %0 = "tosa.cond_if"(%c, %x) ({ ^bb0(%a: tensor<i8>): tosa.yield %a : tensor<i8> },
+        { ^bb0(%a: tensor<i8>): %b = tosa.clz %a : (tensor<i8>) -> tensor<i8>
+          tosa.yield %b : tensor<i8> }) : (tensor<i1>, tensor<i8>) -> tensor<i8>
+      return %0 : tensor<i8>
+    } }"""
+    assert '"tosa.cond_if"' in fold(reprinted(text, emit_bytecode=True))
+    assert '"tosa.cond_if"' not in fold(reprinted(text, emit="llvm22", emit_bytecode=True))
 
 
 def test_every_builtin_attribute_survives_our_bytecode():

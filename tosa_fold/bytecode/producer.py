@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from tosa_fold import __version__
@@ -28,15 +29,17 @@ _RELEASES = {  # of LLVM, with the versions that their ops may have
 }
 
 
-def producer_name(version: Version | None) -> str:
-    """Ours. `version` is None for ops that follow no one release."""
-    return f"tosa-fold {__version__}" + ("" if version is None else f" for {version.flag}")
+def producer_name(readers: Collection[Version]) -> str:
+    """Ours, with the oldest and the newest version that the ops suit. Those of a build between releases suit none."""
+    flags = [flag for flag, version in TARGETS.items() if version in readers]
+    return f"tosa-fold {__version__}" + (f" for {flags[0]} to {flags[-1]}" if flags else "")
 
 
 def versions_of(producer: str) -> VersionRange:
     """The versions that the ops of a file may have. `MLIR21.0.0git` is any build between LLVM 20 and 21."""
-    if (ours := re.fullmatch(r"tosa-fold \S+ for (\S+)", producer)) and ours[1] in TARGETS:
-        return VersionRange(TARGETS[ours[1]], TARGETS[ours[1]])
+    ours = re.fullmatch(r"tosa-fold \S+ for (\S+) to (\S+)", producer)
+    if ours and ours[1] in TARGETS and ours[2] in TARGETS:
+        return VersionRange(*sorted([TARGETS[ours[1]], TARGETS[ours[2]]]))
     llvm = re.match(r"MLIR([0-9]{1,3})\.([0-9]{1,3})\.", producer)
     if llvm is None:
         return _ANY

@@ -31,7 +31,7 @@ def read(source: BytecodeSource) -> Document:
 
 def _note_versions(container: Container, versions: VersionRange, evidence: Evidence) -> None:
     """LLVM 24 has one producer string for two spellings. The later one gives the builtin dialect a version."""
-    is_llvm24 = versions == (Version.LLVM24_ATTRDICT, Version.LLVM24)
+    is_llvm24 = container.producer.startswith("MLIR24.")
     if is_llvm24 and container.version >= Since.DIALECT_VERSIONS:
         version = Version.LLVM24 if container.builtin_version else Version.LLVM24_ATTRDICT
         versions = VersionRange(version, version)

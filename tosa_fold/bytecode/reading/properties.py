@@ -45,6 +45,8 @@ class PropertyReader:
     def add(self, op: Op, stored: Range | None, was_registered: bool) -> None:
         if was_registered:
             self._alike.setdefault((op.kind, stored), []).append(op)
+        elif self._container.version < Since.PROPERTIES and op.attrs and not isinstance(op.kind, OpDef):
+            self._take_from_attributes(op)
         elif stored:
             cursor = self._cursor(stored)
             whole = self._entries.attribute(cursor, Attribute, "an attribute")
@@ -55,6 +57,13 @@ class PropertyReader:
                 raise FoldError(f"invalid properties for op {op.kind}: expected a dictionary", op.position)
             else:
                 op.props = {WHOLE_PROPERTIES: whole}
+
+    def _take_from_attributes(self, op: Op) -> None:
+        """The upgrade does this for the ops that have a declaration."""
+        own = {name for layout in self._layouts(op.kind.name) for name, _, _ in layout.properties}
+        if own and op.kind.name not in FORMER_NAMES:
+            op.props = {name: value for name, value in op.attrs.items() if name in own}
+            op.attrs = {name: value for name, value in op.attrs.items() if name not in own}
 
     def finish(self) -> None:
         fitting = {key: self._readings(*key) for key in self._alike}

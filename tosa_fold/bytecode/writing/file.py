@@ -20,7 +20,6 @@ from tosa_fold.syntax.printing.attributes import in_order
 from tosa_fold.syntax.printing.forms import WHOLE_PROPERTIES
 from tosa_fold.syntax.verbatim import has_no_generic_form
 from tosa_fold.versions import Spelling
-from tosa_fold.versions.spelling import MixedSpelling
 
 _VERSION = Since.PROPERTIES - 1
 _LARGEST_ALIGNMENT = 1 << 16  # text only names an alignment, but here it costs as many bytes
@@ -31,7 +30,7 @@ def write(document: Document, spelling: Spelling) -> list[bytes | Data]:
     entries = EntryWriter(document, spelling)
     sections = _FileWriter(document, entries).sections()
     vars(entries.printer).clear()  # its caches make a cycle, which would keep the data alive
-    producer = producer_name(None if isinstance(spelling, MixedSpelling) else spelling.version)
+    producer = producer_name([spelling.version] if spelling.is_asked_for else document.evidence.fitting)
     file = Pieces([BYTECODE_MAGIC, varint(_VERSION), producer.encode(), b"\0"])
     for id, content in sorted(sections.items()):
         file.add_section(id, content)
