@@ -44,7 +44,7 @@ RESCALE = {"scale32": True, "rounding_mode": "SINGLE_ROUND", "input_unsigned": F
     ("kind", "operands", "props", "expected"),
     [
         (tosa.add, [t(1, _, _, 4), t(3, 1, 5, _)], {}, [(3, _, 5, 4)]),
-        (tosa.add, [UNRANKED, t(1, 5)], {}, [(_, 5)]),
+        (tosa.add, [UNRANKED, t(1, 5)], {}, [None]),
         (tosa.select, [t(2, 1, 1, of=I1), t(1, 3, 1), t(1, 1, 4)], {}, [(2, 3, 4)]),
         (tosa.argmax, [t(2, 3, 4)], {"axis": 1}, [(2, 4)]),
         (tosa.reduce_sum, [t(2, _, 4)], {"axis": 1}, [(2, 1, 4)]),
