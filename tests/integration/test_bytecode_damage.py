@@ -73,6 +73,9 @@ COSTLY = {
     "cannot take 2 bytes": crafted(
         varints(Code.DENSE, 1, 2) + b"\1\2", types=[varints(0, 4), varints(13, 1, 2 * HUGE, 0)]
     ),
+    "takes 12 bytes, but its data has 2": crafted(
+        varints(Code.DENSE, 1, 2) + b"\1\2", types=[varint(5), varints(13, 1, 6, 0)]
+    ),
     "deeper than the limit of 100": crafted(op=(op_start(Has.REGIONS) + varints(2, 1, 0, 2)) * 5000),
     "fewer values than it announces": crafted(op=op_start(Has.REGIONS) + varints(2, 1, 1, 0)),
     "invalid value index": crafted(op=op_start(Has.OPERANDS) + varints(1, HUGE)),

@@ -89,10 +89,10 @@ def _symbol(root: StringAttr, nested: list[SymbolAttr]) -> Attribute:
 
 def _bits(cursor: Cursor, width: int) -> int:
     """An integer of a known width: a byte, a varint, or a list of 64-bit words."""
-    words = [cursor.byte()] if width <= 8 else [cursor.signed()] if width <= 64 else cursor.listed(Cursor.signed)
-    return int.from_bytes(b"".join([word.to_bytes(8, "little", signed=True) for word in words]), "little") % (
-        1 << width
-    )
+    if width <= 64:
+        return (cursor.byte() if width <= 8 else cursor.signed()) % (1 << width)
+    words = [word.to_bytes(8, "little", signed=True) for word in cursor.listed(Cursor.signed)]
+    return int.from_bytes(b"".join(words), "little") % (1 << width)
 
 
 @_attribute(Code.INTEGER, TYPE, rest)
@@ -117,9 +117,9 @@ def _dense_array(element: Type, count: int, stored: Data) -> Attribute:
     format = element.format if isinstance(element, IntegerType | FloatType) else None
     if format is None or not format.bits or (format.bits % 8 and element is not I1):
         raise FoldError(f"a dense array cannot hold '{element}'")
+    if stored.size != count * format.size:
+        raise FoldError(f"a dense array of {count} '{element}' has {stored.size} bytes")
     raw, size = stored.whole(), format.size
-    if len(raw) != count * size:
-        raise FoldError(f"a dense array of {count} '{element}' has {len(raw)} bytes")
     patterns = [int.from_bytes(raw[at : at + size], "little") & format.mask for at in range(0, len(raw), size)]
     return DenseArrayAttr(tuple(patterns), element)
 
@@ -141,13 +141,16 @@ def _dense_resource(type: Type, home: Blob) -> Attribute | str:
 
 @_attribute(Code.DENSE, TYPE, data)
 def _dense(type: Type, stored: Data) -> Attribute | str:
-    """The data is what the hex of text stands for. What needs more care than a check of its size goes that way."""
-    format, count = type.format, type.count or 0
-    if format is BOOL and type.element is not type and type.count is not None:
+    """The data is what the hex of text stands for, and rare kinds of it are read that way."""
+    format, count = type.format, type.count
+    if count is None or type.element is type:
+        raise FoldError(f"expected dense elements to have a static shape, but their type is '{type}'")
+    if format is BOOL and not isinstance(type.element, QuantType):
         return Elements(type, _booleans(stored, count))
-    if format and _holds_numbers(type) and stored.size in (format.size, format.size * count):
-        has_spare_bits = format.bits % 8 and stored.size <= INLINE_LIMIT
-        if not has_spare_bits:
+    if format and _holds_numbers(type):
+        if stored.size not in (format.size, format.size * count):
+            raise FoldError(f"'{type}' takes {format.size * count} bytes, but its data has {stored.size}")
+        if format.bits % 8 == 0 or stored.size > INLINE_LIMIT:  # else spare bits would hide that it is a splat
             return Elements(type, stored)
     return f'dense<"0x{stored.whole().hex()}"> : {inline_text(type)}'
 
