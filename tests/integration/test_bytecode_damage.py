@@ -13,8 +13,8 @@ UNKNOWN_LOCATION, NAME, DICTIONARY, FIRST_OWN = range(4)  # the numbers of the a
 HUGE = 1 << 62
 
 
-def crafted(*attributes, types=(), op=None):
-    """An op `builtin.op` whose one attribute is the last of those given."""
+def crafted(*attributes, types=(), op=None, properties=None):
+    """An op `builtin.op` whose one attribute is the last of those given. With `properties`, the op is a module."""
     value = FIRST_OWN + len(attributes) - 1 if attributes else NAME
     common = [varint(Code.UNKNOWN_LOCATION), varints(Code.STRING, 1), varints(Code.DICTIONARY, 1, NAME, value)]
     groups = [[*common, *attributes], types]
@@ -26,7 +26,11 @@ def crafted(*attributes, types=(), op=None):
         Section.ENTRY_SIZES: [varints(*map(len, groups)), *sizes],
         Section.IR: [varint(2), op or op_start(Has.ATTRIBUTES) + varint(DICTIONARY)],
     }
-    file = Pieces([b"ML\xefR", varint(4), b"test\0"])
+    if properties:
+        sections[Section.STRINGS] = [counted([7, 8]), b"builtin\0module\0"]
+        sections[Section.DIALECTS] = [counted([0]), varints(1, 0, 1, 3)]
+        sections[Section.PROPERTIES] = [varints(1, len(properties)), properties]
+    file = Pieces([b"ML\xefR", varint(6 if properties else 4), b"test\0"])
     for id, parts in sections.items():
         file.add_section(id, Pieces(parts))
     return b"".join(file.parts)
@@ -66,6 +70,11 @@ COSTLY = {
     "too few for the 4611686018427387904 items": crafted(varints(Code.ARRAY, HUGE)),
     "nesting is deeper": crafted(*chain(200, lambda inner: varints(Code.ARRAY, 1, inner))),
     "attribute expands to more": crafted(*chain(60, lambda inner: varints(Code.ARRAY, 2, inner, inner))),
+    "attributes and types expand to more": crafted(
+        *chain(20, lambda inner: varints(Code.ARRAY, 2, inner, inner)),
+        op=op_start(Has.REGIONS) + varints(2, 1, 0, 2 * 1000) + (op_start(Has.PROPERTIES) + varint(0)) * 1000,
+        properties=varints(2 * (FIRST_OWN + 19) + 1, 0),
+    ),
     "far more text": crafted(
         varints(Code.TYPE, 1), types=[varint(1), varint(15) + counted([2] * 1000), varint(15) + counted([0] * 1000)]
     ),

@@ -35,6 +35,11 @@ class Entry:
         self.sort, self.dialect, self.cursor, self.is_text = sort, dialect, cursor, is_text
         self.start, self.size = cursor.offset, cursor.left
 
+    @property
+    def text_size(self) -> int:
+        """Data is streamed to the output, so only the rest of the text takes memory."""
+        return self.size - self.data_size
+
     def refer(self, expected: type, what: str) -> Entry:
         """Reads the index of an entry that has to be decoded before this one."""
         is_type = expected is Type
@@ -88,7 +93,7 @@ class EntryTable:
     def _use(self, entry: Entry, cursor: Cursor) -> Any:
         if entry.value is None:
             self._decode(entry)
-        self.charge(entry.size - entry.data_size, cursor)
+        self.charge(entry.text_size, cursor)
         return entry.value
 
     def _decode(self, root: Entry) -> None:
@@ -137,7 +142,7 @@ class EntryTable:
             value = self._parse(value, entry)
         if isinstance(value, Type):
             entry.size, entry.data_size = len(value.text), 0
-        self.charge(entry.size - entry.data_size, entry.cursor)
+        self.charge(entry.text_size, entry.cursor)
         entry.value = value
         del entry.fields, entry.references, entry.cursor
 

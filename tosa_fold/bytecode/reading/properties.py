@@ -22,10 +22,11 @@ Range = tuple[int, int]  # of bytes in the input
 
 
 class Reading(NamedTuple):
-    """What some bytes say in one layout."""
+    """What some bytes say in one layout. `size` estimates the text of that."""
 
     layout: Layout
     props: Attributes
+    size: int = 0
 
     def meaning(self) -> Attributes:
         return {newest: self.props[name] for name, _, newest in self.layout.properties if name in self.props}
@@ -76,6 +77,7 @@ class PropertyReader:
                 likely = [reading for reading in readings if reading.layout.positions & positions] or readings
                 if not likely or any(other.meaning() != likely[0].meaning() for other in likely[1:]):
                     raise self._refusal(ops[0], len(likely))
+                self._entries.charge(len(ops) * likely[0].size, self._cursor(stored))
                 for op in ops:
                     op.props = likely[0].props
 
@@ -111,7 +113,7 @@ class PropertyReader:
             return None
         for name, index in indices.items():
             props[name] = self._entries.attribute(cursor, Attribute, "an attribute", index)
-        return Reading(layout, props)
+        return Reading(layout, props, sum([self._entries.attributes[index].text_size for index in indices.values()]))
 
     def _refusal(self, op: Op, fitting: int) -> FoldError:
         producer = self._container.producer[:40]
