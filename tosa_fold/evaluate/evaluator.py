@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,12 +14,14 @@ from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.walk import captures, is_pure
 from tosa_fold.ops import tosa
+from tosa_fold.target.units import is_fused_operand
 
 if TYPE_CHECKING:
     from tosa_fold.evaluate.subgraph import Folder
 
 Replace = Callable[[Op, Sequence[Elements]], object]  # puts constants in the place of an op
 _WIDE = 8  # operands
+_FUSED = Declined("back ends fuse it with the quantized op that reads it", "--max-growth=inf")
 
 
 class Evaluator:
@@ -51,8 +54,7 @@ class Evaluator:
             if self._is_foldable(op, known):
                 subgraph.append(op)
                 known.update(op.results)
-        if subgraph:
-            self._folder.fold_subgraph(subgraph, replace)
+        self._fold_subgraph(subgraph, known, replace)
 
     def fold_from(self, op: Op, replace: Replace) -> None:
         """Folds an op on constants and all that becomes constant behind it, without looking at any other op.
@@ -67,10 +69,18 @@ class Evaluator:
                 if known.isdisjoint(user.results) and self._is_foldable(user, known):
                     subgraph.append(user)
                     known.update(user.results)
-        self._folder.fold_subgraph(subgraph, replace)
+        self._fold_subgraph(subgraph, known, replace)
 
     def is_finite(self, elements: Elements) -> bool:
         return self._folder.is_finite(elements)
+
+    def _fold_subgraph(self, ops: list[Op], known: set[Value], replace: Replace) -> None:
+        """Leaves the rescales that belong to a quantized op, since they only work as one with it."""
+        rescales = [op for op in ops if op.kind is tosa.rescale] if self.budget.max_growth != math.inf else []
+        fused = {op: _FUSED for op in rescales if is_fused_operand(op, known)}
+        self.reasons.update(fused)
+        if len(fused) < len(ops):
+            self._folder.fold_subgraph([op for op in ops if op not in fused], replace)
 
     def _is_foldable(self, op: Op, known: Container[Value]) -> bool:
         """Whether an op is a pure computation on constants and `known` values."""

@@ -15,3 +15,4 @@ class Context:
         self.may_build = may_build  # whether the reader of the output knows an op
         self.fired = fired  # how often each rule changed something
         self.keeps_zero_sign = False  # as the full job does without --fast-math
+        self.keeps_units = False  # the quantized ops of `target/units.py`, as the full job does

@@ -6,15 +6,16 @@ from collections import ChainMap
 from collections.abc import Hashable, Iterator, MutableMapping, Sequence
 
 from tosa_fold.analysis.zeros import order_is_visible, picks_zero_by_order
-from tosa_fold.ir.graph import Attributes, Block, Op
+from tosa_fold.ir.graph import Attributes, Block, Op, Value
 from tosa_fold.ir.walk import blocks_in, captures, defined_in, is_dead, is_pure
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
+from tosa_fold.target.units import is_inside_unit
 
 
 @sweep()
 def share_equal_ops(scope: Op, rewriter: Rewriter) -> None:
-    """A pure op that repeats an earlier one is replaced by it."""
+    """A pure op that repeats an earlier one is replaced by it; a quantized op and its rescales only as a whole."""
     cse = _Cse(rewriter)
     for block in scope.blocks():
         cse.visit(block, {})
@@ -28,6 +29,7 @@ class _Cse:
 
     def __init__(self, rewriter: Rewriter) -> None:
         self._rewriter = rewriter
+        self._twins: dict[Value, Value] = {}  # values inside units, which stay apart, and the first that each equals
         self.dead: list[Op] = []
 
     def visit(self, block: Block, known: MutableMapping[Hashable, Op]) -> None:
@@ -40,11 +42,15 @@ class _Cse:
             if is_dead(op):
                 self.dead.append(op)
             elif op.results and is_pure(op):
-                expression = self._expression(op, op.operands)
+                operands = [self._twins.get(value, value) for value in op.operands] if self._twins else op.operands
+                expression = self._expression(op, operands)
+                if self._rewriter.context.keeps_units and is_inside_unit(op.result) and not op.regions:
+                    self._twins[op.result] = known.setdefault((expression, "inside a unit"), op).result
+                    continue
                 key = (expression, self._bodies(op)) if op.regions else expression
                 first = known.setdefault(key, op)
                 if first is op and self._is_ordered(op):
-                    swapped = known.get(self._expression(op, op.operands[::-1]), op)
+                    swapped = known.get(self._expression(op, operands[::-1]), op)
                     if swapped is not op and swapped.block and not order_is_visible(op):
                         first = swapped
                         del known[expression]
