@@ -28,8 +28,9 @@ from tosa_fold.rules import (
     weights,
     windows,
 )  # fmt: skip
-from tosa_fold.rules.layout import chains, local, sweeps
+from tosa_fold.rules.layout import chains, into_weights, local, sweeps
 from tosa_fold.rules.narrowing import exact
+from tosa_fold.rules.quantized import fusion, rescales, rounding, tables
 from tosa_fold.rules.results import distinct_results
 
 # Each function goes through its steps in this order, again and again, until none of them changes it.
@@ -39,13 +40,17 @@ FULL_JOB: list[Rule] = [
     *local_rules(elementwise, clamps, casts, slicing, tiles, windows, weights, local),
     *local_rules(shapes, control_flow, fold_into_weights),
     *local_rules(sizes, exact, bounds),
+    *local_rules(rescales, fusion, rounding),
     shapes.refine_shapes,
     cse.share_equal_ops,
     bounds.drop_decided_choices,
     exact.narrow_what_fits,
+    tables.tabulate_8_bit_chains,
     sweeps.move_transposes,
     sweeps.move_reshapes,
     chains.shorten_layout_chains,
+    into_weights.transpose_into_integer_weights,
+    into_weights.transpose_into_float_weights,
     # These see a whole module, before its functions and after them. If they change it, the functions go again.
     weights.transpose_shared_blobs,
     weights.share_equal_blobs,
@@ -65,6 +70,7 @@ class FullJob:
 
     def run(self, module: Op, context: Context) -> None:
         context.keeps_zero_sign = not self.fast_math
+        context.keeps_units = True
         rewriter = Rewriter(context)
         with distinct_results(module, rewriter):
             self._run_to_fixpoint(module, rewriter)

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 import random_ops as ops
+import random_quantized
 import random_ranges
 from random_program import Program, array, bits_of
 
-MOTIFS = [*ops.KEEP_THE_RANK, ops.transpose, ops.reshape, *random_ranges.MOTIFS]
+MOTIFS = [*ops.KEEP_THE_RANK, ops.transpose, ops.reshape, *random_ranges.MOTIFS, *random_quantized.MOTIFS]
 
 
 def generate(seed, **options):

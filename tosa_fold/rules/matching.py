@@ -47,3 +47,24 @@ def broadcasts_to(small: Type, large: Type) -> bool:
 def must_keep_zero(op: Op, build: Builder, *sources: Value) -> bool:
     """Whether a rewrite of `op` has to wait that changes a zero's sign, though only where all `sources` hold -0."""
     return build.context.keeps_zero_sign and all(map(may_be_minus_zero, sources)) and zero_sign_is_visible(op.result)
+
+
+def is_uniform(value: Value) -> bool:
+    """Whether a value is one known number throughout: a splat, or the rescale of one that a quantized unit keeps."""
+    rescale = value.made_by(tosa.rescale)
+    if rescale and not rescale.per_channel:
+        value = rescale.input
+    return value.scalar is not None and not is_tied_to_axes(value.type)
+
+
+def is_pointwise(op: Op) -> bool:
+    """Whether an op does the same to every element, wherever it lies: elementwise, and broadcasting only splats."""
+    if not op.kind.elementwise or op.type.shape is None or (op.kind is tosa.rescale and op.per_channel):
+        return False
+    operands = op.operands[: op.kind.elementwise]
+    if any(is_tied_to_axes(value.type) for value in (*operands, op.result)):
+        return False
+    varying = [value.type for value in operands if not is_uniform(value)]
+    if not varying or any(type.shape != op.type.shape for type in varying):
+        return False
+    return all(broadcasts_to(value.type, op.type) for value in operands if is_uniform(value))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from functools import reduce
 from typing import NamedTuple
 
 from tosa_fold.ir.graph import Op, Value
@@ -12,10 +13,17 @@ from tosa_fold.ir.types import Type
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rules.layout.shapes import Perms, only_rearranges, rearranged, reorders
-from tosa_fold.rules.layout.views import ALONG_AN_AXIS, PER_AXIS_OPERANDS, View, data_operands
+from tosa_fold.rules.layout.shapes import Perms, only_rearranges, permuted, rearranged, reorders
+from tosa_fold.rules.layout.views import ALONG_AN_AXIS, PER_AXIS_OPERANDS, UNCHANGED, View, data_operands
 
 NOMINAL_SIZE = 16  # of a `?`, for weighing one transpose against another
+
+
+class Placement(NamedTuple):
+    """The views in which an op reads and writes. They differ only for a reshape that a permutation crosses."""
+
+    operands: View
+    result: View
 
 
 class Edge(NamedTuple):
@@ -45,42 +53,37 @@ def count_demand(bridges: Iterable[Op]) -> Counter[Conversion]:
     demand = Counter[Conversion]()
     for bridge in filter(only_rearranges, bridges):
         source = bridge.input1
-        demand[
-            _conversion(source, source.type, bridge.type, bridge.perms if bridge.kind is tosa.transpose else None)
-        ] += len(bridge.result.uses)
+        demand[_conversion(source, source.type, bridge.type, _perms(bridge))] += len(bridge.result.uses)
     return demand
 
 
 class LayoutRegion:
-    """Connected ops, in the order of their block, that all fit `view`. `demand` is from `count_demand`."""
+    """Connected ops, in the order of their block, that follow from `view`. `demand` is from `count_demand`."""
 
-    def __init__(self, ops: Sequence[Op], view: View, demand: Counter[Conversion], rewriter: Rewriter) -> None:
-        self.ops, self.inside, self.view, self.demand, self.rewriter = ops, set(ops), view, demand, rewriter
-        self.block = ops[0].block
+    def __init__(
+        self, members: Mapping[Op, Placement], view: View, demand: Counter[Conversion], rewriter: Rewriter
+    ) -> None:
+        self.members, self.view, self.demand, self.rewriter = members, view, demand, rewriter
+        self.block = next(iter(members)).block
         self.edges = [*self._entering(), *self._leaving()]
-        self.old_conversions, self.new_conversions = self._conversions(()), self._conversions(self.inside)
+        self.old_conversions, self.new_conversions = self._conversions({}), self._conversions(members)
 
     def gains(self, can_rearrange: Callable[[Type], bool]) -> bool:
         """Whether the view moves fewer bytes at run time, or as many with fewer ops."""
         if self.view.splits_unknown and not self._has_one_unknown():
             return False
         before, after = self._paid_for(self.old_conversions), self._paid_for(self.new_conversions)
-        if _cost(after) >= _cost(before):
+        if _cost(after) >= _cost(before) or _unbounded_cost(after) > _unbounded_cost(before):
             return False
-        if any(conversion.perms is None for conversion in after) and not self.rewriter.context.may_build(tosa.reshape):
+        if any(new.perms is None for new in after) and not self.rewriter.context.may_build(tosa.reshape):
             return False
-        return all(
-            map(
-                can_rearrange,
-                {conversion.given.element for conversion in after}
-                - {conversion.given.element for conversion in before},
-            )
-        )
+        new_elements = {new.given.element for new in after} - {old.given.element for old in before}
+        return all(map(can_rearrange, new_elements))
 
     def take_view(self) -> list[Op]:
         """Returns the ops that now lead out of the region."""
-        for op in self.ops:
-            self._convert(op)
+        for op, placement in self.members.items():
+            self._convert(op, placement.result)
         exits = []
         for conversion, edges in self.old_conversions.items():
             self.demand[conversion] -= len(edges)
@@ -89,7 +92,7 @@ class LayoutRegion:
             value = self._make(conversion, edges)
             for user, index, _, _ in edges:
                 self.rewriter.set_operand(user, index, value)
-            exits += [value.op] if value.op and conversion.source.op in self.inside else []
+            exits += [value.op] if value.op and conversion.source.op in self.members else []
         for bridge in {edge.bridge: None for edge in self.edges}:
             if bridge is not None and bridge.block and not bridge.result.uses:
                 self.rewriter.erase(bridge)
@@ -100,18 +103,18 @@ class LayoutRegion:
 
     def _entering(self) -> list[Edge]:
         edges: list[Edge] = []
-        for op in self.ops:
+        for op, placement in self.members.items():
             for index, operand in enumerate(data_operands(op)):
                 maker = operand.op
                 if maker is not None and self._is_bridge(maker):
                     edges.append(Edge(op, index, maker.input1, maker))
-                elif maker not in self.inside:
+                elif maker is None or maker not in self.members or self.members[maker].result is not placement.operands:
                     edges.append(Edge(op, index, operand))
         return edges
 
     def _leaving(self) -> list[Edge]:
         edges: list[Edge] = []
-        for op in self.ops:
+        for op in self.members:
             source = op.result
             for user, index in source.uses:
                 if self._is_bridge(user):
@@ -121,38 +124,34 @@ class LayoutRegion:
         return edges
 
     def _reads_inside(self, user: Op, index: int) -> bool:
-        return user in self.inside and index < len(data_operands(user))
+        return user in self.members and index < len(data_operands(user))
 
     def _has_one_unknown(self) -> bool:
         """Of two `?`, one may be a 1 that broadcasts, which no longer works once they are regrouped."""
         entering = {user.operands[index] for user, index, _, _ in self.edges if self._reads_inside(user, index)}
         return sum([value.type.count is None for value in entering]) <= 1
 
-    def _conversions(self, viewed: Container[Op | None]) -> dict[Conversion, list[Edge]]:
-        """What the edges have to do if the ops in `viewed` take the view. Edges that do the same share an op."""
-        view, conversions = self.view, dict[Conversion, list[Edge]]()
+    def _conversions(self, placed: Mapping[Op, Placement]) -> dict[Conversion, list[Edge]]:
+        """What the edges have to do if the ops are `placed` so. Edges that do the same share an op."""
+        conversions: dict[Conversion, list[Edge]] = {}
         for edge in self.edges:
             user, index, source, bridge = edge
-            from_inside, to_inside = source.op in viewed, user in viewed and self._reads_inside(user, index)
-            given = view.type(source.type) if from_inside else source.type
-            wanted = view.type(user.operands[index].type) if to_inside else user.operands[index].type
+            written = placed[source.op].result if source.op and source.op in placed else UNCHANGED
+            read = placed[user].operands if user in placed and self._reads_inside(user, index) else UNCHANGED
+            given, wanted = written.type(source.type), read.type(user.operands[index].type)
             assert given is not None and wanted is not None
-            conversions.setdefault(
-                _conversion(source, given, wanted, view.perms(bridge, from_inside, to_inside)), []
-            ).append(edge)
+            perms = _composed(written.back, _perms(bridge), read.order)
+            conversions.setdefault(_conversion(source, given, wanted, perms), []).append(edge)
         return conversions
 
     def _paid_for(self, conversions: dict[Conversion, list[Edge]]) -> list[Conversion]:
         """The conversions that are done at run time, and for this region alone."""
-        costly = [
-            conversion
-            for conversion, edges in conversions.items()
-            if not conversion.is_noop and not self._folds(conversion, edges)
-        ]
         return [
             conversion
-            for conversion in costly
-            if self.demand[conversion] <= len(self.old_conversions.get(conversion, ()))
+            for conversion, edges in conversions.items()
+            if not conversion.is_noop
+            and not self._folds(conversion, edges)
+            and self.demand[conversion] <= len(self.old_conversions.get(conversion, ()))
         ]
 
     def _folds(self, conversion: Conversion, edges: list[Edge]) -> bool:
@@ -165,23 +164,24 @@ class LayoutRegion:
             return True
         return self.rewriter.context.budget.may_copy(source, sum([bridge is None for *_, bridge in edges]))
 
-    def _convert(self, op: Op) -> None:
-        view, rewriter = self.view, self.rewriter
+    def _convert(self, op: Op, view: View) -> None:
+        rewriter, type = self.rewriter, view.type(op.type) or op.type
         if op.kind in ALONG_AN_AXIS:
             rewriter.set_attributes(op, axis=view.axis(op.axis))
-        elif op.kind in PER_AXIS_OPERANDS:
+        elif op.kind in PER_AXIS_OPERANDS or op.kind is tosa.reshape:
             build = rewriter.builder(op)
-            for index, numbers in (view.per_axis(op) or {}).items():
+            shapes = {1: [dim or -1 for dim in type.shape or ()]} if op.kind is tosa.reshape else view.per_axis(op)
+            for index, numbers in (shapes or {}).items():
                 rewriter.set_operand(op, index, build.shape(numbers))
             rewriter.insert(build, op)
-        rewriter.retype(op.result, view.type(op.type) or op.type)
+        rewriter.retype(op.result, type)
 
     def _make(self, conversion: Conversion, edges: list[Edge]) -> Value:
         source, _, wanted, perms = conversion
         if conversion.is_noop:
             return source
         first_user, _, _, bridge = edges[0]
-        maker = source.op if source.op in self.inside else None
+        maker = source.op if source.op in self.members else None
         folds = self._folds(conversion, edges)
         build = self.rewriter.builder((source.op if folds else bridge) or maker or first_user)
         value = _folded(build, conversion) if folds else rearranged(build, source, wanted, perms)
@@ -198,12 +198,27 @@ def _folded(build: Builder, conversion: Conversion) -> Value:
     return build.evaluated(rearranged(build, source, wanted, perms))
 
 
+def _perms(bridge: Op | None) -> Perms | None:
+    return tuple(bridge.perms) if bridge and bridge.kind is tosa.transpose else None
+
+
+def _composed(*steps: Perms | None) -> Perms | None:
+    """The one transpose that does what several do in turn."""
+    transposes = list(filter(None, steps))
+    return reduce(permuted, transposes) if transposes else None
+
+
 def _conversion(source: Value, given: Type, wanted: Type, perms: Perms | None) -> Conversion:
     return Conversion(source, given, wanted, perms if perms and reorders(given.shape or (), perms) else None)
 
 
 def _cost(conversions: list[Conversion]) -> tuple[int, int]:
     return sum([_bytes(given) for _, given, _, perms in conversions if perms]), len(conversions)
+
+
+def _unbounded_cost(conversions: list[Conversion]) -> int:
+    """The part of the cost that grows with a `?`. No saving on static tensors can make up for more of it."""
+    return sum([_bytes(given) for _, given, _, perms in conversions if perms and given.static is None])
 
 
 def _bytes(type: Type) -> int:

@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import cache, cached_property
 
-from tosa_fold.ir.graph import Block, Kind, Op
+from tosa_fold.ir.graph import Block, Kind, Op, Value
 from tosa_fold.ir.types import Type
 from tosa_fold.ir.walk import ops_of
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
-from tosa_fold.rules.layout.regions import Conversion, LayoutRegion, count_demand
+from tosa_fold.rules.layout.regions import Conversion, LayoutRegion, Placement, count_demand
 from tosa_fold.rules.layout.shapes import inverse, only_rearranges, sizes_of
 from tosa_fold.rules.layout.views import Permutation, Regrouping, View, can_move, data_operands
 from tosa_fold.target.profiles import ALWAYS_REARRANGED, INTEGERS, shows_integer_profile
+from tosa_fold.target.units import is_inside_unit
 
 MAX_TRIES = 12  # regions that one op is weighed in, which keeps a sweep linear
 
 
 @sweep()
 def move_transposes(function: Op, rewriter: Rewriter) -> None:
-    """A connected region of ops is transposed as a whole, if fewer bytes then get moved at run time."""
+    """A connected region of ops is transposed as a whole, if fewer bytes then get moved at run time.
+
+    It may reach across reshapes that keep the moved axes whole.
+    """
 
     def permutation(transpose: Op, undo: bool) -> tuple[Hashable, ...]:
         return (inverse(transpose.perms) if undo else tuple(transpose.perms),)
@@ -56,64 +60,117 @@ def _sweep(
             blocks.setdefault(op.block, []).append(op)
     for block, bridges in blocks.items():
         assert block is not None
-        search, pending = _Search(block, bridges, rewriter), bridges[::-1]
+        search, pending = _Search(block, bridges, view_for, rewriter), bridges[::-1]
         while pending:
             bridge = pending.pop()
             for undo in (True, False) if bridge.kind is kind else ():
                 if bridge.block is None:
                     break
                 neighbours = bridge.result.users if undo else [bridge.input1.op]
-                seeds = [op for op in neighbours if op and can_move(op)]
+                seeds = [op for op in neighbours if op and search.may_join(op)]
                 if seeds and only_rearranges(bridge) and (key := arguments(bridge, undo)):
                     # Where the whole region does not gain, the part of it that feeds the bridge still may.
                     for upstream_only in (False,) if undo else (False, True):
-                        pending += search.attempt(seeds, view_for(*key), upstream_only)
+                        pending += search.attempt(seeds, undo, view_for(*key), upstream_only)
 
 
 class _Search:
     """One sweep over one block. An op that has moved stays where it is until the next sweep."""
 
-    def __init__(self, block: Block, bridges: list[Op], rewriter: Rewriter) -> None:
-        self.block, self.bridges, self.rewriter = block, bridges, rewriter
+    def __init__(self, block: Block, bridges: list[Op], view_for: Callable[..., View], rewriter: Rewriter) -> None:
+        self.block, self.bridges, self.view_for, self.rewriter = block, bridges, view_for, rewriter
+        self.bridge = bridges[0].kind
+        self.across = cache(lambda view, near, far: view.across(near, far))  # layers repeat
         self.tries = Counter[Op]()
-        self.tried: dict[tuple[View, bool], set[Op]] = {}
+        self.tried: set[tuple[Op, View, bool, bool]] = set()
 
     @cached_property
     def open(self) -> dict[Op, int]:
         """The place in the block of each op that may yet move."""
-        return {op: place for place, op in enumerate(self.block) if can_move(op)}
+        return {op: place for place, op in enumerate(self.block) if self.may_join(op)}
 
     @cached_property
     def demand(self) -> Counter[Conversion]:
         return count_demand(self.bridges)
 
-    def attempt(self, seeds: Iterable[Op], view: View, upstream_only: bool) -> list[Op]:
-        """Moves the region around the seeds if it gains, and returns the ops that then lead out of it."""
-        ops = self._connected(seeds, view, upstream_only)
-        region = LayoutRegion(ops, view, self.demand, self.rewriter) if ops else None
-        if region is None or not region.gains(self._can_rearrange):
-            return []
-        for op in ops:
-            del self.open[op]
-        self.rewriter.replacements += 1
-        return region.take_view()
+    def may_join(self, op: Op) -> bool:
+        return can_move(op) or (op.kind is tosa.reshape and self.bridge is tosa.transpose)
 
-    def _connected(self, seeds: Iterable[Op], view: View, upstream_only: bool) -> list[Op]:
-        tried = self.tried.setdefault((view, upstream_only), set())
-        found: list[Op] = []
-        pending: list[Op | None] = list(seeds)
+    def attempt(self, seeds: Sequence[Op], are_users: bool, view: View, upstream_only: bool) -> list[Op]:
+        """Moves the region around the seeds if it gains, and returns the ops that then lead out of it.
+
+        A region that gains nothing as far as the nearest reshapes is tried once more, across them.
+        """
+        if view.empties_last_axis and self._has_rescales:
+            return []  # an NPU reshapes for free, but its lanes run along the last axis
+        for crosses in False, True:
+            found, could_cross = self._connected(seeds, are_users, view, upstream_only, crosses)
+            members = {op: found[op] for op in sorted(self._whole_units(found), key=self.open.__getitem__)}
+            region = LayoutRegion(members, view, self.demand, self.rewriter) if members else None
+            if region and region.gains(self._can_rearrange):
+                for op in members:
+                    del self.open[op]
+                self.rewriter.replacements += 1
+                return region.take_view()
+            if not could_cross:
+                break
+        return []
+
+    def _connected(
+        self, seeds: Sequence[Op], are_users: bool, first_view: View, upstream_only: bool, crosses: bool
+    ) -> tuple[dict[Op, Placement], bool]:
+        """The ops that the view spreads to, and whether it met a reshape that it can cross."""
+        found: dict[Op, Placement] = {}
+        could_cross = False
+        pending: list[tuple[Op | None, View, bool]] = [(op, first_view, are_users) for op in seeds]
+        while pending:
+            op, view, is_user = pending.pop()
+            if op is None or op in found or op not in self.open or (op, view, upstream_only, crosses) in self.tried:
+                continue
+            self.tried.add((op, view, upstream_only, crosses))
+            placement = self._placement(op, view, is_user) if self.tries[op] < MAX_TRIES else None
+            if placement and op.kind is tosa.reshape:
+                could_cross = True
+            if placement and (crosses or op.kind is not tosa.reshape):
+                found[op] = placement
+                pending += [(x.op, placement.operands, False) for x in data_operands(op) if self._ties(x)]
+                if not upstream_only and self._ties(op.result):
+                    pending += [(user, placement.result, True) for user, _ in op.result.uses]
+        self.tries.update(found.keys())
+        return found, could_cross
+
+    def _ties(self, value: Value) -> bool:
+        """Whether the ops on the two sides of a value had better agree. No transpose changes a single number."""
+        return value.type.count != 1 or self.bridge is tosa.reshape or is_inside_unit(value)
+
+    def _placement(self, op: Op, view: View, is_user: bool) -> Placement | None:
+        """How an op joins a view that reaches it at an operand, if it `is_user`, or else at its result."""
+        if op.kind is not tosa.reshape:
+            return Placement(view, view) if view.fits(op) else None
+        near, far = (op.input1.type, op.type) if is_user else (op.type, op.input1.type)
+        order = self.across(view, near, far)
+        if order is None or not only_rearranges(op):
+            return None
+        return Placement(view, self.view_for(order)) if is_user else Placement(self.view_for(order), view)
+
+    def _whole_units(self, found: Collection[Op]) -> Collection[Op]:
+        """The ops, less those of a quantized unit that is not all among them. A new bridge would cut it in two."""
+        if not self._has_rescales:
+            return found
+        kept, pending = set(found), list(found)
         while pending:
             op = pending.pop()
-            if op is None or op in tried or op not in self.open:
-                continue
-            tried.add(op)
-            if self.tries[op] < MAX_TRIES and view.fits(op):
-                found.append(op)
-                pending += [operand.op for operand in data_operands(op)]
-                if not upstream_only:
-                    pending += [user for user, _ in op.result.uses]
-        self.tries.update(found)
-        return sorted(found, key=self.open.__getitem__)
+            partners = [operand.op for operand in data_operands(op) if is_inside_unit(operand)]
+            partners += op.result.users if is_inside_unit(op.result) else []
+            partners = [partner for partner in partners if partner and partner.kind is not self.bridge]
+            if op in kept and not kept.issuperset(partners):
+                kept.remove(op)
+                pending += [partner for partner in partners if partner in kept]
+        return kept
+
+    @cached_property
+    def _has_rescales(self) -> bool:
+        return any(op.kind is tosa.rescale for op in self.block)
 
     def _can_rearrange(self, element: Type) -> bool:
         """Whether a transpose or reshape of this type keeps the model within the profiles that it fits."""

@@ -9,7 +9,7 @@ from operator import mul
 from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ir.types import Dim, Type
 from tosa_fold.ops import tosa
-from tosa_fold.rules.layout.shapes import Dims, Perms, Sizes, dims_of, inverse, permuted, plain_dims
+from tosa_fold.rules.layout.shapes import Dims, Perms, Sizes, dims_of, inverse, permuted, plain_dims, sizes_of
 from tosa_fold.rules.matching import REDUCTIONS
 from tosa_fold.target.levels import LEVEL_8K
 
@@ -34,6 +34,9 @@ class View:
 
     bridge: Kind
     splits_unknown = False  # whether a `?` is divided or joined with other dimensions
+    empties_last_axis = False  # whether it makes the last dimension 1
+    order: Perms | None = None  # the transpose that leads into the view
+    back: Perms | None = None  # and the one that leads out of it
 
     def __init__(self) -> None:
         self._types: dict[Type, Type | None] = {}
@@ -49,8 +52,8 @@ class View:
         """The new contents of the `PER_AXIS_OPERANDS` of `op`, by position."""
         return None
 
-    def perms(self, bridge: Op | None, from_inside: bool, to_inside: bool) -> Perms | None:
-        """The transposition between a value and a user of it, when those inside the region are in this view."""
+    def across(self, near: Type, far: Type) -> Perms | None:
+        """The order that continues this view on the far side of a reshape, if there is one."""
         return None
 
     def type(self, type: Type) -> Type | None:
@@ -73,10 +76,22 @@ class View:
         return op.kind not in PER_AXIS_OPERANDS or self.per_axis(op) is not None
 
 
+class _Unchanged(View):
+    """The layout that the ops outside a region keep."""
+
+    def type(self, type: Type) -> Type:
+        return type
+
+
+UNCHANGED = _Unchanged()
+
+
 class Permutation(View):
     """Every tensor transposed by `order`."""
 
     bridge = tosa.transpose
+    order: Perms
+    back: Perms
 
     def __init__(self, order: Perms) -> None:
         super().__init__()
@@ -98,10 +113,18 @@ class Permutation(View):
             contents[index] = [number for axis in self.order for number in numbers[axis * width : (axis + 1) * width]]
         return contents
 
-    def perms(self, bridge: Op | None, from_inside: bool, to_inside: bool) -> Perms:
-        perms: Perms = tuple(bridge.perms) if bridge else tuple(range(len(self.order)))
-        perms = permuted(self.back, perms) if from_inside else perms
-        return permuted(perms, self.order) if to_inside else perms
+    def across(self, near: Type, far: Type) -> Perms | None:
+        """The axes that the reshape joins or splits have to move as one. Those of size 1 stay where they are."""
+        before, after = plain_dims(near), plain_dims(far)
+        shapes = sizes_of([before, after]) if before and after else None
+        if shapes is None or len(shapes[0]) != len(self.order):
+            return None
+        order = [axis for axis in self.order if shapes[0][axis] != 1]
+        groups = sorted(_groups(*shapes), key=lambda group: self.back[group[0][0]])
+        if order == sorted(order) or order != [axis for old, _ in groups for axis in old]:
+            return None
+        moved = (axis for _, new in groups for axis in new)
+        return tuple([axis if size == 1 else next(moved) for axis, size in enumerate(shapes[1])])
 
 
 class Regrouping(View):
@@ -116,16 +139,9 @@ class Regrouping(View):
     def __init__(self, before: Sizes, after: Sizes) -> None:
         super().__init__()
         self.before, self.after = dims_of(before), dims_of(after)
-        ends = [list(accumulate(sizes, mul)) for sizes in (before, after)]
-        cuts = sorted({1, *set(ends[0]) & set(ends[1])})
-        self.groups = [
-            [
-                [axis for axis, end in enumerate(products) if low < end <= high and sizes[axis] != 1]
-                for sizes, products in zip((before, after), ends)
-            ]
-            for low, high in pairwise(cuts)
-        ]
+        self.groups = _groups(before, after)
         self.kept = {old[0]: new[0] for old, new in self.groups if len(old) == len(new) == 1}
+        self.empties_last_axis = after[-1:] == (1,) != before[-1:]
         self.splits_unknown = None in self.before and self.before.index(None) not in self.kept
 
     def dims(self, dims: Dims) -> Dims | None:
@@ -147,3 +163,16 @@ class Regrouping(View):
 
     def axis(self, axis: int) -> int | None:
         return self.kept.get(axis)
+
+
+def _groups(before: Sizes, after: Sizes) -> list[list[list[int]]]:
+    """The smallest groups of axes that a reshape keeps apart, each as its axes before and after. 1s are in none."""
+    ends = [list(accumulate(sizes, mul)) for sizes in (before, after)]
+    cuts = sorted({1, *set(ends[0]) & set(ends[1])})
+    return [
+        [
+            [axis for axis, end in enumerate(products) if low < end <= high and sizes[axis] != 1]
+            for sizes, products in zip((before, after), ends)
+        ]
+        for low, high in pairwise(cuts)
+    ]

@@ -1,0 +1,1 @@
+"""Rewrites of quantized models, and of the ops that quantize and dequantize."""
