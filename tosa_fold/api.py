@@ -29,6 +29,8 @@ def fold(text: str | bytes, *, emit_bytecode: Literal[True], **options: Unpack[C
 def fold(text: str | bytes, **options: Unpack[Options]) -> str | bytes: ...
 def fold(text: str | bytes, **options: Unpack[Options]) -> str | bytes:
     """Folds MLIR text or bytecode, and returns text, or with `emit_bytecode`, bytecode. Raises `FoldError`."""
+    if isinstance(text, bytearray | memoryview):
+        text = bytes(text)
     if not isinstance(text, str | bytes):
         given = type(text).__name__
         raise UsageError(f"fold takes text or bytes, not {given}: use str(module), or fold_file for a path")

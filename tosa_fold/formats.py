@@ -32,9 +32,9 @@ def read(source: Source) -> syntax.Document:
 
 
 def write(document: syntax.Document, spelling: Spelling, options: syntax.PrintOptions, as_bytecode: bool) -> Pieces:
-    """As in `mlir-opt`, the options of printing do not concern bytecode."""
+    """Of the options, only `debuginfo` concerns bytecode."""
     if not as_bytecode:
         return syntax.write(document, spelling, options)
     from tosa_fold.bytecode.writing import file
 
-    return file.write(document, spelling)
+    return file.write(document, spelling, options.debuginfo)

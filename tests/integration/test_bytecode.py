@@ -88,7 +88,7 @@ def test_the_private_encoding_of_an_unknown_dialect_is_refused_by_name():
 
 @pytest.mark.parametrize("version", TARGETS)
 def test_our_bytecode_reads_back_in_the_version_that_was_asked_for(version):
-    code = reprinted(ops("llvm22"), emit=version, emit_bytecode=True)
+    code = reprinted(ops("llvm22"), emit=version, emit_bytecode=True, debuginfo=True)
     assert with_locations(code) == with_locations(ops("llvm22"), emit=version)
 
 
@@ -105,7 +105,7 @@ def test_our_bytecode_leaves_open_what_its_text_left_open():
 
 
 def test_every_builtin_attribute_survives_our_bytecode():
-    assert with_locations(reprinted(BUILTIN, emit_bytecode=True)) == with_locations(BUILTIN)
+    assert with_locations(reprinted(BUILTIN, emit_bytecode=True, debuginfo=True)) == with_locations(BUILTIN)
 
 
 def test_our_bytecode_is_version_4_and_a_second_run_changes_nothing():
@@ -113,6 +113,21 @@ def test_our_bytecode_is_version_4_and_a_second_run_changes_nothing():
     assert code.startswith(b"ML\xefR\x09tosa-fold")
     assert fold(code, emit_bytecode=True) == code
     assert reprinted(code) == fold(MODEL)
+
+
+def test_bytecode_keeps_locations_but_does_not_tell_where_the_input_lay(tmp_path):
+    (tmp_path / "private.mlir").write_text(MODEL)
+    fold_file(tmp_path / "private.mlir", tmp_path / "out.mlirbc")
+    assert (tmp_path / "out.mlirbc").read_bytes() == fold(MODEL, emit_bytecode=True)
+    assert b"a.py" in reprinted(BUILTIN, emit_bytecode=True)
+
+
+def test_any_kind_of_bytes_is_taken_and_decoded_bytecode_is_named():
+    code = fold(MODEL, emit_bytecode=True)
+    assert fold(bytearray(code)) == fold(memoryview(code)) == fold(MODEL)
+    for text in code.decode("latin-1"), code.decode(errors="replace"):
+        with pytest.raises(FoldError, match="bytecode that has been decoded as text"):
+            fold(text)
 
 
 def test_a_blob_is_aligned_in_the_file():

@@ -14,7 +14,10 @@ BYTECODE_MAGIC = b"ML\xefR"
 _SPOOL_BLOCK = 1 << 20
 
 _UTF_16 = "UTF-16 text; save it as UTF-8, as with `iconv -f UTF-16 -t UTF-8`"
+_DECODED_BYTECODE = "MLIR bytecode that has been decoded as text; read and pass it as bytes"
 _OTHER_FORMATS = (  # offset, signature, what it is
+    (0, "ML\xefR".encode(), _DECODED_BYTECODE),
+    (0, "ML\ufffdR".encode(), _DECODED_BYTECODE),
     (4, b"TOSA", "a TOSA flatbuffer; turn it into text with `tosa-translate --deserialize`"),
     (4, b"TFL3", "a TFLite model; convert it with `tosa-converter-for-tflite`"),
     (0, b"\xff\xfe", _UTF_16),

@@ -14,6 +14,7 @@ from tosa_fold.ir.attributes import DictAttr
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Blob
 from tosa_fold.ir.graph import Argument, Block, Op, Region, Value
+from tosa_fold.ir.locations import UNKNOWN
 from tosa_fold.syntax import strings
 from tosa_fold.syntax.document import Document, Resource
 from tosa_fold.syntax.printing.attributes import in_order
@@ -25,10 +26,14 @@ _VERSION = Since.PROPERTIES - 1
 _LARGEST_ALIGNMENT = 1 << 16  # text only names an alignment, but here it costs as many bytes
 
 
-def write(document: Document, spelling: Spelling) -> list[bytes | Data]:
-    """The pieces of the output, for a verified module after `downgrade`."""
+def write(document: Document, spelling: Spelling, debuginfo: bool) -> list[bytes | Data]:
+    """The pieces of the output, for a verified module after `downgrade`.
+
+    Ops keep their locations. Those without one get their place in the input only with `debuginfo`, since its path
+    would make the output depend on where the input lay, and would tell that to whoever gets the model.
+    """
     entries = EntryWriter(document, spelling)
-    sections = _FileWriter(document, entries).sections()
+    sections = _FileWriter(document, entries, debuginfo).sections()
     vars(entries.printer).clear()  # its caches make a cycle, which would keep the data alive
     producer = producer_name([spelling.version] if spelling.is_asked_for else document.evidence.fitting)
     file = Pieces([BYTECODE_MAGIC, varint(_VERSION), producer.encode(), b"\0"])
@@ -38,7 +43,8 @@ def write(document: Document, spelling: Spelling) -> list[bytes | Data]:
 
 
 class _FileWriter:
-    def __init__(self, document: Document, entries: EntryWriter) -> None:
+    def __init__(self, document: Document, entries: EntryWriter, debuginfo: bool) -> None:
+        self._debuginfo = debuginfo
         self._document, self._entries, self._strings = document, entries, entries.strings
         self._dialects, self._op_names = Table[str](builtin=0), Table[str]()
         self._values: dict[Value, int] = {}
@@ -112,7 +118,9 @@ class _FileWriter:
                 self._op(op, outer_values + len(values))
 
     def _location(self, owner: Op | Argument) -> int:
-        return self._entries.attribute(self._document.location_of(owner))
+        is_implicit_module = owner is self._document.module and not self._document.evidence.has_module
+        is_known = self._debuginfo or (owner.location is not None and not is_implicit_module)
+        return self._entries.attribute(self._document.location_of(owner) if is_known else UNKNOWN)
 
     # Resources
 
