@@ -40,21 +40,26 @@ def fold(text: str | bytes, **options: Unpack[Options]) -> str | bytes:
         return printed.content(job.threads) if options.get("emit_bytecode") else printed.text(job.threads)
 
 
-def fold_file(source: str | os.PathLike[str], target: str | os.PathLike[str], **options: Unpack[Options]) -> Statistics:
+def fold_file(
+    source: str | os.PathLike[str], output: str | os.PathLike[str] | None = None, **options: Unpack[Options]
+) -> Statistics:
     """Folds one file into another, or into itself, without loading the weights. `-` is standard input or output.
 
-    A `target` named `*.mlirbc` gets bytecode. Raises `FoldError`, and then a file at `target` is as it was.
+    An `output` named `*.mlirbc` gets bytecode. Raises `FoldError`, and then a file at `output` is as it was.
     """
-    source, target = os.fspath(source), os.fspath(target)
-    if not source or not target:
+    output = options.pop("target", None) if output is None else output  # as 0.1.0 named it
+    if output is None:
+        raise UsageError("fold_file needs the name of the output file")
+    source, output = os.fspath(source), os.fspath(output)
+    if not source or not output:
         raise UsageError(f"the name of the {'output' if source else 'input'} file is empty")
-    options["emit_bytecode"] = _is_bytecode_output(target, options)
+    options["emit_bytecode"] = _is_bytecode_output(output, options)
     with _job(options) as job, open_input(source) as input:
         printed = job.run(input)
-        if not is_stream(target):  # a stream still gets the cases that did not fail
+        if not is_stream(output):  # a stream still gets the cases that did not fail
             job.raise_failures()
         with job.stage("Output", printed.size) as advance:
-            printed.save(target, job.threads, advance, input)
+            printed.save(output, job.threads, advance, input)
         job.raise_failures()
         job.statistics.input_bytes, job.statistics.output_bytes = input.size, printed.size
         return job.statistics

@@ -36,7 +36,8 @@ if TYPE_CHECKING:  # the full job does not load the passes
 class Job:
     def __init__(self, options: Options) -> None:
         check_options(options)
-        emit, max_growth = options.get("emit"), options.get("max_growth")
+        emit = options.get("emit") or (None if options.get("target") is None else "llvm24")
+        max_growth = options.get("max_growth")
         if emit is not None and emit not in versions.TARGETS:
             raise UsageError(f"cannot emit '{emit}'; the versions are {', '.join(versions.TARGETS)}")
         self._emits_bytecode = options.get("emit_bytecode", False)
@@ -150,7 +151,7 @@ class Job:
         options, statistics = self._options, self.statistics
         self._drop_modules()
         document, spelling = self._read(source, self._emit)
-        module, fired = document.module, Counter[str]()
+        module, fired, changes = document.module, Counter[str](), list[str]()
         before = Census.of(module)
         if shapes := options.get("input_shapes"):
             from tosa_fold.rules.input_shapes import fix_input_shapes
@@ -160,17 +161,20 @@ class Job:
         for is_frugal in attempt:
             budget = Budget(module, self._max_growth, is_frugal)
             evaluator = Evaluator(budget, self._store, keeps_resources=self._is_full)
-            self._run_passes(document, spelling, Context(evaluator, spelling.knows, fired))
+            context = Context(evaluator, spelling.knows, fired)
+            self._run_passes(document, spelling, context)
+            changes += context.changes
         after = Census.of(module)
         if self._is_full:  # rules that copy a weight add to the model too
             budget.check_total(after.weight_bytes - before.weight_bytes)
         statistics.add(before, after, fired)
+        statistics.changes += changes
         self._report(source, module, evaluator)
         with self.stage("Printer"):
             versions.downgrade(module, spelling)
             pieces = formats.write(document, spelling, self._print_options, self._emits_bytecode)
         if options.get("check"):
-            self._check(source, document, spelling, lost_f64="narrow_f64_to_f32" in fired)
+            self._check(source, document, spelling, fired)
         return pieces
 
     def _run_passes(self, document: syntax.Document, spelling: versions.Spelling, context: Context) -> None:
@@ -187,12 +191,15 @@ class Job:
                 self._verify(verify_again, document, spelling)
             self._dump("after", step, document, spelling)
 
-    def _check(self, source: Source, document: syntax.Document, spelling: versions.Spelling, lost_f64: bool) -> None:
+    def _check(
+        self, source: Source, document: syntax.Document, spelling: versions.Spelling, fired: Counter[str]
+    ) -> None:
         """Compares the input with the output as a reader gets it."""
         from tosa_fold.evaluate.check import Agreement, largest_difference
 
         agreement = Agreement.PASSES if self._options.get("passes") else Agreement.EXACT
-        agreement = Agreement.NARROWED if lost_f64 else agreement
+        agreement = Agreement.PASSES if "whole_power_by_mul" in fired and agreement is Agreement.EXACT else agreement
+        agreement = Agreement.NARROWED if "narrow_f64_to_f32" in fired else agreement
         agreement = Agreement.FAST_MATH if self._options.get("fast_math") else agreement
         with self._read_back("--check", document, spelling, spelling.version) as (written, _):
             original = self._read(source, self._emit)[0].module
@@ -264,7 +271,18 @@ def _passes(options: Options) -> Sequence[Pass | FullJob]:
         from tosa_fold.mlir_opt.passes import rules_named
 
         disabled = rules_named(names)
-    if pipeline is None and not options.get("no_fold"):
+    is_full, target = pipeline is None and not options.get("no_fold"), options.get("target")
+    if target is None and options.get("narrow_i64"):
+        raise UsageError("--narrow-i64 goes with --target; without one, see --tosa-narrow-i64-to-i32")
+    if target is not None:
+        from tosa_fold.legalization import TargetJob
+        from tosa_fold.target.names import parse_target
+
+        if not is_full:
+            raise UsageError("--target belongs to the full job, so it cannot go with pass flags or --no-fold")
+        narrow_i64, fast_math = options.get("narrow_i64", False), options.get("fast_math", False)
+        return [TargetJob(parse_target(target), narrow_i64, fast_math, disabled)]
+    if is_full:
         return [FullJob(options.get("fast_math", False), disabled)]
     if pipeline and options.get("no_fold"):
         raise UsageError("--no-fold runs no pass, so it cannot go with one")

@@ -19,6 +19,8 @@ class CommonOptions(TypedDict, total=False):
     no_fold: bool
     max_growth: float | str | None
     fast_math: bool
+    target: str | None
+    narrow_i64: bool
     input_shapes: Mapping[str, Sequence[int]]
     disable_patterns: Sequence[str]
 
@@ -73,6 +75,7 @@ _VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
         'sizes by name, as {"arg0": (1, 3)}',
         lambda value: not value or (isinstance(value, Mapping) and all(_is_list_of(int, x) for x in value.values())),
     ),
+    "target": ('text, as "iree"', lambda value: isinstance(value, str | None)),
     "emit": ('text, as "llvm22"', lambda value: isinstance(value, str | None)),
     "output_split_marker": ("text", lambda value: isinstance(value, str)),
     "verify_diagnostics": ('"all" or "only-expected"', lambda x: x in (None, True, False, "all", "only-expected")),

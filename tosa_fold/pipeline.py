@@ -21,6 +21,7 @@ from tosa_fold.rules import (
     elementwise,
     fold_into_weights,
     functions,
+    powers,
     shapes,
     sizes,
     slicing,
@@ -37,7 +38,7 @@ from tosa_fold.rules.results import distinct_results
 FULL_JOB: list[Rule] = [
     constants.fold_constants,
     # One step: each op gets the first of these that matches it.
-    *local_rules(elementwise, clamps, casts, slicing, tiles, windows, weights, local),
+    *local_rules(elementwise, powers, clamps, casts, slicing, tiles, windows, weights, local),
     *local_rules(shapes, control_flow, fold_into_weights),
     *local_rules(sizes, exact, bounds),
     *local_rules(rescales, fusion, rounding),
@@ -73,14 +74,17 @@ class FullJob:
         context.keeps_units = True
         rewriter = Rewriter(context)
         with distinct_results(module, rewriter):
-            self._run_to_fixpoint(module, rewriter)
+            self._rewrite(module, rewriter)
 
-    def _run_to_fixpoint(self, module: Op, rewriter: Rewriter) -> None:
+    def _rewrite(self, module: Op, rewriter: Rewriter) -> None:
+        self._run_to_fixpoint(module, self.rules, rewriter)
+
+    def _run_to_fixpoint(self, module: Op, rules: RuleSet, rewriter: Rewriter) -> None:
         self._sweep_modules(module, rewriter)
         while True:
             for scope in scopes(module):
                 if not all(op.kind.isolated for block in scope.blocks() for op in block):
-                    Driver(scope, self.rules, rewriter).run_to_fixpoint()
+                    Driver(scope, rules, rewriter).run_to_fixpoint()
             if not self._sweep_modules(module, rewriter):
                 return
 

@@ -168,7 +168,9 @@ def special_operand(p, x):
         "i1": [(name, number) for name in ("logical_and", "logical_or") for number in (0, 1)],
         "i32": [("add", 0), ("mul", 0), ("mul", 1), ("intdiv", 1), ("bitwise_and", -1), ("arithmetic_right_shift", 0)],
     }
-    name, number = p.pick(cases.get(element, [("add", 0), ("sub", 0), ("mul", 0), ("mul", 1), ("pow", 1), ("pow", 2)]))
+    name, number = p.pick(
+        cases.get(element, [("add", 0), ("sub", 0), ("mul", 0), ("mul", 1), ("pow", 1), ("pow", 2), ("pow", 3)])
+    )
     x, number = x if x.element == element else source(p, x.shape, element), number + p.chance(0.1)
     shape = [p.pick([1, size, size if size > 1 or x.count > ops.MAX_COUNT else 2]) for size in x.shape]
     x = ops.unary(p, x, "abs") if name == "pow" else x

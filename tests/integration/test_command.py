@@ -73,7 +73,7 @@ def test_passes_run_in_the_order_given(call):
     [
         ("--tosa-to-linalg", "unknown option or pass '--tosa-to-linalg'"),
         ("--canonicalise", "did you mean '--canonicalize'"),
-        ("--pass-pipeline=builtin.module(inline)", "unknown pass 'inline'"),
+        ("--pass-pipeline=builtin.module(sccp)", "unknown pass 'sccp'"),
         ("--pass-pipeline=builtin.module(cse) --cse", "cannot go with"),
         ("--disable-patterns=fold_constant", "did you mean 'fold_constants'"),
         ("--no-fold --cse", "cannot go with"),

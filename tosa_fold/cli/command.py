@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
@@ -12,7 +13,7 @@ from tosa_fold import __version__
 from tosa_fold.api import Options, Statistics, fold_file
 from tosa_fold.cli import terminal
 from tosa_fold.cli.arguments import parse
-from tosa_fold.errors import FoldError, UsageError
+from tosa_fold.errors import FoldError, UsageError, printable
 from tosa_fold.files.output import Printed, is_stream
 
 _COMPLETE = "_TOSA_FOLD_COMPLETE"
@@ -63,6 +64,8 @@ def _fold(input: str, output: str, given: Mapping[str, Any]) -> None:
     with terminal.progress_bar() if has_room else nullcontext() as on_progress:
         threads = 1 if flags["mlir_disable_threading"] else None
         statistics = fold_file(input, output, **options, threads=threads, on_progress=on_progress)
+    if statistics.changes:
+        print(printable(f"note: {'; '.join(statistics.changes)}"), file=sys.stderr)
     flags["summary"] = is_watched and not flags["stats"] and not is_stream(output)
     if any(flags[name] for name in ("summary", "stats", "stats_json", "explain", "mlir_timing", "check")):
         _report(statistics, flags)

@@ -35,6 +35,12 @@ PASS_GROUP = "Passes (only these run, in the order given)"
 FLAGS = {
     "Folding": [
         Flag(
+            "--target=NAME",
+            "Make the model fit a back end, or fail: iree, tosa-1.0 or tosa-1.1, as in TOSA-1.0+INT+int16.",
+            choices=["iree", "tosa-1.0", "tosa-1.1"],
+        ),
+        Flag("--narrow-i64", "With --target: every i64 value fits in 32 bits, so make it i32."),
+        Flag(
             "--max-growth=SIZE",
             "How much larger than what it frees a folded value may be: 0, 64MiB, inf. Default: 1MiB.",
         ),

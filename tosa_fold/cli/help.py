@@ -16,7 +16,7 @@ _EXAMPLES = """
 Examples:
   tosa-fold model.mlir -o folded.mlir --stats
   tosa-fold model.mlir --input-shape=arg0:1x3x224x224 --fast-math -o out.mlir
-  tosa-fold --no-fold --emit=llvm24 model.mlir | iree-compile - ...
+  tosa-fold --target=iree exported.mlir | iree-compile - ...
   tosa-fold --split-input-file --canonicalize test.mlir | FileCheck test.mlir"""
 
 

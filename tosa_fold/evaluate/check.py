@@ -15,7 +15,7 @@ from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import Type
 from tosa_fold.kernels import Tensor
 from tosa_fold.numerics.arrays import Array, decode, encode
-from tosa_fold.numerics.formats import FLOATS, FloatFormat, Format
+from tosa_fold.numerics.formats import FLOATS, FloatFormat, Format, IntFormat
 from tosa_fold.ops import func
 
 _SEARCH_LIMIT = 20_000  # ops that may run in search of arguments that a function takes
@@ -118,6 +118,8 @@ def _compare_results(function: Op, expected: Sequence[Tensor], actual: _Run, agr
         what = f"--check failed: result {index} of @{function.sym_name}"
         if old.bits.shape != new.bits.shape:
             raise FoldError(f"{what} has the shape {new.bits.shape}, and had {old.bits.shape}", function.position)
+        if isinstance(new.format, IntFormat) and new.format.bits == old.format.bits:
+            new = new._replace(format=old.format)  # a signless type stands for an unsigned one, bit for bit
         for was, now in [(old.scales, new.scales), (old, new)] if old.scales and new.scales else [(old, new)]:
             difference, is_allowed = _compare(was, now, agreement)
             if not is_allowed:

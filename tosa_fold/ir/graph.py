@@ -110,7 +110,7 @@ class Op:
         perms: tuple[int, ...]
         axis: int
         per_channel = scale32 = input_unsigned = output_unsigned = round = local_bound = allow_broadcast = False
-        is_mutable = False
+        is_mutable = no_inline = False
         nan_mode = rounding_mode = mode = sym_name = sym_visibility = callee = name = ""
         min_val: Number
         max_val: Number

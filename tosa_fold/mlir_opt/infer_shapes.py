@@ -6,9 +6,12 @@ from collections.abc import Sequence
 
 from tosa_fold.analysis.shapes import ShapeInference
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import Shape
-from tosa_fold.ops import tensor, tosa
+from tosa_fold.ir.types import FunctionType, Shape, ShapeType
+from tosa_fold.ir.walk import is_dead, scopes
+from tosa_fold.ops import func, tensor, tosa
 from tosa_fold.ops.definition import OpDef
+from tosa_fold.ops.slots import merged
+from tosa_fold.ops.symbols import references
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
 from tosa_fold.rules.shapes import retype_with_casts
@@ -17,7 +20,42 @@ from tosa_fold.rules.shapes import retype_with_casts
 @sweep()
 def infer_shapes(scope: Op, rewriter: Rewriter) -> None:
     """TOSA results get the shapes that the operands tell. Ops of other dialects read them through `tensor.cast`."""
-    inference = _MlirInference()
+    _infer(scope, _MlirInference(), rewriter)
+
+
+@sweep()
+def infer_and_fold_shapes(scope: Op, rewriter: Rewriter) -> None:
+    """As infer_shapes, and each shape that can be worked out on the way becomes a constant."""
+    inference = _MlirInference(rewriter.context.evaluator)
+    _infer(scope, inference, rewriter)
+    known = [
+        (value.op, better.constant) for value, better in inference.stand_ins.items() if value.op and better.constant
+    ]
+    for op, constant in known:
+        rewriter.replace_by_constants(op, [constant])
+    for op in reversed(scope.walk()):
+        if op.block and op.results and isinstance(op.type, ShapeType) and is_dead(op):
+            rewriter.erase(op)
+
+
+def refine_signatures(module: Op, rewriter: Rewriter) -> None:
+    """A function that nothing names returns what it cast to the declared type, as it is."""
+    named = {name for path in references([module, *module.walk()]) for name in path}
+    for function in [op for op in scopes(module) if op.kind is func.func and op.sym_name not in named]:
+        ends = [block.last for block in function.blocks() if block.last and block.last.kind is func.return_]
+        if len(ends) != 1:
+            continue
+        for index, value in enumerate(ends[0].operands):
+            cast = value.made_by(tensor.cast)
+            if cast and merged(cast.source.type.shape, value.type.shape) == cast.source.type.shape:
+                rewriter.set_operand(ends[0], index, cast.source)
+                if not value.uses:
+                    rewriter.erase(cast)
+        results = tuple([value.type for value in ends[0].operands])
+        rewriter.set_attributes(function, function_type=FunctionType(function.function_type.inputs, results))
+
+
+def _infer(scope: Op, inference: ShapeInference, rewriter: Rewriter) -> None:
     for region in scope.regions:
         inference.through(region)
     if error := inference.contradiction(filter(_is_tosa, scope.walk()), strict=False):

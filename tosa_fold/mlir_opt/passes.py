@@ -11,7 +11,7 @@ from tosa_fold.ir.locations import UNKNOWN
 from tosa_fold.ir.types import F64, I64, Type
 from tosa_fold.ir.walk import scopes
 from tosa_fold.mlir_opt import folds
-from tosa_fold.mlir_opt.infer_shapes import infer_shapes
+from tosa_fold.mlir_opt.infer_shapes import infer_and_fold_shapes, infer_shapes, refine_signatures
 from tosa_fold.mlir_opt.patterns import (
     FOLDS,
     LABELS,
@@ -31,6 +31,7 @@ from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import Rule, Sweep
 from tosa_fold.rules.cse import share_equal_ops
 from tosa_fold.rules.functions import drop_unused_functions
+from tosa_fold.rules.inlining import inline_calls
 
 
 class Pass:
@@ -48,7 +49,8 @@ class Pass:
     def __init__(
         self, options: Mapping[str, Any], nesting: Sequence[str] = (), disabled: Collection[Rule] = ()
     ) -> None:
-        self.options = {**self.defaults, **options}
+        defaults = {name: value[0] if isinstance(value, tuple) else value for name, value in self.defaults.items()}
+        self.options = {**defaults, **options}
         self.nesting = nesting
         if self.on_functions and "func.func" not in nesting:
             self.nesting = [*(nesting[:-1] if nesting and nesting[-1] == "any" else nesting), "func.func"]
@@ -136,8 +138,77 @@ class InferShapes(Pass):
     """Refine result types from the operands' shapes."""
 
     name, title = "tosa-infer-shapes", "TosaInferShapesPass"
-    rules = (infer_shapes,)
+    rules = (infer_shapes, infer_and_fold_shapes)
+    defaults: ClassVar[Mapping[str, Any]] = {"convert-function-boundaries": False, "fold-shape-expressions": False}
     on_functions = True
+
+    def turned_off(self) -> Iterable[Rule]:
+        return [infer_shapes if self.options["fold-shape-expressions"] else infer_and_fold_shapes]
+
+    def run(self, module: Op, context: Context) -> None:
+        super().run(module, context)
+        if self.options["convert-function-boundaries"]:
+            refine_signatures(module, Rewriter(context, like_mlir=True))
+
+
+class AttachTarget(Pass):
+    """Set the module's tosa.target_env."""
+
+    name, title = "tosa-attach-target", "TosaAttachTarget"
+    defaults: ClassVar[Mapping[str, Any]] = {
+        "specification_version": ("1.0", "1.1.draft"),
+        "level": ("8k", "none"),
+        "profiles": [],
+        "extensions": [],
+    }
+
+    def run(self, module: Op, context: Context) -> None:
+        from tosa_fold.mlir_opt.targets import attach_target
+
+        for root in self.anchors(module):
+            attach_target(root, **self.options)
+
+
+class Validate(Pass):
+    """Fail unless the TOSA ops conform to the module's tosa.target_env."""
+
+    name, title = "tosa-validate", "TosaValidation"
+    defaults: ClassVar[Mapping[str, Any]] = {
+        "strict-op-spec-alignment": False,
+        "allow-invalid-op-datatype-combinations": False,
+        "validate-function-signature": False,
+    }
+
+    def run(self, module: Op, context: Context) -> None:
+        from tosa_fold.mlir_opt.targets import validate
+
+        validate(self.anchors(module), *self.options.values())
+
+
+class ConvertToSignless(Pass):
+    """Turn unsigned and signed integers into signless ones, keeping what each op computes."""
+
+    name, title = "tosa-convert-integer-type-to-signless", "TosaConvertIntegerTypeToSignless"
+
+    def run(self, module: Op, context: Context) -> None:
+        """Sees the whole module, however it is nested, so that calls agree with the signatures."""
+        from tosa_fold.rules.legalize.signless import make_signless
+
+        make_signless(module, Rewriter(context), quantized=False)
+
+
+class Inline(Pass):
+    """Replace calls by the bodies of their functions, canonicalize, and drop the private ones that are left unused."""
+
+    name, title = "inline", "Inliner"
+    rules = (inline_calls,)
+    defaults: ClassVar[Mapping[str, Any]] = {"default-pipeline": ("canonicalize", ""), "max-iterations": 4}
+
+    def run(self, module: Op, context: Context) -> None:
+        super().run(module, context)
+        if self.options["default-pipeline"]:
+            Canonicalize({}, self.nesting).run(module, context)
+        SymbolDce({}, self.nesting).run(module, context)
 
 
 class ArithConstToTosaConst(Pass):
@@ -208,6 +279,10 @@ PASSES: Mapping[str, type[Pass]] = {
         ArithConstToTosaConst,
         NarrowI64,
         NarrowF64,
+        ConvertToSignless,
+        AttachTarget,
+        Validate,
+        Inline,
         Cse,
         SymbolDce,
         StripDebugInfo,
@@ -217,7 +292,11 @@ PASSES: Mapping[str, type[Pass]] = {
 
 def all_rules() -> dict[Rule, list[str]]:
     """Every rule that some pipeline lists, with the names of the passes that run it."""
+    from tosa_fold.legalization import TARGET_RULES
+
     found: dict[Rule, list[str]] = {rule: [FullJob.name] for rule in FULL_JOB}
+    for rule in TARGET_RULES:
+        found.setdefault(rule, []).append("target")
     for name, kind in PASSES.items():
         for rule in kind.rules:
             found.setdefault(rule, []).append(name)

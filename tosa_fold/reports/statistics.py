@@ -86,6 +86,7 @@ class Statistics:
         self.times: dict[str, float] = {}  # seconds, by stage
         self.lacking_types: Counter[tuple[str, ...]] = Counter()  # see the function; empty with `target`
         self.stayed: list[Stayed] = []  # with `explain`
+        self.changes: list[str] = []  # with `target`: the precision that was lost and the signatures that are new
         self.largest_difference: float | None = None  # with `check`
 
     def add(self, before: Census, after: Census, rules: Counter[str]) -> None:
@@ -113,5 +114,6 @@ class Statistics:
             "seconds": self.seconds,
             "times": self.times,
             "stayed": [op._asdict() for op in self.stayed],
+            "changes": self.changes,
             "largest_difference": self.largest_difference,
         }

@@ -69,6 +69,11 @@ class Builder:
         """Whether the output's reader knows every op that was built."""
         return all(op.kind is self.origin.kind or self.context.may_build(op.kind) for op in self.built)
 
+    def keeps_to_target(self, replaced: Op) -> bool:
+        """Whether the target takes every op that was built, or did not take the one that they replace either."""
+        target = self.context.target
+        return target is None or all(map(target.admits, self.built)) or not target.admits(replaced)
+
     def discard(self) -> None:
         """Forget what was built, so that it counts as a user of nothing."""
         for op in self.built:

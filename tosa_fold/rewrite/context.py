@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from tosa_fold.evaluate.evaluator import Evaluator
 from tosa_fold.ir.graph import Kind
+from tosa_fold.target.environment import Target
 
 
 class Context:
@@ -16,3 +17,6 @@ class Context:
         self.fired = fired  # how often each rule changed something
         self.keeps_zero_sign = False  # as the full job does without --fast-math
         self.keeps_units = False  # the quantized ops of `target/units.py`, as the full job does
+        self.target: Target | None = None  # of --target
+        self.trusts_i64 = False  # to fit in 32 bits, as --narrow-i64 says
+        self.changes: list[str] = []  # what the user has to be told: lost precision and new signatures

@@ -46,10 +46,10 @@ class Rewriter:
     def replace(self, op: Op, values: Sequence[Value], build: Builder | None = None) -> bool:
         """Put what was built in the place of `op`, with its location and extra attributes; its users read `values`.
 
-        Declines, and discards what was built, if a type would change or the output's reader lacks one of the new ops.
+        Declines, and discards what was built, if a type would change or the reader or the target lacks a new op.
         """
         fits = [value.type for value in values] == [result.type for result in op.results]
-        if not fits or (build and not build.is_readable()):
+        if not fits or (build and not (build.is_readable() and build.keeps_to_target(op))):
             if build:
                 build.discard()
             return False

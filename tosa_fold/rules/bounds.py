@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ from tosa_fold.ir.walk import ops_of
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rewrite.rule import rule, sweep
+from tosa_fold.rewrite.rule import sweep
 from tosa_fold.rules.matching import broadcast_is_known, is_float, is_plain, must_keep_zero
 
 if TYPE_CHECKING:
@@ -67,17 +66,3 @@ def _always_wins(op: Op, index: int, ranges: Ranges, build: Builder) -> bool:
         return False
     loses_ties = index == (op.kind is tosa.maximum)
     return not (is_float(op.type) and winner.low == loser.high == 0 and loses_ties and must_keep_zero(op, build))
-
-
-@rule(tosa.reduce_all)
-def compare_only_the_maximum(op: Op, build: Builder) -> Value | None:
-    """All of x is minus infinity if its maximum is, which the softmax beside such a guard has already."""
-    test = op.input.made_by(tosa.equal)
-    if test is None or test.input2.scalar != -math.inf or test.input2.type.count != 1 or 0 in (test.type.shape or ()):
-        return None
-    x, lowest = test.operands
-    for user, _ in x.uses:
-        if user.kind is tosa.reduce_max and user.axis == op.axis and user.nan_mode == "PROPAGATE":
-            # Built again, since the other may come later in the block. The two are then shared.
-            return build.like(test, build.like(user), lowest, type=op.type)
-    return None

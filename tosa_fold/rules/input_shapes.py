@@ -44,12 +44,21 @@ def fix_input_shapes(module: Op, shapes: Mapping[str, tuple[int, ...]], rewriter
     try:
         if error := found.contradiction(ops):
             raise error
-        retype_with_casts(found, found.accepts, rewriter)
-        for function, signature in found.signatures.items():
-            rewriter.set_attributes(function, function_type=signature)
+        found.apply(rewriter)
         verify(module)
     except FoldError as error:
         raise FoldError(f"{error.message} (with the shapes that --input-shape gives)", error.position) from None
+
+
+def infer_signatures(module: Op, rewriter: Rewriter) -> None:
+    """The results of the functions that nothing names get the shapes that the arguments tell."""
+    ops = module.walk()
+    named = Counter(name for path in references([module, *ops]) for name in path)
+    found = _Specialization(rewriter.context.evaluator, named)
+    for entry in [op for op in ops if op.kind is func.func and op.regions[0] and not named[op.sym_name]]:
+        found.specialize(entry, [])
+    if not found.contradiction(ops):
+        found.apply(rewriter)
 
 
 def _index(name: str) -> int:
@@ -93,6 +102,11 @@ class _Specialization(ShapeInference):
             (results,) = returned
             self._adapted.update(returns)
         self.signatures[function] = FunctionType(tuple(map(self.type, body[0].arguments)), results)
+
+    def apply(self, rewriter: Rewriter) -> None:
+        retype_with_casts(self, self.accepts, rewriter)
+        for function, signature in self.signatures.items():
+            rewriter.set_attributes(function, function_type=signature)
 
     def accepts(self, user: Op) -> bool:
         return accepts_refinement(user) or user.kind is tosa.variable_write or user in self._adapted

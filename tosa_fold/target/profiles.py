@@ -1,36 +1,49 @@
-"""Which types TOSA's profiles give to which ops."""
+"""What rules ask of the table in order to keep a model within the profiles that it fits, whichever those are."""
 
 from __future__ import annotations
 
-from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import BF16, F16, F32, F64, I1, I8, I16, I32, I64, FloatType, IntegerType, Type
+from tosa_fold.ir.graph import Kind, Op
+from tosa_fold.ir.types import F64, I1, I8, I16, I32, I64, IntegerType, Type
 from tosa_fold.ops import tosa
+from tosa_fold.target.support import Names, Needs, name_of, names_of, needs_of
 
-_F8 = (FloatType("f8E4M3FN"), FloatType("f8E5M2"))
-_FLOATS = (*_F8, F16, BF16, F32)
-# Whatever profile or extension brings one of these types also has its transposes and reshapes.
-ALWAYS_REARRANGED = (I1, I64, F64, *_FLOATS)
-# The floating-point profile casts to these, but only the integer profile gives them to the ops below.
-INTEGERS = (I8, I16, I32)
-_INTEGER_OPS = frozenset([
-    tosa.rescale, tosa.table, tosa.conv2d, tosa.matmul, tosa.transpose, tosa.reshape, tosa.slice, tosa.concat, tosa.pad,
-])  # fmt: skip
+_INTEGER_PROFILE = [frozenset(["pro_int"])]
+_CAST_INTEGERS = (I1, I8, I16, I32, I64)  # a model that casts any other is beyond all profiles as it is
+
+
+def _needs(kind: Kind, names: Names) -> list[Needs]:
+    """A model may be meant for TOSA 1.0, unless it has i64."""
+    return [needs for needs in needs_of(kind, names) if "1.1" not in needs or "int64" in needs]
 
 
 def shows_integer_profile(op: Op) -> bool:
-    return op.kind in _INTEGER_OPS and op.type.element.storage in INTEGERS
+    return _needs(op.kind, names_of(op)) == _INTEGER_PROFILE
+
+
+def needs_i64(op: Op) -> bool:
+    """Whether TOSA has an op as it is, and would lack it in i32, as it lacks an argmax of i32 to i32."""
+    names = names_of(op)
+    narrow = tuple(["i32" if name == "i64" else name for name in names])
+    return op.kind is not tosa.cast and bool(needs_of(op.kind, names)) and not needs_of(op.kind, narrow)
+
+
+def is_always_rearranged(element: Type) -> bool:
+    """Whether whatever profile or extension brings a type also has its transposes and reshapes."""
+    return element is F64 or _needs(tosa.transpose, (name_of(element),)) not in ([], _INTEGER_PROFILE)
+
+
+def integer_profile_rearranges(element: Type) -> bool:
+    return _needs(tosa.transpose, (name_of(element),)) == _INTEGER_PROFILE
 
 
 def has_cast(source: Type, target: Type) -> bool:
     """Whether a model that could cast by way of a third type can do so directly."""
-    if isinstance(source, IntegerType) and isinstance(target, IntegerType):
-        return target.bits != 64 or source.bits not in (8, 16)
-    if source in _FLOATS and target in _FLOATS:
-        return source is target or F32 in (source, target) or (source in _F8) != (target in _F8)
-    integer, other = (source, target) if isinstance(source, IntegerType) else (target, source)
-    return isinstance(integer, IntegerType) and integer not in (I1, I64) and other in (F16, BF16, F32)
+    are_integers = isinstance(source, IntegerType) and isinstance(target, IntegerType)
+    if source is target or (are_integers and not (source in _CAST_INTEGERS and target in _CAST_INTEGERS)):
+        return True
+    return bool(_needs(tosa.cast, (name_of(source), name_of(target))))
 
 
 def cast_needs_integer_profile(source: Type, target: Type) -> bool:
     """Casts to and from i64 come with their extension, so a way through i64 may do without the profile."""
-    return source is not target and all(isinstance(end, IntegerType) and end.bits < 64 for end in (source, target))
+    return _needs(tosa.cast, (name_of(source), name_of(target))) == _INTEGER_PROFILE

@@ -15,7 +15,7 @@ from tosa_fold.rewrite.rule import sweep
 from tosa_fold.rules.layout.regions import Conversion, LayoutRegion, Placement, count_demand
 from tosa_fold.rules.layout.shapes import inverse, only_rearranges, sizes_of
 from tosa_fold.rules.layout.views import Permutation, Regrouping, View, can_move, data_operands
-from tosa_fold.target.profiles import ALWAYS_REARRANGED, INTEGERS, shows_integer_profile
+from tosa_fold.target.profiles import integer_profile_rearranges, is_always_rearranged, shows_integer_profile
 from tosa_fold.target.units import is_inside_unit
 
 MAX_TRIES = 12  # regions that one op is weighed in, which keeps a sweep linear
@@ -174,7 +174,9 @@ class _Search:
 
     def _can_rearrange(self, element: Type) -> bool:
         """Whether a transpose or reshape of this type keeps the model within the profiles that it fits."""
-        return element in ALWAYS_REARRANGED or (element.storage in INTEGERS and self._needs_integer_profile)
+        return is_always_rearranged(element) or (
+            integer_profile_rearranges(element.storage) and self._needs_integer_profile
+        )
 
     @cached_property
     def _needs_integer_profile(self) -> bool:

@@ -14,6 +14,7 @@ from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
 from tosa_fold.target.environment import lacks_integer_profile
+from tosa_fold.target.profiles import needs_i64
 
 _WIDER: dict[Type, tuple[Type, ...]] = {F16: (F32, F64), BF16: (F32, F64), F32: (F64,)}
 
@@ -28,7 +29,7 @@ def narrow_what_fits(function: Op, rewriter: Rewriter) -> None:
             from tosa_fold.rules.narrowing.retyping import Retyping
 
             retyping = Retyping(wide, rewriter)
-            retyping.apply(worthwhile(proven(ops_of(function), wide), retyping))
+            retyping.apply(worthwhile([op for op in proven(ops_of(function), wide) if not needs_i64(op)], retyping))
 
 
 @rule(tosa.equal, tosa.greater, tosa.greater_equal)

@@ -1,0 +1,109 @@
+"""`--target` as its user meets it: names, refusals, the note about what changed, and the Python API."""
+
+import re
+
+import pytest
+from programs import run
+
+import tosa_fold
+from tosa_fold.target.names import parse_target
+
+WIDE = """func.func @main(%x: tensor<2xi64>, %y: tensor<2xf64>) -> (tensor<2xi64>, tensor<2xf64>) {
+  %0 = tosa.add %x, %x : (tensor<2xi64>, tensor<2xi64>) -> tensor<2xi64>
+  %1 = tosa.exp %y : (tensor<2xf64>) -> tensor<2xf64>
+  return %0, %1 : tensor<2xi64>, tensor<2xf64>
+}"""
+THREE_CAUSES = """func.func @main(%x: tensor<?xf32>, %y: tensor<2xbf16>, %z: tensor<2xi64>) -> (tensor<?xf32>, tensor<2xbf16>, tensor<2xi64>) {
+  %0 = tosa.exp %x : (tensor<?xf32>) -> tensor<?xf32>
+  %1 = tosa.log %0 : (tensor<?xf32>) -> tensor<?xf32>
+  %2 = tosa.exp %y : (tensor<2xbf16>) -> tensor<2xbf16>
+  %3 = tosa.abs %z : (tensor<2xi64>) -> tensor<2xi64>
+  return %1, %2, %3 : tensor<?xf32>, tensor<2xbf16>, tensor<2xi64>
+}"""  # noqa: E501
+
+
+@pytest.mark.parametrize(
+    ("name", "features", "level"),
+    [
+        ("tosa-1.0", "1.0 pro_int pro_fp", "8k"),
+        ("TOSA-1.0+INT+int16", "1.0 pro_int int16", "8k"),
+        ("tosa-1.0+fp+BF16+cf", "1.0 pro_fp bf16 controlflow", "8k"),
+        ("TOSA-1.0.0+INT+FP+none", "1.0 pro_int pro_fp", "none"),
+        ("tosa-1.1+int64", "1.1 pro_int pro_fp int64", "8k"),
+    ],
+)
+def test_names(name, features, level):
+    for target in parse_target(name), parse_target(str(parse_target(name))):
+        assert (target.features, target.level.name) == (set(features.split()), level)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"target": "ire"}, "did you mean 'iree'"),
+        ({"target": ""}, "unknown target"),
+        ({"target": "tosa-1.0+int61"}, "unknown profile or extension 'int61'"),
+        ({"target": "tosa-1.0+INT+bf16"}, "pro_fp"),
+        ({"target": "tosa-1.0+int64"}, "needs 1.1"),
+        ({"target": "iree+int16"}, "takes no profile"),
+        ({"target": "iree", "passes": "cse"}, "cannot go with pass flags"),
+        ({"target": 1}, "target takes text"),
+        ({"narrow_i64": True}, "goes with --target"),
+    ],
+)
+def test_wrong_calls(options, cause):
+    with pytest.raises(tosa_fold.FoldError, match=cause):
+        tosa_fold.fold(WIDE, **options)
+
+
+def test_a_signature_changes_only_where_the_target_lacks_its_types(tmp_path):
+    (path := tmp_path / "wide.mlir").write_text(WIDE)
+    for target, integer in ("iree", "i64"), ("tosa-1.1+int64", "i64"), ("tosa-1.0", "i32"):
+        done = run(path, f"--target={target}", "--narrow-i64", "--check")
+        assert f"@main(%arg0: tensor<2x{integer}>, %arg1: tensor<2xf32>)" in done.stdout
+        note = done.stderr.splitlines()[0]
+        assert "f64 became f32" in note and f"@main is now (tensor<2x{integer}>, tensor<2xf32>)" in note
+
+
+def test_nothing_is_said_if_nothing_changed():
+    done = run("--target=tosa-1.1+int64", input=WIDE.replace("f64", "f32"))
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_errors_are_grouped_and_their_advice_works(tmp_path):
+    source, output = tmp_path / "in.mlir", tmp_path / "out.mlir"
+    source.write_text(THREE_CAUSES)
+    output.write_text("old")
+    done = run(source, "--target=tosa-1.0", "-o", output)
+    errors = re.findall(r"in.mlir:(\d+):\d+: error: '(\S+)'.*\((.*places?)\);.*(--[\w=.+-]+)", done.stderr)
+    assert errors == [
+        ("2", "tosa.exp", "first of 3 places", "--input-shape"),
+        ("4", "tosa.exp", "1 place", "--target=tosa-1.0+bf16"),
+        ("5", "tosa.abs", "1 place", "--narrow-i64"),
+    ]
+    assert (done.returncode, output.read_text()) == (1, "old")
+    advised = {"target": "tosa-1.0+bf16", "narrow_i64": True, "input_shapes": {"arg0": [3]}}
+    assert tosa_fold.fold_file(source, output, **advised).changes
+
+
+def test_the_output_is_for_llvm_24_unless_asked():
+    text = "func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> { %0 = tosa.reverse %x {axis = 0 : i32} : "
+    text += "(tensor<2xf32>) -> tensor<2xf32> return %0 : tensor<2xf32> }"
+    assert "axis(0)" in tosa_fold.fold(text, target="iree")
+    assert "{axis = 0 : i32}" in tosa_fold.fold(text, target="iree", emit="llvm22")
+
+
+def test_fold_file_still_takes_its_output_as_target(tmp_path):
+    (source := tmp_path / "in.mlir").write_text(WIDE)
+    tosa_fold.fold_file(source=source, target=tmp_path / "out.mlir")
+    assert "f64" in (tmp_path / "out.mlir").read_text()
+
+
+def test_calls_that_double_forty_times_are_refused():
+    call = "%{} = call @f{}(%{}) : (tensor<f32>) -> tensor<f32>"
+    bodies = ["%b = tosa.exp %x : (tensor<f32>) -> tensor<f32>"]
+    bodies += [f"{call.format('a', depth, 'x')} {call.format('b', depth, 'a')}" for depth in range(40)]
+    head = "func.func @f{}(%x: tensor<f32>) -> tensor<f32>"
+    text = "\n".join(f"{head.format(depth)} {{ {body} return %b : tensor<f32> }}" for depth, body in enumerate(bodies))
+    with pytest.raises(tosa_fold.FoldError, match="inlining would add more than"):
+        tosa_fold.fold(text, passes="inline")

@@ -1,0 +1,100 @@
+"""`--target`: the full job, and beside it what one back end needs."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from tosa_fold.errors import FoldError
+from tosa_fold.ir.graph import Op
+from tosa_fold.ir.types import F64, I64, FunctionType, TensorType
+from tosa_fold.ir.walk import defined_in, scopes
+from tosa_fold.ops import builtin, func
+from tosa_fold.pipeline import FULL_JOB, FullJob
+from tosa_fold.rewrite.context import Context
+from tosa_fold.rewrite.driver import Driver, RuleSet
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import Rule, Sweep, local_rules
+from tosa_fold.rules.inlining import inline_calls
+from tosa_fold.rules.input_shapes import infer_signatures
+from tosa_fold.rules.legalize import casts, element_types, forms, graphs, ranks
+from tosa_fold.rules.legalize.signless import make_signless, signless
+from tosa_fold.rules.narrowing.modules import Narrowing
+from tosa_fold.rules.powers import whole_power_by_mul
+from tosa_fold.target.environment import ATTRIBUTE, Target
+from tosa_fold.target.limits import tensors_of
+from tosa_fold.target.refusal import Finding, grouped, problems_of, refusal
+
+# These join the full job once the types are as narrow as they will get, since a wide op may take many more steps.
+LEGALIZATIONS: list[Rule] = [whole_power_by_mul, *local_rules(ranks, forms, casts, element_types)]
+TARGET_RULES: list[Rule] = [inline_calls, *LEGALIZATIONS, graphs.close_regions, graphs.give_outputs_own_values]
+
+
+class TargetJob(FullJob):
+    """The pass that takes a module to a target, or raises `FoldError` with all that stands in the way."""
+
+    def __init__(self, target: Target, narrow_i64: bool, fast_math: bool, disabled: Collection[Rule]) -> None:
+        super().__init__(fast_math, disabled)
+        self.target, self.narrow_i64, self.disabled = target, narrow_i64, disabled
+        usual = [rule for rule in FULL_JOB if rule.exact or fast_math]
+        added = [*LEGALIZATIONS, *[graphs.close_regions] * target.is_strict]
+        self.legalizing = RuleSet(dict.fromkeys(rule for rule in (*usual, *added) if rule not in disabled))
+
+    def run(self, module: Op, context: Context) -> None:
+        context.target, context.trusts_i64 = self.target, self.narrow_i64
+        attributes = module.attrs
+        if self.target.is_strict:  # rules read the profiles and the level there
+            module.attrs = {**attributes, ATTRIBUTE: self.target.attribute()}
+        super().run(module, context)
+        if self.target.is_strict:
+            self._sweep(graphs.give_outputs_own_values, module, Rewriter(context))
+        if problems := problems_of(module, self.target):
+            raise refusal(problems, self.target, may_narrow=not self.narrow_i64)
+        module.attrs = module.attrs if ATTRIBUTE in attributes else attributes
+
+    def _rewrite(self, module: Op, rewriter: Rewriter) -> None:
+        """Constants fold in their own types first, and the ranges get as tight as they can."""
+        narrowing = Narrowing(rewriter)
+        narrowing.old_signatures = _public_signatures(module)
+        self._sweep(inline_calls, module, rewriter)
+        self._run_to_fixpoint(module, self.rules, rewriter)
+        self._change_types(module, narrowing, rewriter)
+        self._run_to_fixpoint(module, self.legalizing, rewriter)
+        while not self.target.has_type(I64) and self._narrow(module, narrowing):  # by what is newly proven
+            self._run_to_fixpoint(module, self.legalizing, rewriter)
+        rewriter.context.changes += filter(None, [narrowing.summary()])
+
+    def _sweep(self, sweep: Sweep, module: Op, rewriter: Rewriter) -> None:
+        for scope in scopes(module) if sweep not in self.disabled else ():
+            if (scope.kind is builtin.module) == sweep.of_module:
+                Driver(scope, self.rules, rewriter).sweep(sweep)
+
+    def _change_types(self, module: Op, narrowing: Narrowing, rewriter: Rewriter) -> None:
+        types = {value.type for value in defined_in(module.blocks())}
+        has_signs = any(signless(type, quantized=True) is not type for type in types)
+        if has_signs and (self.target.is_strict or _refuses_signs(module, self.target)):
+            make_signless(module, rewriter, quantized=True)
+        if self.target.is_strict and any(isinstance(type, TensorType) and type.static is None for type in types):
+            infer_signatures(module, rewriter)
+        self._narrow(module, narrowing)
+
+    def _narrow(self, module: Op, narrowing: Narrowing) -> bool:
+        elements = {value.type.element for value in defined_in(module.blocks())}
+        lacks_i64 = not self.target.has_type(I64)
+        changed = F64 in elements and narrowing.run(module, F64, trusted=True, signatures=True)
+        if I64 in elements and (self.narrow_i64 or lacks_i64):
+            changed |= narrowing.run(module, I64, trusted=self.narrow_i64, signatures=lacks_i64)
+        if narrowing.refused:
+            raise grouped(
+                Finding(FoldError(reason, op.position), op.kind.name) for op, reason in narrowing.refused.items()
+            )
+        return changed
+
+
+def _refuses_signs(module: Op, target: Target) -> bool:
+    """IREE takes unsigned integers as far as a rescale, and then the signature need not change."""
+    types = [type for problem in problems_of(module, target) for type in tensors_of(problem.op)]
+    return any(signless(type, quantized=True) is not type for type in types)
+
+
+def _public_signatures(module: Op) -> dict[Op, FunctionType]:
+    return {op: op.function_type for op in scopes(module) if op.kind is func.func and op.sym_visibility != "private"}

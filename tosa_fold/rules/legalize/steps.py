@@ -1,0 +1,98 @@
+"""Building a replacement out of only the ops that the target has, with a way back if it lacks one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any, TypeVar
+
+from tosa_fold.ir.graph import Kind, Op, Value
+from tosa_fold.ir.types import BF16, F16, F32, I1, I8, I16, I32, I64, Type, tensor
+from tosa_fold.numerics.formats import Number
+from tosa_fold.ops import tosa
+from tosa_fold.ops.definition import OpDef
+from tosa_fold.rewrite.builder import Builder
+from tosa_fold.rewrite.rule import LocalRule, rule
+from tosa_fold.rules.matching import is_plain
+from tosa_fold.target.environment import Target
+from tosa_fold.target.support import names_of
+
+Choice = TypeVar("Choice")
+
+CARRIERS = (I8, I16, I32, F32, F16, BF16, I64)  # the types that a value may pass through, the best first
+_COMPARISONS = (tosa.equal, tosa.greater, tosa.greater_equal)
+
+
+class Lacking(Exception):
+    """The target lacks a step of this way."""
+
+
+class Steps:
+    """A builder that raises `Lacking` for an op that the target lacks. With no target, every op will do."""
+
+    def __init__(self, build: Builder, target: Target | None) -> None:
+        self.build, self.target = build, target
+
+    def __call__(self, kind: OpDef, *operands: Value | Number, element: Type | None = None, **props: Any) -> Value:
+        """An elementwise op with the shape of its first tensor. A number stands for a constant."""
+        tensors = [operand for operand in operands if isinstance(operand, Value)]
+        data = element if kind is tosa.select and element else tensors[-1].type.element
+        shape = [1] * (tensors[0].type.rank or 0)
+        values = [x if isinstance(x, Value) else self.build.splat(x, tensor(shape, data)) for x in operands]
+        values += [self.build.splat(0, tensor([1], I8))] if kind is tosa.mul else []
+        type = tensors[0].type.with_element(element or (I1 if kind in _COMPARISONS else data))
+        return self.checked(self.build(kind, *values, type=type, **props))
+
+    def checked(self, value: Value) -> Value:
+        assert value.op is not None
+        self.require(self.target is None or self.target.takes(value.op.kind, names_of(value.op)))
+        return value
+
+    def has(self, kind: Kind, *types: Type) -> bool:
+        return self.target is None or self.target.has(kind, *types)
+
+    def require(self, condition: object) -> None:
+        if not condition:
+            raise Lacking
+
+    def first(self, choices: Iterable[Choice], way: Callable[[Choice], Value]) -> Value:
+        """The way with the first of the choices for which the target has every step."""
+        built = self.build.built
+        start = len(built)
+        for choice in choices:
+            try:
+                return way(choice)
+            except Lacking:
+                while len(built) > start:
+                    built.pop().erase()
+        raise Lacking
+
+
+def legalization(*kinds: Kind) -> Callable[[Callable[[Op, Steps], Value]], LocalRule]:
+    """Declares a rule for ops whose types the target lacks. It gives up by raising `Lacking`."""
+
+    def declare(way: Callable[[Op, Steps], Value]) -> LocalRule:
+        @wraps(way)
+        def match(op: Op, build: Builder) -> Value | None:
+            target = build.context.target
+            if target is None or (target.takes(op.kind, names_of(op)) and not _has_new_flag(op, target.version)):
+                return None
+            try:
+                return way(op, Steps(build, target))
+            except Lacking:
+                return None
+
+        return rule(*kinds)(match)
+
+    return declare
+
+
+def _has_new_flag(op: Op, version: str) -> bool:
+    return op.kind is tosa.cast and op.input_unsigned and version == "1.0"
+
+
+def holders(element: Type) -> list[Type]:
+    """The type itself, and then the others that hold each of its values."""
+    format = element.format if is_plain(element) else None
+    wider = [type for type in CARRIERS if format and type.format and type.format.holds_all_of(format)]
+    return list(dict.fromkeys([element, *wider]))

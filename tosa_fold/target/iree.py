@@ -1,0 +1,61 @@
+"""What IREE 3.14 compiles, as `tests/back_ends/` finds by trying each op with each type."""
+
+from __future__ import annotations
+
+from tosa_fold.ir.graph import Kind
+from tosa_fold.ir.types import Type
+from tosa_fold.ops import tosa
+from tosa_fold.target.environment import Target
+from tosa_fold.target.levels import LEVEL_NONE
+from tosa_fold.target.support import Names, name_of, needs_of
+from tosa_fold.target.table import FLOAT, FP8, INT, PROFILES
+
+_FP8 = frozenset(FP8.split("|"))
+_ELEMENTS = _FP8.union(f"i1|i4|{INT}|i48|i64|{FLOAT}".split("|"))
+_NEVER = frozenset([
+    tosa.custom, tosa.cast_from_block_scaled, tosa.cast_to_block_scaled, tosa.conv2d_block_scaled,
+    tosa.matmul_t_block_scaled, tosa.reshape_block_scaled, tosa.row_gather_block_scaled,
+])  # fmt: skip
+_ANY_TYPE = frozenset([
+    tosa.concat, tosa.pad, tosa.reshape, tosa.slice, tosa.transpose, tosa.scatter, tosa.variable, tosa.variable_read,
+    tosa.variable_write,
+])  # fmt: skip
+
+
+class Iree(Target):
+    """It lowers some ops before it validates, and takes the others with the types of any profile or extension."""
+
+    is_strict = False
+
+    def __init__(self) -> None:
+        super().__init__("1.0", PROFILES, ["dynamic", "doubleround"], LEVEL_NONE)
+
+    def __str__(self) -> str:
+        return "iree"
+
+    def has_type(self, element: Type) -> bool:
+        return name_of(element) in _ELEMENTS
+
+    def checks(self, kind: Kind) -> bool:
+        return kind not in _ANY_TYPE and kind not in (tosa.cond_if, tosa.while_loop)
+
+    def _takes(self, kind: Kind, names: Names) -> bool:
+        if kind is tosa.rescale:  # the one op that it takes with unsigned types
+            names = tuple([name.removeprefix("u") for name in names])
+        if kind in _NEVER or not _ELEMENTS.issuperset(names):
+            return False
+        if not _FP8.isdisjoint(names) and _fails_on_fp8(kind, names):
+            return False
+        if (kind is tosa.transpose_conv2d and "i4" in names) or (
+            kind is tosa.matmul_t and "f16" in names and names[2] == "bf16"
+        ):
+            return False
+        if kind is tosa.matmul and len(set(names)) == 1 and names[0] in ("i16", "i32", "i48", "i64", "bf16"):
+            return True
+        return kind in _ANY_TYPE or bool(needs_of(kind, names))
+
+
+def _fails_on_fp8(kind: Kind, names: Names) -> bool:
+    """It has no maximum of them in a window, and no step between them and f16."""
+    is_product = len(names) > 2  # then the third column is what it sums in
+    return kind in (tosa.max_pool2d, tosa.max_pool2d_adaptive) or "f16" in (names[2:3] if is_product else names)

@@ -1,0 +1,87 @@
+"""Why `--target` refuses a model: its problems, grouped by cause, each with the flag that would help."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from tosa_fold.errors import FoldError
+from tosa_fold.ir.graph import Op
+from tosa_fold.ir.types import I64
+from tosa_fold.ops import builtin, func, tensor, tosa
+from tosa_fold.ops.verifier import spec_violation
+from tosa_fold.target.environment import Target
+from tosa_fold.target.limits import tensors_of
+from tosa_fold.target.support import name_of, needs_of
+from tosa_fold.target.validation import NO_LEVEL, STATIC, Problem, Validator
+
+
+def problems_of(module: Op, target: Target) -> list[Problem]:
+    """The validator's, and what a back end refuses although the validator passes over it."""
+    ops = module.walk()
+    found = list(Validator(target, strict=target.is_strict, signatures=target.is_strict).problems(ops))
+    known = {problem.op for problem in found}
+    return found + [problem for op in ops if op not in known for problem in _other_problems(op, target)]
+
+
+def _other_problems(op: Op, target: Target) -> Iterator[Problem]:
+    if op.kind is func.func:
+        for type in [type for type in tensors_of(op) if target.is_strict and not target.has_type(type)][:1]:
+            needs = min(needs_of(tosa.const, (name_of(type),)), key=len, default=frozenset())
+            yield Problem(op, f"has '{type}' in its signature", needs)
+    elif not op.kind.name.startswith("tosa."):
+        if op.kind.name.startswith("quant.") or (target.is_strict and op.kind not in (builtin.module, func.return_)):
+            is_dynamic = op.kind in (tensor.cast, tensor.dim)
+            yield Problem(op, "is not a TOSA op, and has no form as one", STATIC if is_dynamic else frozenset())
+    elif violation := spec_violation(op):
+        yield Problem(op, f"is against the specification: {violation}")
+    elif op.kind is tosa.resize and not _is_known_resize(op):
+        yield Problem(op, f"cannot make {op.type.element} of {op.input.type.element} with mode = {op.mode}")
+
+
+def _is_known_resize(op: Op) -> bool:
+    """Only a bilinear resize of integers widens them, and it always does."""
+    is_integer = name_of(op.type).startswith("i")
+    return (op.input.type.element is not op.type.element) == (is_integer and op.mode == "BILINEAR")
+
+
+class Finding(NamedTuple):
+    error: FoldError
+    cause: str
+    advice: str = ""
+
+
+def grouped(findings: Iterable[Finding]) -> FoldError:
+    """One error for each cause, at its first place. The first has the others as its notes."""
+    groups: dict[str, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(finding.cause, []).append(finding)
+    errors = []
+    for (error, _, advice), *others in groups.values():
+        places = f"first of {len(others) + 1} places" if others else "1 place"
+        errors.append(FoldError(f"{error.message} ({places}){advice and f'; {advice}'}", error.position))
+    errors[0].notes += errors[1:]
+    return errors[0]
+
+
+def refusal(problems: Sequence[Problem], target: Target, may_narrow: bool) -> FoldError:
+    """With `may_narrow`, the user has not given `--narrow-i64`."""
+    # An op that computes tells more than the constant that it reads, or the function around it.
+    ordered = sorted(problems, key=lambda problem: problem.op.kind is func.func or problem.op.kind.is_constant)
+    advised = [_advised(problem, target, may_narrow) for problem in ordered]
+    return grouped(Finding(problem.error(), advice or problem.message, advice) for problem, advice in advised)
+
+
+def _advised(problem: Problem, target: Target, may_narrow: bool) -> tuple[Problem, str]:
+    if problem.needs == STATIC:
+        return problem, "give the sizes of the inputs with --input-shape"
+    if problem.needs == NO_LEVEL:
+        return problem, f"--target={target}+none has no level"
+    is_tosa = problem.op.kind is func.func or problem.op.kind.name.startswith("tosa.")
+    is_of_types = "int64" in problem.needs or problem.message.startswith("illegal")
+    if may_narrow and is_tosa and is_of_types and any(type.element is I64 for type in tensors_of(problem.op)):
+        message = f"has i64 values that are not known to fit in i32, and {target} lacks it for i64"
+        return problem._replace(message=message), "if every i64 fits in 32 bits, say so with --narrow-i64"
+    if problem.needs and target.is_strict:
+        return problem, f"--target={target.extended(problem.needs)} has it"
+    return problem, ""
