@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
@@ -65,7 +64,7 @@ def _fold(input: str, output: str, given: Mapping[str, Any]) -> None:
         threads = 1 if flags["mlir_disable_threading"] else None
         statistics = fold_file(input, output, **options, threads=threads, on_progress=on_progress)
     if statistics.changes:
-        print(printable(f"note: {'; '.join(statistics.changes)}"), file=sys.stderr)
+        terminal.say(printable(f"note: {'; '.join(statistics.changes)}"))
     flags["summary"] = is_watched and not flags["stats"] and not is_stream(output)
     if any(flags[name] for name in ("summary", "stats", "stats_json", "explain", "mlir_timing", "check")):
         _report(statistics, flags)
