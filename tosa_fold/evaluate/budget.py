@@ -16,6 +16,8 @@ from tosa_fold.ir.graph import Op, Value
 DEFAULT_MAX_GROWTH = 1 << 20
 MAX_MEMORY = 4 << 30  # bytes
 MAX_STEPS = 1 << 35  # multiply-adds, or elements visited
+FREE_WORK = 5 << 28  # steps, or a few seconds, that the folds of a function may take however little data it holds
+_WORK_PER_ELEMENT = 1 << 11  # and what each stored element adds: enough for the product of two real weights
 _TOTAL_FACTOR = 16
 _NEGLIGIBLE = 256  # bytes; about what the text of the op that goes takes
 
@@ -60,6 +62,12 @@ class Budget:
         if growth > self._total:
             raise Overspent("the folds together exceed their budget")
         return growth
+
+    def max_work(self, ops: Iterable[Op]) -> float:
+        """The steps that folding these ops may take. It follows the data that they read, so a small file is quick."""
+        constants = {constant for op in ops for value in op.operands if (constant := value.constant)}
+        stored = {constant.home: constant.count for constant in constants if constant.data and constant.size}
+        return math.inf if self.max_growth == math.inf else FREE_WORK + _WORK_PER_ELEMENT * sum(stored.values())
 
     def may_copy(self, constant: Value, uses: int) -> bool:
         """Whether `uses` of a constant's uses may read a changed copy: it is small, or its data then goes."""
@@ -117,6 +125,10 @@ def check_cost(steps: int, memory: int) -> None:
         raise Declined(f"it needs {memory / 2**30:.3g} GiB of working memory, and the limit is {MAX_MEMORY >> 30} GiB")
     if steps > MAX_STEPS:
         raise Declined(f"it needs {steps:.2g} steps of arithmetic, and the limit is {MAX_STEPS:.2g}")
+
+
+def too_much_work(max_work: float) -> Declined:
+    return Declined(f"it takes too much work for so little data: over {max_work:.2g} steps in all", "--max-growth=inf")
 
 
 def _is_live(holder: Op) -> bool:

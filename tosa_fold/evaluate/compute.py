@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import prod
 
 import numpy as np
 
 from tosa_fold import kernels
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate.budget import check_cost
+from tosa_fold.evaluate.evaluator import reshaped
 from tosa_fold.evaluate.interpreter import Interpreter
+from tosa_fold.evaluate.joins import joined_result
 from tosa_fold.evaluate.lazy import Mapped, Recipe, Strided, run_in_portions
 from tosa_fold.evaluate.splats import fold_splats
 from tosa_fold.evaluate.tensors import (
@@ -49,40 +52,34 @@ def check_meaning(op: Op) -> None:
         raise Declined(reason)
 
 
-def check_effort(op: Op) -> None:
-    """Declines an op that would cost too much."""
+def check_effort(op: Op) -> int:
+    """The work that an op takes, judged from its types. Declines one that could never be done."""
     kernel = kernels.KERNELS.get(op.kind.name)
     if kernel is None or kernel.nature == "view":
-        return
+        return 0
     operands, results = ([shape_of(value.type) for value in values] for values in (op.operands, op.results))
     steps, memory = kernel.cost(operands, results, attributes_of(op))
-    is_streamed = _is_streamed(op, kernel) and any(value.type.count == op.type.count for value in op.operands)
+    is_streamed = kernel.nature == "elementwise" and _is_large(op) and results[0] in operands
     check_cost(steps, 0 if is_streamed else memory)
+    if op.kind in (tosa.concat, tosa.pad, tosa.scatter):  # they share their operands' data
+        return 0
+    return prod(results[0]) if op.kind is tosa.gather else steps
 
 
-def free_result(op: Op, operands: Sequence[Elements]) -> Elements | None:
-    """The result if it takes no data of its own: a splat, or a resource under another shape."""
-    source = operands[0]
-    if source.blob and op.kind in (tosa.reshape, tosa.identity) and not has_scales(source.type):
-        keeps_elements = source.count == op.type.count and source.type.element is op.type.storage.element
-        return source.reshaped(op.type) if keeps_elements else fold_splats(op, operands)
-    return fold_splats(op, operands)
-
-
-def compute(op: Op, operands: Sequence[Elements], store: Store) -> list[Elements]:
-    """The results of an op that passed `check_meaning`. Raises `Declined`."""
-    if free := free_result(op, operands):
+def compute(op: Op, operands: Sequence[Elements], store: Store, max_work: float) -> list[Elements]:
+    """The results of an op that passed both checks. `max_work` bounds control flow. Raises `Declined`."""
+    if free := reshaped(op, operands[0]) or fold_splats(op, operands):
         return [free]
-    check_effort(op)
     kernel = kernels.KERNELS.get(op.kind.name)
     if kernel is None:
-        tensors = Interpreter(checking=False).run(op, [to_tensor(operand) for operand in operands])
-    elif _is_streamed(op, kernel):
-        return [Elements(op.type.storage, _stream(op, kernel, operands, store))]
+        tensors = Interpreter(max_work).run(op, [to_tensor(operand) for operand in operands])
+    elif _is_large(op) and (data := joined_result(op, operands) or _stream(op, kernel, operands, store)):
+        is_kept = data.steps > _MAX_RECIPE_STEPS or (data.steps and (op.type.count or 0) <= _SMALL)
+        return [Elements(op.type.storage, store.keep(data) if is_kept else data)]
     elif portioned := run_in_portions(op, operands):
         tensors = [portioned]
     else:
-        inputs = [to_tensor(operand) for operand in operands]
+        inputs = [to_tensor(operand, store=store) for operand in operands]
         tensors = kernels.run(kernel.name, inputs, [to_result(value.type) for value in op.results], attributes_of(op))
     return [_as_constant(tensor, result.type, store) for tensor, result in zip(tensors, op.results)]
 
@@ -105,16 +102,17 @@ def _as_constant(tensor: Tensor, type: Type, store: Store) -> Elements:
     return elements if elements.count <= _SMALL else Elements(elements.type, store.keep(data_of(elements)))
 
 
-def _is_streamed(op: Op, kernel: kernels.Kernel) -> bool:
-    if kernel.nature not in ("view", "elementwise"):
-        return False
+def _is_large(op: Op) -> bool:
+    """Whether it pays to compute the result lazily, if its kernel allows that."""
     types = [value.type for value in (*op.results, *op.operands)]
     if max([type.count or 0 for type in types]) <= _SMALL or not op.type.count or not op.type.rank:
         return False
     return not any(map(has_scales, types))
 
 
-def _stream(op: Op, kernel: kernels.Kernel, operands: Sequence[Elements], store: Store) -> Data:
+def _stream(op: Op, kernel: kernels.Kernel, operands: Sequence[Elements], store: Store) -> Data | None:
+    if kernel.nature not in ("view", "elementwise"):
+        return None
     result, attributes = to_result(op.type), attributes_of(op)
 
     def run(tensors: list[Tensor]) -> Array:
@@ -122,10 +120,16 @@ def _stream(op: Op, kernel: kernels.Kernel, operands: Sequence[Elements], store:
 
     recipe: Recipe
     if kernel.nature == "view":
-        source, parameters = operands[0], [to_tensor(operand) for operand in operands[1:]]
-        recipe = Strided.following(lambda blank: run([Tensor(blank, source.format), *parameters]), source)
+        source, data = operands[0], data_of(operands[0])
+        parameters = [to_tensor(operand) for operand in operands[1:]]
+        recipe = Strided.following(
+            lambda blank: run([Tensor(blank, source.format), *parameters]),
+            data,
+            shape_of(source.type),
+            source.format.size,
+        )
         if op.kind is tosa.reshape or op.kind is tosa.identity:
-            return data_of(source)
+            return data
     else:
         per_channel = [1, 2] if op.kind is tosa.rescale and op.per_channel else []  # the multipliers and the shifts
         broadcast = [*range(len(operands))[kernel.data], *per_channel]
@@ -133,5 +137,4 @@ def _stream(op: Op, kernel: kernels.Kernel, operands: Sequence[Elements], store:
         if kernel.may_decline([operand.format for operand in operands], [result.format]):
             return store.keep(recipe)
         recipe.read(0, recipe.width)  # what its types or parameters rule out shows on any element
-    is_large = recipe.size > _SMALL * recipe.width
-    return recipe if is_large and recipe.steps <= _MAX_RECIPE_STEPS else store.keep(recipe)
+    return recipe

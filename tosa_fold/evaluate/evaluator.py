@@ -12,14 +12,17 @@ from tosa_fold.evaluate.budget import Budget, stays_narrow
 from tosa_fold.files.store import Store
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import has_scales
 from tosa_fold.ir.walk import captures, is_pure
 from tosa_fold.ops import tosa
+from tosa_fold.ops.verifier import spec_violation
 from tosa_fold.target.units import is_fused_operand
 
 if TYPE_CHECKING:
     from tosa_fold.evaluate.subgraph import Folder
 
 Replace = Callable[[Op, Sequence[Elements]], object]  # puts constants in the place of an op
+_RESHAPES = (tosa.reshape, tosa.identity)
 _WIDE = 8  # operands
 _FUSED = Declined("back ends fuse it with the quantized op that reads it", "--max-growth=inf")
 
@@ -33,6 +36,7 @@ class Evaluator:
     def __init__(self, budget: Budget, store: Store, keeps_resources: bool) -> None:
         self.budget, self._store, self._keeps_resources = budget, store, keeps_resources
         self.reasons: dict[Op, Declined] = {}  # why ops on constants stayed
+        self._planned: set[Op] = set()  # the ops that a fold of their subgraph left
         self._blocking: dict[Op, int] = {}  # of wide ops, the operand that was last found not to be constant
 
     @cached_property
@@ -51,7 +55,11 @@ class Evaluator:
         known: set[Value] = set()
         subgraph = []
         for op in ops:
-            if self._is_foldable(op, known):
+            if not self._is_foldable(op, known):
+                continue
+            if free := free_reshape(op):  # here, since many models have no other fold and then need no NumPy
+                replace(op, [free])
+            else:
                 subgraph.append(op)
                 known.update(op.results)
         self._fold_subgraph(subgraph, known, replace)
@@ -59,13 +67,15 @@ class Evaluator:
     def fold_from(self, op: Op, replace: Replace) -> None:
         """Folds an op on constants and all that becomes constant behind it, without looking at any other op.
 
-        An op that stayed before is left to `fold_all`, which sees all that depends on it.
+        Whatever reaches an op that stayed before is left to `fold_all`, so that nothing is planned over and over.
         """
-        if op in self.reasons or not self._is_foldable(op, ()):
+        if op in self._planned or not self._is_foldable(op, ()):
             return
         known, subgraph = set(op.results), [op]
         for found in subgraph:
             for user, _ in [use for result in found.results for use in result.uses]:
+                if user in self._planned:
+                    return
                 if known.isdisjoint(user.results) and self._is_foldable(user, known):
                     subgraph.append(user)
                     known.update(user.results)
@@ -81,6 +91,7 @@ class Evaluator:
         self.reasons.update(fused)
         if len(fused) < len(ops):
             self._folder.fold_subgraph([op for op in ops if op not in fused], replace)
+        self._planned.update([op for op in ops if op.block])
 
     def _is_foldable(self, op: Op, known: Container[Value]) -> bool:
         """Whether an op is a pure computation on constants and `known` values."""
@@ -96,3 +107,19 @@ class Evaluator:
         if op.kind is tosa.cond_if and any(stays_narrow(8, result.type.count or 0) for result in op.results):
             return False  # it is inlined, and then its ops are judged one by one
         return not op.regions or all(value.constant for value in captures(op.blocks()))
+
+
+def free_reshape(op: Op) -> Elements | None:
+    """The result of a reshape of a constant, if that leaves no second copy of the data in the model."""
+    if op.kind not in _RESHAPES or (source := op.input1.constant) is None:
+        return None
+    is_free = source.blob or len(op.input1.uses) == 1 or source.splat_bytes
+    return reshaped(op, source) if is_free and not spec_violation(op) else None
+
+
+def reshaped(op: Op, source: Elements) -> Elements | None:
+    """The result of a reshape that is known to be valid: its operand's data, in the same home."""
+    if op.kind not in _RESHAPES or (op.kind is tosa.reshape and not op.shape.constant) or has_scales(source.type):
+        return None
+    keeps_elements = source.count == op.type.count and source.type.element is op.type.storage.element
+    return source.reshaped(op.type) if keeps_elements and (source.blob or source.data) else None

@@ -27,6 +27,7 @@ class _Node:
         self.operands: list[_Node] = []
         self.users: dict[_Node, None] = {}
         self.handed_on = 0.0  # how much of its credit its users have
+        self.staying_users = 0
         self.is_used_outside = self.is_needed = self.stays = False
 
     @property
@@ -60,8 +61,27 @@ def plan_growth(ops: Sequence[Op], budget: Budget, reasons: dict[Op, Declined]) 
             node.stays, reasons[node.op] = True, reason
             for operand in node.operands:
                 operand.is_needed = True
+                operand.staying_users += 1
             revisit(node.operands)
+    _reconsider([node for node in nodes if node.stays and node.op not in widened], budget)
     return {node.op: node.growth for node in nodes if node.op and node.is_needed and not node.stays}
+
+
+def _reconsider(staying: list[_Node], budget: Budget) -> None:
+    """An op that is left as the only reader of a value gets all of its credit, which may let the next one fold too."""
+    candidates = set(staying)
+    while staying:
+        node = staying.pop()
+        if not node.stays or any(operand.stays for operand in node.operands):
+            continue
+        own = [operand for operand in node.operands if operand.staying_users == 1 and not operand.is_used_outside]
+        node.credit = sum([operand.size if operand.op else operand.credit for operand in own])
+        if node.growth <= (budget.limit if node.is_used_outside else 0):
+            node.stays = False
+            for operand in node.operands:
+                operand.staying_users -= 1
+                if operand.staying_users == 1:
+                    staying += filter(candidates.__contains__, operand.users)
 
 
 def _refusal(node: _Node, widens: bool, budget: Budget) -> Declined | None:
@@ -87,7 +107,7 @@ def _nodes(ops: Sequence[Op], budget: Budget) -> list[_Node]:
                 nodes[key] = _Node(len(nodes), None, 0, constant.size if is_freed else 0)
             operands.append(nodes[key])
         node = nodes[op] = _Node(len(nodes), op, sum(map(_size, op.results)))
-        node.operands = operands
+        node.operands = list(dict.fromkeys(operands))
         node.is_needed = node.is_used_outside = any(user not in inside for x in op.results for user, _ in x.uses)
         for operand in operands:
             operand.users[node] = None

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
 from tosa_fold import kernels
 from tosa_fold.errors import Declined, FoldError
-from tosa_fold.evaluate.budget import check_cost
+from tosa_fold.evaluate.budget import check_cost, too_much_work
 from tosa_fold.evaluate.other_dialects import computes_sizes, run_size_op
 from tosa_fold.evaluate.tensors import attributes_of, kernel_of, shape_of, to_elements, to_result, to_tensor
 from tosa_fold.ir.elements import Elements
@@ -21,18 +22,19 @@ from tosa_fold.ops.symbols import Symbols
 from tosa_fold.ops.verifier import spec_violation
 
 _MAX_ITERATIONS = 10_000  # of all the loops in one folded op; calls count too
+_STEPS_PER_OP = 1 << 14  # what running any op is worth
 _MAX_DEPTH = 100  # of calls and regions
 
 
 class Interpreter:
     """Computes values op by op. It raises `Declined` for an op that it cannot run, and `failed` is then that op.
 
-    When `checking`, it gives the natural answer where the specification leaves one open, and work has no limit.
+    When `checking`, it gives the natural answer where the specification leaves one open.
     """
 
-    def __init__(self, checking: bool) -> None:
+    def __init__(self, max_work: float = math.inf, checking: bool = False) -> None:
         self.failed: Op | None = None
-        self._checking = checking
+        self._max_work, self._checking = max_work, checking
         self._values: dict[Value, Tensor] = {}
         self._variables: dict[str, Tensor] = {}
         self.ops_run = self._iterations = self._steps = self._depth = 0
@@ -69,8 +71,10 @@ class Interpreter:
         results = [to_result(value.type, shape) for value, shape in zip(op.results, _result_shapes(op, operands))]
         attributes, shapes = attributes_of(op), [operand.bits.shape for operand in operands]
         steps, memory = kernel.cost(shapes, [result.shape for result in results], attributes)
-        self._steps += 0 if self._checking else steps
-        check_cost(self._steps, memory)
+        self._steps += steps + _STEPS_PER_OP
+        check_cost(0 if self._checking else self._steps, memory)
+        if self._steps > self._max_work:
+            raise too_much_work(self._max_work)
         return kernels.run(kind.name, operands, results, attributes, lenient=self._checking)
 
     def _loop(self, op: Op, carried: list[Tensor]) -> list[Tensor]:

@@ -17,7 +17,7 @@ from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import has_scales
 from tosa_fold.kernels import Tensor
 from tosa_fold.kernels.kernel import Shape
-from tosa_fold.numerics.arrays import Array, bits_dtype, decode
+from tosa_fold.numerics.arrays import Array, bits_dtype, decode, raw_dtype
 from tosa_fold.ops import tosa
 
 Box = tuple[tuple[int, int], ...]  # the first index and the length along each axis
@@ -95,23 +95,26 @@ class Mapped(Recipe):
         ]
         super().__init__(shape, width, [data_of(x) for x in self._operands if isinstance(x, Elements)])
         for source in self.sources:
-            if isinstance(source, Recipe) and source.shape == shape:
+            if isinstance(source, Recipe) and prod(source.shape) == prod(shape):
                 self.grain = max(self.grain, source.grain // source.width * width)
 
     def compute(self, box: Box) -> Array:
-        bits = self._kernel([x if isinstance(x, Tensor) else _part(x, box) for x in self._operands])
         lengths = tuple([length for _, length in box])
+        bits = self._kernel([x if isinstance(x, Tensor) else _part(x, box, lengths) for x in self._operands])
         return bits if bits.shape == lengths else np.broadcast_to(bits, lengths)
 
 
-def _part(elements: Elements, box: Box) -> Tensor:
+def _part(elements: Elements, box: Box, result: Shape) -> Tensor:
     """What of an operand a box of the result needs. Broadcast or not, that is one run of its elements."""
     shape = shape_of(elements.type)
     first, lengths = 0, []
     for size, (index, length) in zip(shape, box[len(box) - len(shape) :]):
         first = first * size + (index if size > 1 else 0)
         lengths.append(length if size > 1 else 1)
-    return Tensor(_read(elements, first, first + prod(lengths)).reshape(lengths), elements.format)
+    bits = _read(elements, first, first + prod(lengths))
+    if 1 < bits.size == lengths[-1] <= _FEW < prod(result):  # NumPy would start a loop for each short row
+        return Tensor(np.tile(bits, prod(result[:-1])).reshape(result), elements.format)
+    return Tensor(bits.reshape(lengths), elements.format)
 
 
 class Strided(Recipe):
@@ -120,9 +123,9 @@ class Strided(Recipe):
     `offset` and `strides` count elements of the source.
     """
 
-    def __init__(self, shape: Shape, width: int, source: Data, offset: int, strides: Shape) -> None:
+    def __init__(self, shape: Shape, width: int, source: Data, offset: int, strides: Shape, is_one_run: bool) -> None:
         super().__init__(shape, width, [source])
-        self._source, self._offset, self._strides = source, offset, strides
+        self._source, self._offset, self._strides, self._is_one_run = source, offset, strides, is_one_run
         self.is_text = source.is_text and source.size <= _KEPT_AS_DIGITS
         steps = [abs(stride) for size, stride in zip(shape, strides) if size > 1]
         self._keeps_order = steps == sorted(steps, reverse=True)  # so no two blocks need the same part of the source
@@ -134,17 +137,23 @@ class Strided(Recipe):
         self.grain = max(self.grain, run) if run <= 32 * BLOCK else self.grain
 
     @staticmethod
-    def following(view: Callable[[Array], Array], operand: Elements) -> Strided:
-        """Learns offset and strides by applying `view` to an array whose memory is never touched."""
-        source = data_of(operand)
-        blank = np.empty(shape_of(operand.type), np.uint8)
-        seen = view(blank)
+    def following(view: Callable[[Array], Array], source: Data, shape: Shape, width: int) -> Strided:
+        """Learns offset and strides by applying `view` to an array whose memory is never touched.
+
+        A view of a view reads the first one's source, so a chain of them costs no more than one.
+        """
+        offset, strides = 0, None
+        if isinstance(source, Strided) and (source.shape == shape or source._is_one_run):
+            offset, strides = source._offset, source._strides if source.shape == shape else None
+            source = source._source
+        blank = np.empty(source.size // width, np.uint8)
+        seen = view(np.ndarray(shape, np.uint8, blank, offset, strides))
         offset = seen.__array_interface__["data"][0] - blank.__array_interface__["data"][0]
-        return Strided(seen.shape, operand.format.size, source, offset, seen.strides)
+        return Strided(seen.shape, width, source, offset, seen.strides, seen.flags.c_contiguous)
 
     def compute(self, box: Box, as_digits: bool = False) -> Array:
         width = self.width * (2 if as_digits else 1)
-        dtype = np.dtype(f"u{width}" if width in (1, 2, 4, 8) else f"V{width}")
+        dtype = raw_dtype(width)
         lengths = [length for _, length in box]
         first = self._offset + sum([index * stride for (index, _), stride in zip(box, self._strides)])
         reaches = [(length - 1) * stride for length, stride in zip(lengths, self._strides)]
@@ -162,6 +171,10 @@ class Strided(Recipe):
             raw, low = self._load(as_digits), 0
         view = np.ndarray(lengths, dtype, raw, (first - low) * width, [stride * width for stride in self._strides])
         return view.copy("K") if high - low > 4 * view.size else view  # first gather it, in the source's own order
+
+    def read(self, start: int, stop: int) -> Buffer:
+        skipped = self._offset * self.width
+        return self._source.read(skipped + start, skipped + stop) if self._is_one_run else super().read(start, stop)
 
     def digits(self, start: int, stop: int) -> Buffer:
         if not self.is_text:
@@ -186,11 +199,11 @@ class Strided(Recipe):
 def run_in_portions(op: Op, operands: Sequence[Elements]) -> Tensor | None:
     """Computes a small result of a large operand without holding all of that. None if there is nothing to gain."""
     source = operands[0]
-    if source.count <= max(PORTION, 2 * (op.type.count or 0)) or source.splat_bytes or has_scales(source.type):
+    if source.count <= 2 * (op.type.count or 0) or source.splat_bytes or has_scales(source.type):
         return None
     if op.kind is tosa.gather and 0 < operands[1].count * _READ_COST < source.count:
         return _gather(op, *operands)
-    if kernel_of(op).nature == "reduces" and prod(shape_of(source.type)[: op.axis]) > 1:
+    if kernel_of(op).nature == "reduces" and source.count > PORTION and prod(shape_of(source.type)[: op.axis]) > 1:
         return _reduce(op, source)
     return None
 

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate import compute
-from tosa_fold.evaluate.budget import Budget
+from tosa_fold.evaluate.budget import FREE_WORK, Budget, too_much_work
+from tosa_fold.evaluate.evaluator import Replace, free_reshape
 from tosa_fold.evaluate.growth import plan_growth
+from tosa_fold.evaluate.splats import fold_splats
 from tosa_fold.files.store import Store
 from tosa_fold.ir.data import Bytes
 from tosa_fold.ir.elements import INLINE_LIMIT, Blob, Elements
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import has_scales
-
-if TYPE_CHECKING:
-    from tosa_fold.evaluate.evaluator import Replace
 
 
 class Folder:
@@ -30,15 +28,11 @@ class Folder:
         self._failed: set[Op] = set()  # the ops that were computed in vain
 
     def fold_op(self, op: Op, operands: Sequence[Elements]) -> list[Elements] | None:
-        """The results for these operands, which need not be in the graph; or None, and the reason is noted."""
-        if op in self._failed:
-            return None
-        try:
-            compute.check_meaning(op)
-        except Declined as declined:
-            self._note(op, declined)
-            return None
-        return self._compute(op, operands)
+        """The results of an op on these constants; or None, and the reason is noted."""
+        results: list[Elements] = []
+        if self._fold_free([op], lambda _, free: results.extend(free)):
+            return self._compute(op, operands)
+        return results or None
 
     def fold_subgraph(self, ops: Sequence[Op], replace: Replace) -> None:
         """`ops` depend on constants alone, and each comes after its operands."""
@@ -53,8 +47,8 @@ class Folder:
                 return
 
     def _fold_free(self, ops: Sequence[Op], replace: Replace) -> list[Op]:
-        """Folds splats and the reshapes of resources. Returns the other ops that their types do not rule out."""
-        rest: list[Op] = []
+        """Folds splats and reshapes. Returns the other ops that their types do not rule out."""
+        work: dict[Op, int] = {}
         known: set[Value] = set()
         for op in ops:
             operands = [constant for value in op.operands if (constant := value.constant)]
@@ -62,16 +56,21 @@ class Folder:
                 continue
             try:
                 compute.check_meaning(op)
-                if len(operands) == len(op.operands) and (free := compute.free_result(op, operands)):
+                is_ready = len(operands) == len(op.operands)
+                if is_ready and (free := free_reshape(op) or fold_splats(op, operands)):
                     replace(op, [free])
                     continue
-                compute.check_effort(op)
+                work[op] = compute.check_effort(op)
             except Declined as declined:
                 self._note(op, declined)
             else:
-                rest.append(op)
                 known.update(op.results)
-        return rest
+        total = sum(work.values())
+        if total <= FREE_WORK or total <= (allowed := self._budget.max_work(work)):
+            return list(work)
+        heavy = {op for op, steps in work.items() if steps * len(work) > allowed}
+        self._reasons.update(dict.fromkeys(heavy, too_much_work(allowed)))
+        return self._fold_free([op for op in work if op not in heavy], replace)
 
     def _compute_all(self, ops: Sequence[Op], wanted: Sequence[Op]) -> dict[Op, list[Elements]] | None:
         """The results of the wanted ops, or None if any op fails. A temporary is dropped after its last use."""
@@ -94,7 +93,8 @@ class Folder:
 
     def _compute(self, op: Op, operands: Sequence[Elements]) -> list[Elements] | None:
         try:
-            results = compute.compute(op, operands, self._store)
+            max_work = self._budget.max_work([op, *op.walk()]) if op.regions else 0
+            results = compute.compute(op, operands, self._store, max_work)
         except Declined as declined:
             self._failed.add(op)
             self._note(op, declined)

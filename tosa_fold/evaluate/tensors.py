@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tosa_fold.errors import Declined
+from tosa_fold.files.store import Store
 from tosa_fold.ir.data import Buffer, Bytes, Data, load
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
@@ -43,12 +44,15 @@ def shape_of(type: Type) -> tuple[int, ...]:
     return type.static
 
 
-def to_tensor(elements: Elements, shape: tuple[int, ...] | None = None) -> Tensor:
-    """A constant as an array. A splat takes no memory, and can be given another `shape`."""
+def to_tensor(elements: Elements, shape: tuple[int, ...] | None = None, store: Store | None = None) -> Tensor:
+    """A constant as an array. A splat takes no memory, and can be given another `shape`. `store` caches recipes."""
     shape = shape_of(elements.type) if shape is None else shape
     if prod(shape) >= _MAX_ELEMENTS:
         raise Declined("an operand has too many elements")
-    bits = np.frombuffer(elements.splat_bytes or load(data_of(elements)), bits_dtype(elements.format))
+    data = data_of(elements)
+    bits = np.frombuffer(
+        elements.splat_bytes or load(store.cached(data) if store else data), bits_dtype(elements.format)
+    )
     return Tensor(_shaped(bits, shape), elements.format, _scales(elements.type.element, shape))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from weakref import WeakSet, finalize
+from weakref import WeakKeyDictionary, WeakSet, finalize
 
 from tosa_fold.errors import file_error
 from tosa_fold.ir.data import Buffer, Bytes, Data, load
@@ -35,6 +35,7 @@ class Store:
     def __init__(self) -> None:
         self._held: WeakSet[Data] = WeakSet()
         self._held_size = 0  # or less, by what has been dropped since it was last counted
+        self._cache = WeakKeyDictionary[Data, Data]()
         self._file: _File | None = None
 
     def keep(self, data: Data) -> Data:
@@ -49,6 +50,12 @@ class Store:
             self._held.add(kept)
             self._held_size += kept.size
         return kept
+
+    def cached(self, data: Data) -> Data:
+        """The same data, computed at most once for as long as it lives, unless it is large."""
+        if data.steps and data.size <= _BUDGET // 8 and data not in self._cache:
+            self._cache[data] = self.keep(data)
+        return self._cache.get(data, data) if data.steps else data
 
     def close(self) -> None:
         self._file = None

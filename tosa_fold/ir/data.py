@@ -32,6 +32,16 @@ class Data:
         step = max(BLOCK // self.grain, 1) * self.grain
         return ((start, min(start + step, self.size)) for start in range(0, self.size, step))
 
+    def repeats(self, element: bytes) -> bool:
+        """Whether this is one element over and over. Most data that is not shows it at once."""
+        start, step = 0, 8 * len(element)
+        while start < self.size:
+            stop = min(start + step, self.size)
+            if bytes(self.read(start, stop)) != element * ((stop - start) // len(element)):
+                return False
+            start, step = stop, min(64 * step, len(element) << 16)
+        return True
+
     def whole(self) -> bytes:
         return bytes(self.read(0, self.size))
 

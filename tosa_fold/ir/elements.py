@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from typing import Generic, TypeVar
 
 from tosa_fold.ir.attributes import Attribute
 from tosa_fold.ir.data import Bytes, Data, unpack_bits
@@ -11,6 +11,19 @@ from tosa_fold.ir.types import Type
 from tosa_fold.numerics.formats import BOOL, Format, Number
 
 INLINE_LIMIT = 100  # MLIR lists this many elements, and prints more as hex
+T = TypeVar("T")
+
+
+class _Cached(Generic[T]):
+    """`functools.cached_property` without the lock that makes it slow before Python 3.12."""
+
+    def __init__(self, compute: Callable[[Elements], T]) -> None:
+        self._compute, self._name = compute, compute.__name__
+
+    def __get__(self, elements: Elements, owner: type) -> T:
+        value = self._compute(elements)
+        setattr(elements, self._name, value)
+        return value
 
 
 class Blob:
@@ -52,7 +65,7 @@ class Elements(Attribute):
         """The same data, in the same home, under another shape. A splat may change its size."""
         return Elements(type.storage, self.home if self.splat_bytes is None else Bytes(self.splat_bytes))
 
-    @cached_property
+    @_Cached
     def data(self) -> Data | None:
         """None if the data is elided, or is in a blob whose layout we do not know."""
         if not isinstance(self.home, Blob):
@@ -64,34 +77,29 @@ class Elements(Attribute):
             return unpack_bits(data, self.count)
         return None
 
-    @cached_property
+    @_Cached
     def splat_bytes(self) -> bytes | None:
         """The bytes of the one element, if the data is inline and all elements are equal."""
         data, size = self.data, self.format.size
         if self.blob or data is None or not data.size:
             return None
-        head = bytes(data.read(0, min(data.size, 8 * size)))
-        first = head[:size]
-        if head != first * (len(head) // size):
-            return None
-        step = size << 16
-        spans = ((start, min(start + step, data.size)) for start in range(len(head), data.size, step))
-        equal = all(bytes(data.read(start, stop)) == first * ((stop - start) // size) for start, stop in spans)
+        first = bytes(data.read(0, size))
+        is_splat = data.size == size or data.repeats(first)
         data.release()
-        return first if equal else None
+        return first if is_splat else None
 
     @property
     def scalar_bytes(self) -> bytes | None:
         """The bytes of the one element of a splat, or of a resource with one element."""
         return self.data.whole() if self.count == 1 and self.data else self.splat_bytes
 
-    @cached_property
+    @_Cached
     def scalar(self) -> Number | None:
         """The one number of a splat, or of a resource with one element."""
         raw = self.scalar_bytes
         return None if raw is None else self.format.decode(int.from_bytes(raw, "little"))
 
-    @cached_property
+    @_Cached
     def bits(self) -> tuple[int, ...] | None:
         """The bits of every element. For small tensors only."""
         if self.data is None:
@@ -100,7 +108,7 @@ class Elements(Attribute):
         listed = tuple([int.from_bytes(raw[at : at + size], "little") & mask for at in range(0, len(raw), size)])
         return listed * self.count if self.splat_bytes else listed
 
-    @cached_property
+    @_Cached
     def values(self) -> tuple[Number, ...] | None:
         """Every element. For small tensors only."""
         return None if self.bits is None else tuple(map(self.format.decode, self.bits))

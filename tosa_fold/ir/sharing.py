@@ -8,6 +8,7 @@ from typing import Any, cast
 from tosa_fold.ir.elements import Elements
 
 _SAMPLE = 8  # elements
+_SMALL_BYTES = 1 << 12  # such data is its own digest
 
 
 class ConstantPool:
@@ -32,7 +33,8 @@ class ConstantPool:
         if elements.blob and (not self._by_content or elements.data is None):
             exact: Hashable = elements.blob
         else:
-            exact = elements.splat_bytes
+            is_tiny = elements.count <= _SAMPLE and not elements.blob
+            exact = elements.splat_bytes or (_sample(elements) if is_tiny else None)
         if exact is not None:
             return cast(Elements, self._tree.setdefault((elements.type, exact), elements))
         node, key = self._tree, (elements.type, not elements.blob)
@@ -53,10 +55,13 @@ def _sample(elements: Elements) -> bytes:
 
 
 def _digest(elements: Elements) -> bytes:
+    data = elements.data
+    assert data is not None
+    if data.size <= _SMALL_BYTES:
+        return data.whole()
     import hashlib
 
-    data, digest = elements.data, hashlib.sha256()
-    assert data is not None
+    digest = hashlib.sha256()
     for start, stop in data.ranges():
         digest.update(data.read(start, stop))
     data.release()

@@ -27,6 +27,7 @@ from tosa_fold.kernels.kernel import (
 from tosa_fold.numerics.arrays import Array, values_dtype
 from tosa_fold.numerics.formats import Number
 
+_SERIES = 8  # steps of arithmetic that one value of a transcendental function is worth
 _ERF_STEPS = 256  # nodes of the table in each unit
 _ERF_END = 6  # from here on, erf rounds to 1
 
@@ -220,7 +221,8 @@ def erf(values: Array) -> Array:
 
 def _in_f64(name: str, function: Callable[[Array], Array]) -> None:
     """Registers a transcendental function. It is computed in f64, so that the result is rounded once."""
-    Kernel(f"tosa.{name}", "elementwise", FLOATS)(lambda values: function(values.astype(np.float64, copy=False)))
+    register = Kernel(f"tosa.{name}", "elementwise", FLOATS, terms=lambda *_: _SERIES)
+    register(lambda values: function(values.astype(np.float64, copy=False)))
 
 
 _in_f64("cos", np.cos)
@@ -233,7 +235,7 @@ _in_f64("sin", np.sin)
 _in_f64("tanh", np.tanh)
 
 
-@Kernel("tosa.pow", "elementwise", FLOATS, may_decline=always)
+@Kernel("tosa.pow", "elementwise", FLOATS, may_decline=always, terms=lambda *_: _SERIES)
 def power(base: Array, exponent: Array, *, call: Call) -> Array:
     call.expect(np.isfinite(base).all() and np.isfinite(exponent).all(), "a base or an exponent is not finite")
     call.expect(base >= 0, "a base is negative")

@@ -11,6 +11,7 @@ from tosa_fold.numerics.arrays import Array, blocks, values_dtype, wrap
 from tosa_fold.numerics.formats import Format, IntFormat, int_format
 
 I32, I64 = int_format(32), int_format(64)
+_SHORT_AXIS = 8
 
 
 def within(values: Array, lowest: float, highest: float) -> bool:
@@ -72,6 +73,9 @@ def checked_sum(terms: Array, format: IntFormat, call: Call) -> Array:
             partial = steps.cumsum(axis=-1, dtype=dtype)
             sound = is_sum(partial[..., 1:], partial[..., :-1], steps[..., 1:]) and fits(partial, format)
             require(sound, f"the sum overflows {format}")
+    if 1 < terms.shape[-1] <= _SHORT_AXIS:  # NumPy would start a loop for each row
+        terms = np.ascontiguousarray(np.moveaxis(terms, -1, 0))
+        return np.asarray(terms.sum(axis=0, dtype=dtype))
     return np.asarray(terms.sum(axis=-1, dtype=dtype))
 
 

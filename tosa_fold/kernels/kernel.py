@@ -127,7 +127,7 @@ class Kernel:
     def cost(self, operands: Sequence[Shape], results: Sequence[Shape], attributes: Attributes) -> tuple[int, int]:
         """Its steps of arithmetic, and its bytes of working memory: room for the largest tensor as f64."""
         largest = max(map(prod, [*operands, *results]))
-        return max(largest, sum(map(prod, results[:1])) * self.terms(operands, attributes)), 8 * largest
+        return largest + sum(map(prod, results[:1])) * self.terms(operands, attributes), 8 * largest
 
     def __call__(self, function: Function) -> Function:
         """Registers the function as this kernel."""

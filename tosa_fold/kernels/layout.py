@@ -92,6 +92,8 @@ def _batches(indices: Array) -> Array:
 @Kernel("tosa.gather", "moves", ANY, slice(1))
 def gather(data: Array, indices: Array) -> Array:
     require(within(indices, 0, data.shape[1] - 1), "an index is out of range")
+    if len(data) == 1 and data.flags.c_contiguous:  # several times as fast as indexing
+        return np.take(data[0], indices, axis=0)
     return data[_batches(indices), indices]
 
 

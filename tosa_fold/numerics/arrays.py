@@ -30,9 +30,14 @@ def blocks(shape: Sequence[int], weight: int = 1, limit: int = BLOCK_ELEMENTS) -
 
 
 @cache
+def raw_dtype(size: int) -> np.dtype[Any]:
+    """The dtype in which raw elements of that many bytes travel."""
+    return np.dtype(f"<u{size}" if size in (1, 2, 4, 8) else f"V{size}")
+
+
+@cache
 def bits_dtype(format: Format) -> np.dtype[Any]:
-    """The dtype in which raw elements travel."""
-    return np.dtype(f"<u{format.size}" if format.size in (1, 2, 4, 8) else f"V{format.size}")
+    return raw_dtype(format.size)
 
 
 @cache
