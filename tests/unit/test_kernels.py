@@ -310,4 +310,4 @@ def test_tile_takes_the_highest_rank():
 
 def test_cost_counts_the_multiplications_and_the_largest_tensor():
     assert KERNELS["tosa.matmul"].cost([(2, 3, 5), (2, 5, 7), (1,), (1,)], [(2, 3, 7)], {})[0] == 2 * 3 * 5 * 7 + 70
-    assert KERNELS["tosa.conv2d"].cost([(1, 8, 8, 3), (4, 3, 3, 3), (4,)], [(1, 6, 6, 4)], {})[0] == 6 * 6 * 4 * 27 + 192
+    assert KERNELS["tosa.conv2d"].cost([(1, 8, 8, 3), (4, 3, 3, 3), (4,)], [(1, 6, 6, 4)], {})[0] == 144 * 27 + 192

@@ -53,8 +53,14 @@ class Driver:
 
     def run_to_fixpoint(self) -> None:
         """The sweeps and the local rules take turns, until each in a row has found nothing to do."""
+        previous, self.rewriter.settle = self.rewriter.settle, self._settle
+        try:
+            self._take_turns()
+        finally:
+            self.rewriter.settle = previous  # a cycle would keep the pool of constants, and so the weights, alive
+
+    def _take_turns(self) -> None:
         steps, quiet, rewriter = self.rules.steps, 0, self.rewriter
-        rewriter.settle = self._settle
         self.queue_ops(only_changed=True)
         for count, step in enumerate(step for _ in range(self._max_steps) for step in steps):
             changes = rewriter.changes
