@@ -31,6 +31,8 @@ VALIDATIONS = [  # version, profiles, extensions, options
     ("1.0", "pro_int,pro_fp", OF_1_0, STRICT),
     ("1.1.draft", "pro_int", "int4,shape", STRICT),
     ("1.1.draft", "pro_fp", "int64,fp8e5m2,mxfp,mx_common,mx_fp8e4m3,variable", STRICT),
+    ("1.1.draft", "pro_int", "int64", STRICT),
+    ("1.1.draft", "pro_fp", "bf16,fp8e4m3", STRICT),
     (*EVERYTHING, STRICT),
     ("1.0", "pro_int", "", ""),
     ("1.0", "pro_fp", "", f"{STRICT} allow-invalid-op-datatype-combinations"),
@@ -54,7 +56,7 @@ def nested(texts):
 def first_errors(errors, starts):
     """For each module with an error, the first one's line in that module, and its message."""
     found = {}
-    for line, message in sorted(errors, key=lambda error: error[0]):
+    for line, message in errors:
         number = bisect.bisect(starts, line) - 1
         found.setdefault(number, (line - starts[number], message))
     return found

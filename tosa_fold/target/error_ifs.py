@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from tosa_fold.ir.graph import Kind, Op
 from tosa_fold.ir.types import I1, I8, I32, has_scales
@@ -12,9 +13,11 @@ from tosa_fold.ops import tosa
 Errors = Iterator[tuple[object, str]]  # each condition with its message
 
 
-def error_if(op: Op) -> str | None:
+def error_if(op: Op, strict: bool) -> str | None:
     """The first one that an op meets."""
     errors = _ERRORS[op.kind](op) if op.kind in _ERRORS else ()
+    if strict and op.kind is tosa.resize:
+        errors = chain(errors, _resized_area(op))
     return next((message for condition, message in errors if condition), None)
 
 
@@ -22,13 +25,17 @@ def _resize(op: Op) -> Errors:
     sizes, made = (type.shape[1:3] if type.shape else () for type in (op.input.type, op.type))
     yield max([size or 0 for size in (*sizes, *made)], default=0) >= 16384, "expects heights and widths below 16384"
     yield has_scales(op.input.type) and op.mode == "BILINEAR", "cannot interpolate block-scaled values"
-    scale, offset, border = op.scale.ints, op.offset.ints, op.border.ints
-    if scale is None or offset is None or border is None:
-        yield True, "expects a constant scale, offset and border"
-        return
-    for up, down, start, end, size, result in zip(scale[::2], scale[1::2], offset, border, sizes, made):
+    yield not all(shape.ints for shape in op.operands[1:]), "expects a constant scale, offset and border"
+    scale = op.scale.ints or ()
+    for up, down in zip(scale[::2], scale[1::2]):
         yield up > 1 << 11, f"expects scale numerators of at most 2048, got {up}"
         yield down >= 16 * up, f"expects a downscale ratio larger than 1/16, got {up}/{down}"
+
+
+def _resized_area(op: Op) -> Errors:
+    sizes, made = (type.shape[1:3] if type.shape else () for type in (op.input.type, op.type))
+    scale, offset, border = (shape.ints or () for shape in op.operands[1:])
+    for up, down, start, end, size, result in zip(scale[::2], scale[1::2], offset, border, sizes, made):
         yield not -up <= start < 16 * up, f"expects offset / scale numerator in [-1, 16), got {start}/{up}"
         yield not -16 * up <= end < up, f"expects border / scale numerator in [-16, 1), got {end}/{up}"
         if size is not None:

@@ -27,7 +27,7 @@ def tensors_of(op: Op) -> list[Type]:
         signature = op.function_type
         return [type for type in (*signature.inputs, *signature.results) if isinstance(type, TensorType)]
     if op.kind is tosa.variable:
-        sizes = op.props["var_shape"].value.numbers
+        sizes = op.props["var_shape"].value.values
         return [tensor([size if size >= 0 else None for size in sizes], op.props["type"].value)]
     return [value.type for value in (*op.operands, *op.results) if isinstance(value.type, TensorType)]
 

@@ -3,7 +3,7 @@
 A head names ops and, after a colon, the operands, attributes and results that the columns stand for. `a=b` is a column
 for two that must agree. Without a colon there is one column, for all of the op's tensors.
 
-A row starts with what it needs: the profile `int`, `fp` or `any`, and then `+1.1` or `+EXTENSION`. A type of
+A row starts with what it needs: the profile `int`, `fp` or `any`, and then whatever else, each after a `+`. A type of
 `TYPE_NEEDS` needs its extension in place of the profile, unless the row waives it with `-`. In a column, `|` parts the
 types that may stand there, and `=` is the type of the first column.
 """
@@ -112,8 +112,7 @@ argmax: input result
 argmin: input result
     int+1.1     i8          i32
     int+1.1+int16   i16     i32
-    fp+1.1      {FLOAT}|{FP8}   i32|i64
-    fp-int64    f16|f32     i64
+    fp+1.1+pro_fp   {FLOAT}|{FP8}   i32|i64
     int         {INT}|i64   i64
 
 const
@@ -140,13 +139,12 @@ pad
 gather scatter: result indices
     int         {INT}       i32
     any+1.1     i1|{INT}    i32
-    any-int64   {INT}       i64
-    any         i1|i64      i64
+    any         i1|{INT}|i64    i64
     fp          {FLOAT}|{SMALL}     i32|i64
 row_gather: result indices
-    any+1.1-int64   i1|{INT}|i64    i32|i64
-    fp-int64    f16|f32     i64
-    fp+1.1      {FLOAT}|{SMALL}     i32|i64
+    any+1.1     i1|i8|i32|i64   i32|i64
+    any+1.1+int16   i16     i32|i64
+    fp+1.1+pro_fp   {FLOAT}|{SMALL}     i32|i64
 resize: input result
     int         i8          i8|i32
     int+int16   i16         i16|i48
@@ -216,8 +214,8 @@ dim
     any+shape   i1|{INT}|i64|{FLOAT}|{SMALL}
     any+shape+mxfp  f6E2M3FN|f6E3M2FN|f4E2M1FN|f8E8M0FNU|mxint8
 variable variable_read variable_write
-    int+variable    i8
-    fp+variable     f16|f32
+    int+pro_int+variable    i8
+    fp+pro_fp+variable      f16|f32
 
 const_shape custom yield:
     any

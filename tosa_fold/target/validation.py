@@ -91,7 +91,7 @@ class Validator:
     def _limits(self, op: Op) -> Iterator[Problem]:
         found = [self._constants(op), self._level(op), self._attributes(op)]
         yield from filter(None, found)
-        if self.target.checks(op.kind) and (message := error_if(op)):
+        if self.target.checks(op.kind) and (message := error_if(op, self.strict)):
             yield Problem(op, message, STATIC if "(-1)" in message else frozenset())
 
     def _constants(self, op: Op) -> Problem | None:

@@ -45,3 +45,8 @@ func.func @limits(%x: tensor<1x9000x1x1xf32>, %y: tensor<1xf32>, %shift: tensor<
   }) : (tensor<i1>) -> tensor<1xf32>
   return
 }
+
+// -----
+
+// expected-error@+1 {{requires [variable]}}
+tosa.variable @state : tensor<2xf32>
