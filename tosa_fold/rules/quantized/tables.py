@@ -18,6 +18,7 @@ from tosa_fold.rewrite.rule import sweep
 from tosa_fold.rules.layout.shapes import only_rearranges
 from tosa_fold.rules.matching import is_float, is_pointwise, is_uniform
 from tosa_fold.rules.quantized.exhaustive import all_values, is_byte, outputs_for_all
+from tosa_fold.target.environment import declared_target
 from tosa_fold.target.profiles import shows_integer_profile
 
 MAX_CHAIN = 64  # ops, which keeps the sweep linear
@@ -33,14 +34,19 @@ class Chain(NamedTuple):
 @sweep()
 def tabulate_8_bit_chains(function: Op, rewriter: Rewriter) -> None:
     """Elementwise ops from 8 bits to 8 bits become nothing, a clamp, or where a back end gains by it a table."""
-    ops = ops_of(function)
-    has_integer_profile = cache(lambda: any(op.block and shows_integer_profile(op) for op in ops))
-    for op in reversed([op for op in ops if op.kind.elementwise and is_byte(op.result)]):
+    has_integer_profile = cache(lambda: _has_integer_profile(function, rewriter))
+    for op in reversed([op for op in ops_of(function) if op.kind.elementwise and is_byte(op.result)]):
         for chain in _chains_to(op) if op.block else ():
             build = rewriter.builder(op)
             simpler = _simplified(chain, build, has_integer_profile)
             if simpler is not None and rewriter.replace(op, [simpler], build):
                 break
+
+
+def _has_integer_profile(function: Op, rewriter: Rewriter) -> bool:
+    """Whether the target has it or, where none is named, the function needs it anyway."""
+    target = rewriter.context.target or declared_target(function)
+    return "pro_int" in target.features if target else any(map(shows_integer_profile, ops_of(function)))
 
 
 def _varying(op: Op) -> list[Value]:

@@ -1,5 +1,13 @@
 // RUN: tosa-fold %s -o %t && FileCheck %s < %t
 // RUN: tosa-fold %t | diff %t -
+// RUN: tosa-fold %s --tosa-attach-target=profiles=pro_int,pro_fp | tosa-fold | FileCheck %s --check-prefix=INT
+// RUN: tosa-fold %s --tosa-attach-target=profiles=pro_fp | tosa-fold | FileCheck %s --check-prefix=FP
+
+// INT-LABEL: @not_without_the_integer_profile
+// INT-NOT: f32
+// INT: return
+// FP-LABEL: @relu6
+// FP: tosa.clamp {{.*}}f32
 
 // CHECK-LABEL: func.func @round_trip(
 // CHECK-NEXT:    tosa.reverse %arg0
