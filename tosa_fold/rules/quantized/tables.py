@@ -18,10 +18,11 @@ from tosa_fold.rewrite.rule import sweep
 from tosa_fold.rules.layout.shapes import only_rearranges
 from tosa_fold.rules.matching import is_float, is_pointwise, is_uniform
 from tosa_fold.rules.quantized.exhaustive import all_values, is_byte, outputs_for_all
-from tosa_fold.target.environment import declared_target
+from tosa_fold.target.environment import Target, declared_target
 from tosa_fold.target.profiles import shows_integer_profile
 
 MAX_CHAIN = 64  # ops, which keeps the sweep linear
+_COSTLY = (tosa.exp, tosa.log, tosa.pow, tosa.sigmoid, tosa.tanh, tosa.erf, tosa.sin, tosa.cos, tosa.table)
 
 
 class Chain(NamedTuple):
@@ -104,7 +105,7 @@ def _simplified(chain: Chain, build: Builder, has_integer_profile: Callable[[], 
         return None
     low, high = outputs[0], outputs[-1]
     is_clamp = keeps_type and low <= high and outputs == tuple([min(max(x, low), high) for x in inputs])
-    if not is_clamp and not _table_gains(ops):
+    if not is_clamp and not _table_gains(ops, build.context.target):
         return None
     for move in moves:
         source = build.like(move, source, *move.operands[1:], type=move.type.with_element(source.type.element))
@@ -116,12 +117,15 @@ def _simplified(chain: Chain, build: Builder, has_integer_profile: Callable[[], 
     return build(tosa.table, source, build.constant(Elements.of(outputs, tensor([256], I8))), type=last.type)
 
 
-def _table_gains(ops: Sequence[Op]) -> bool:
+def _table_gains(ops: Sequence[Op], target: Target | None) -> bool:
     """Whether a lookup costs less than the ops: they take floats, include a lookup anyway, or are several units.
 
     An NPU runs one quantized op, and its clamp, on the way out of the op before. A table it has to load first.
+    IREE vectorizes plain arithmetic, which then takes half the time of a lookup.
     """
     computing = [op for op in ops if op.kind.elementwise]
+    if target and not target.is_strict:
+        return len(computing) > 1 and any(op.kind in _COSTLY for op in computing)
     units = [op for op in computing if is_byte(op.result) and op.kind is not tosa.clamp]
     needs_more = any(op.kind is tosa.table or is_float(op.type) for op in computing)
     return len(units) > 1 or (len(computing) > 1 and needs_more)

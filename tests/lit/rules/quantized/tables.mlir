@@ -2,12 +2,17 @@
 // RUN: tosa-fold %t | diff %t -
 // RUN: tosa-fold %s --tosa-attach-target=profiles=pro_int,pro_fp | tosa-fold | FileCheck %s --check-prefix=INT
 // RUN: tosa-fold %s --tosa-attach-target=profiles=pro_fp | tosa-fold | FileCheck %s --check-prefix=FP
+// RUN: tosa-fold %s --target=iree | FileCheck %s --check-prefix=IREE
 
 // INT-LABEL: @not_without_the_integer_profile
 // INT-NOT: f32
 // INT: return
 // FP-LABEL: @relu6
 // FP: tosa.clamp {{.*}}f32
+// IREE-LABEL: @across_a_transpose
+// IREE: tosa.abs
+// IREE-LABEL: @sigmoid
+// IREE: tosa.table
 
 // CHECK-LABEL: func.func @round_trip(
 // CHECK-NEXT:    tosa.reverse %arg0
@@ -63,6 +68,26 @@ func.func @across_a_transpose(%x: tensor<2x3xi8>) -> tensor<2x3xi8> {
   %6 = tosa.cast %5 : (tensor<2x3xf32>) -> tensor<2x3xi8>
   %7 = tosa.reverse %6 {axis = 0 : i32} : (tensor<2x3xi8>) -> tensor<2x3xi8>
   return %7 : tensor<2x3xi8>
+}
+
+// CHECK-LABEL: func.func @sigmoid(
+// CHECK-NOT:     f32
+// CHECK:         tosa.table
+// CHECK-NOT:     f32
+// CHECK:         return
+func.func @sigmoid(%x: tensor<2x3xi8>) -> tensor<6xi8> {
+  %c0 = tosa.const_shape {values = dense<[6]> : tensor<1xindex>} : () -> !tosa.shape<1>
+  %c1 = "tosa.const"() <{values = dense<0.25> : tensor<1xf32>}> : () -> tensor<1xf32>
+  %c2 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %c3 = "tosa.const"() <{values = dense<4.0> : tensor<1xf32>}> : () -> tensor<1xf32>
+  %0 = tosa.reshape %x, %c0 : (tensor<2x3xi8>, !tosa.shape<1>) -> tensor<6xi8>
+  %1 = tosa.cast %0 : (tensor<6xi8>) -> tensor<6xf32>
+  %2 = tosa.mul %1, %c1, %c2 : (tensor<6xf32>, tensor<1xf32>, tensor<1xi8>) -> tensor<6xf32>
+  %3 = tosa.sigmoid %2 : (tensor<6xf32>) -> tensor<6xf32>
+  %4 = tosa.mul %3, %c3, %c2 : (tensor<6xf32>, tensor<1xf32>, tensor<1xi8>) -> tensor<6xf32>
+  %5 = tosa.cast %4 : (tensor<6xf32>) -> tensor<6xi8>
+  %6 = tosa.reverse %5 {axis = 0 : i32} : (tensor<6xi8>) -> tensor<6xi8>
+  return %6 : tensor<6xi8>
 }
 
 // CHECK-LABEL: func.func @not_without_the_integer_profile(
