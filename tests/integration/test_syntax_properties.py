@@ -150,7 +150,10 @@ def test_threads_may_read_at_once_from_the_start(monkeypatch):
 
 @pytest.mark.parametrize("kept", ["stale", "cut off", "unwritable"])
 def test_tables_are_rebuilt_when_those_kept_are_of_no_use(kept, tmp_path):
-    path, rules = tmp_path / "cache" / "tables", "file flat_form attribute tensor_type literal trailing_location"
+    path, rules = (
+        tmp_path / "cache" / "tables",
+        "file flat_form attribute plain_type tensor_type literal trailing_location",
+    )
     first, second = ("".join(f'{rule}: "{word}"\n' for rule in rules.split()) for word in ("first", "second"))
     if kept == "unwritable":
         path.parent.write_text("a file in the folder's place")

@@ -20,7 +20,7 @@ from lark.parsers.lalr_parser_state import ParseConf, ParserState
 
 K = TypeVar("K")
 V = TypeVar("V")
-_STARTS = ["file", "flat_form", "attribute", "tensor_type", "literal", "trailing_location"]
+_STARTS = ["file", "flat_form", "attribute", "plain_type", "tensor_type", "literal", "trailing_location"]
 _ALPHABET = [chr(code) for code in range(33, 128)]  # the last stands for every other character
 _REGEX_PART = r"(?s)(\(\?<!..\)|\(\?[:=!]|\{[\d,]+\}|[()|*+?])|\\.|\[(?:\\.|[^\]])+\]|."  # an operator, or an atom
 
@@ -54,8 +54,8 @@ class Terminal:
         self.nests = (literal in ("(", "[", "{", "<")) - (literal in (")", "]", "}", ">"))
 
     @cached_property
-    def match(self) -> Callable[[str, int, int], re.Match[str] | None]:
-        return re.compile(self._pattern, re.ASCII).match
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(self._pattern, re.ASCII)
 
 
 class Production:

@@ -41,7 +41,12 @@ class Parser:
     def parse(self, rule: str, position: int, end: int) -> Any:
         """What a rule makes of a range of the text. An error without a place gets that of the last token."""
         states, feed = self._start(rule)
-        text, phrases, candidates, blank = self.text, self.phrases, TABLES.candidates, TABLES.terminals["BLANK"].match
+        text, phrases, candidates, blank = (
+            self.text,
+            self.phrases,
+            TABLES.candidates,
+            TABLES.terminals["BLANK"].pattern.match,
+        )
         last, stop = position, position
         try:
             while position < end:
@@ -67,7 +72,7 @@ class Parser:
                         ):
                             continue
                         token = Token(terminal.name, word, position)
-                    elif not (match := terminal.match(text, position, end)):
+                    elif not (match := terminal.pattern.match(text, position, end)):
                         continue
                     elif terminal.name not in phrases:
                         token, after = Token(terminal.name, match[0], position), match.end()

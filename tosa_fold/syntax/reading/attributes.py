@@ -1,10 +1,8 @@
-"""The actions for attributes other than elements, and for locations."""
+"""The actions for attributes other than elements and locations."""
 
 from __future__ import annotations
 
 from tosa_fold.errors import FoldError
-from tosa_fold.files.source import CUT
-from tosa_fold.ir import locations
 from tosa_fold.ir.attributes import (
     ArrayAttr,
     Attribute,
@@ -20,7 +18,6 @@ from tosa_fold.ir.attributes import (
     TypedStringAttr,
     UnitAttr,
 )
-from tosa_fold.ir.locations import CallSiteLocation, FileLocation, Location, NameLocation
 from tosa_fold.ir.types import F64, I1, I64, NONE, FloatType, IndexType, IntegerType, Type
 from tosa_fold.syntax import numbers
 from tosa_fold.syntax.lalr import Token
@@ -86,30 +83,3 @@ class AttributeSection(Section):
 
         shown = f", offset: {text(offset)}" if offset and text(offset) != "0" else ""
         return OpaqueAttr(f"strided<[{', '.join(map(text, strides or ()))}]{shown}>")
-
-    # Locations
-
-    def unknown_location(self) -> Location:
-        return locations.UNKNOWN
-
-    def file_location(self, file: Token, *places: Token | None) -> Location:
-        line, column, end_line, end_column = (
-            numbers.bounded(place.text, place.position, 0, (1 << 32) - 1) if place else None for place in places
-        )
-        assert line is not None
-        end = line if end_line is None else end_line, (column or 0) if end_column is None else end_column
-        return FileLocation(self.reader.string(file), line, column or 0, *end)
-
-    def point(self, whole: Token) -> Location:
-        file, line, column = whole.text[len('loc("') : -1].rsplit(":", 2)
-        place = int(line), int(column)
-        return FileLocation(self.reader.source.restore(file[:-1]) if CUT in file else file[:-1], *place, *place)
-
-    def name_location(self, name: Token, child: Location | None) -> Location:
-        return NameLocation(self.reader.string(name), child or locations.UNKNOWN)
-
-    def call_site_location(self, callee: Location, caller: Location) -> Location:
-        return CallSiteLocation(callee, caller)
-
-    def fused_location(self, metadata: Attribute | None, members: list[Location] | None) -> Location:
-        return locations.fused(members or (), metadata)

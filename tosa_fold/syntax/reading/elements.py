@@ -29,7 +29,8 @@ from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.printing.attributes import inline_text
 from tosa_fold.syntax.printing.elements import holds_strings, listed, literal_type
 from tosa_fold.syntax.reading.booleans import booleans
-from tosa_fold.syntax.reading.reader import Section
+from tosa_fold.syntax.reading.reader import Reader, Section
+from tosa_fold.syntax.tables import TABLES
 from tosa_fold.versions import Version
 
 Literal = Any  # a token, a pair of tokens for a complex number, or a list of literals
@@ -37,6 +38,26 @@ _RAGGED = "tensor literal is invalid; ranks are not consistent between elements"
 
 
 class ElementsSection(Section):
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader)
+        reader.parser.phrases["ELEMENTS"] = self._scan
+
+    def _scan(self, match: re.Match[str]) -> tuple[Attribute, int] | None:
+        keyword, text, type_text = match.groups()
+        is_row, position = text[0] == "[", match.start(2)
+        words = text[1:-1].split(", ") if is_row else [text]
+        terminal = TABLES.terminals["STRING" if text[0] == '"' else "NUMBER" if keyword == "dense" else "NAME"]
+        type = self.reader.type_at(type_text, match.start(3))
+        if type is None or not all(map(terminal.pattern.fullmatch, words)) or (is_row and keyword != "dense"):
+            return None
+        tokens = [Token(terminal.name, word, position) for word in words]
+        try:
+            if keyword == "dense":
+                return self.dense(tokens[0], tokens if is_row else tokens[0], type), match.end()
+            return self.dense_resource(tokens[0], type), match.end()
+        except FoldError:  # token by token, it gets its exact place
+            return None
+
     def dense_resource(self, key: Token, type: Type) -> Attribute:
         blob = self.document.blob(self.reader.string(key))
         if not isinstance(type, TensorType | CompositeType) or type.element is type:

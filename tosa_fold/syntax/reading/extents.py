@@ -99,7 +99,7 @@ def scan(text: str, start: int, opened: list[Token]) -> Stretch:
 
 
 def _skip_blanks(text: str, position: int) -> int:
-    while blank := TABLES.terminals["BLANK"].match(text, position, len(text)):
+    while blank := TABLES.terminals["BLANK"].pattern.match(text, position, len(text)):
         position = blank.end()
     return position
 

@@ -18,6 +18,7 @@ from tosa_fold.syntax.reading.attributes import AttributeSection
 from tosa_fold.syntax.reading.dialects import DialectSection
 from tosa_fold.syntax.reading.elements import ElementsSection
 from tosa_fold.syntax.reading.lines import LineSection
+from tosa_fold.syntax.reading.locations import LocationSection
 from tosa_fold.syntax.reading.operations import OperationSection
 from tosa_fold.syntax.reading.other_forms import OtherFormSection
 from tosa_fold.syntax.reading.quant import QuantSection
@@ -99,6 +100,6 @@ class FileSection(Section):
 
 
 _SECTIONS = (
-    TypeSection, QuantSection, DialectSection, AttributeSection, ElementsSection,
+    TypeSection, QuantSection, DialectSection, AttributeSection, LocationSection, ElementsSection,
     OperationSection, LineSection, TosaFormSection, OtherFormSection, FileSection,
 )  # fmt: skip

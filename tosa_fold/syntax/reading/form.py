@@ -38,3 +38,8 @@ class Form:
         if len(self.operands) != len(inputs):
             counts = f"got {len(self.operands)} operands and {len(inputs)} types"
             raise FoldError(f"custom op '{self.name}' {_UNEQUAL}: {counts}", name.position)
+
+    def with_types(self, inputs: Sequence[Type], results: Sequence[Type]) -> Form:
+        form = Form(Token("", self.name, self.position), self.operands, inputs, results, self.props, self.attrs)
+        form.name, form.spelling = self.name, self.spelling
+        return form

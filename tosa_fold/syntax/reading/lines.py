@@ -1,7 +1,7 @@
 """The fast path: runs of ops on a line each.
 
-Layers repeat, so most lines differ from an earlier one only in their names. The grammar reads the first, and its form
-serves for the others.
+Layers repeat, so most lines differ from an earlier one only in their names, or else in their types and a constant's
+value. The grammar reads the first, and its form serves for the others.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 
 from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import Type
 from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.reading.form import Form
 from tosa_fold.syntax.reading.reader import Reader, Section
@@ -17,43 +18,83 @@ from tosa_fold.syntax.tables import TABLES
 
 _SMALL_EXPANSION = 1 << 10  # a line with larger aliases is not remembered, so that each use counts against the limit
 _LONGEST_RUN = 256  # lines that wait in memory to become ops
+_BEFORE_VALUE = (") <{values = ", ") <{value = ", " {values = ", "{values = ", " values(", "values(")
 
 Line = tuple[re.Match[str], list[str], Form, Place]
+Signature = tuple[list[Type], list[Type]]
 
 
 class LineSection(Section):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
-        self._forms: dict[tuple[str, int, str], Form] = {}
+        self._forms: dict[tuple[str, int, str], Form] = {}  # by all that follows the operands
+        self._outlines: dict[tuple[str, int, str], Form] = {}  # by the same, less the types and a constant's value
+        self._signatures: dict[str, Signature | None] = {}
         self._locations: dict[str, Place] = {}
         reader.parser.phrases["LINES"] = self._scan
 
     def _scan(self, match: re.Match[str] | None) -> tuple[list[Line], int] | None:
-        text, forms, following = self.reader.source.text, self._forms, TABLES.terminals["LINES"].match
+        text, forms, following = self.reader.source.text, self._forms, TABLES.terminals["LINES"].pattern.match
         lines: list[Line] = []
         size = len(text)
         while match and len(lines) < _LONGEST_RUN:
-            _, name, listed, rest = match.groups()
+            result, name, listed, rest = match.groups()
             operands = listed.split(", ") if listed else []
             location = None
             if " loc(" in rest:
                 rest, location = self._split_location(rest, match.start(4))
             key = name, len(operands), rest
-            form = forms.get(key) or self._learn_line(key, operands, match.start(2), match.start(4) + len(rest))
-            if form is None:
+            form = forms.get(key) or self._learn(key, operands, match)
+            if form is None or len(form.results) != bool(result):
                 break
             lines.append((match, operands, form, location))
             match = following(text, match.end(), size)
         return (lines, lines[-1][0].end(4)) if lines else None
 
-    def _learn_line(self, key: tuple[str, int, str], operands: list[str], start: int, end: int) -> Form | None:
-        expansion = self.reader.aliases.expansion
-        form: Form | None = None if "//" in key[2] else self.reader.parser.attempt("flat_form", start, end)
-        if not form or len(form.results) != 1 or form.successors or [use.text for use in form.operands] != operands:
+    def _learn(self, key: tuple[str, int, str], operands: list[str], line: re.Match[str]) -> Form | None:
+        (name, count, rest), parser, aliases = key, self.reader.parser, self.reader.aliases
+        if "//" in rest:
             return None
-        if self.reader.aliases.expansion - expansion < _SMALL_EXPANSION:
+        start, expansion = line.start(4), aliases.expansion
+        head, colon, types = rest.rpartition(" : (")
+        signature = self._signature(types, start + len(head) + len(colon)) if colon else None
+        before = head.partition("dense")[0]
+        value = None
+        if before in _BEFORE_VALUE:
+            value = TABLES.terminals["ELEMENTS"].pattern.match(parser.text, start + len(before), start + len(head))
+        outline = name, count, f"{before}\n{head[value.end() - start :]}" if value else head
+        like = self._outlines.get(outline)
+        form = self._varied(like, signature, value) if like and signature and len(signature[0]) == count else None
+        if form is None:
+            form = parser.attempt("flat_form", line.start(2), start + len(rest))
+            if not form or form.successors or [use.text for use in form.operands] != operands:
+                return None
+            if signature == ([*form.inputs], [*form.results]) and aliases.expansion == expansion:
+                self._outlines[outline] = form
+        if aliases.expansion - expansion < _SMALL_EXPANSION:
             self._forms[key] = form
         return form
+
+    def _varied(self, like: Form, signature: Signature, value: re.Match[str] | None) -> Form | None:
+        form = like.with_types(*signature)
+        if value:
+            found = self.reader.parser.phrases["ELEMENTS"](value)
+            if found is None:
+                return None
+            if like.props:
+                form.props = {**like.props, next(iter(like.props)): found[0]}
+            else:
+                form.attrs = {**like.attrs, next(iter(like.attrs)): found[0]}
+        return form
+
+    def _signature(self, text: str, position: int) -> Signature | None:
+        """The types in `a, b) -> c`, if each can be read by itself."""
+        if text not in self._signatures:
+            inputs, _, result = text.partition(") -> ")
+            listed = [*re.split(r", (?=tensor<|!tosa\.shape)", inputs)] if inputs else []
+            types = [self.reader.type_at(part, position + text.find(part)) for part in (*listed, result)]
+            self._signatures[text] = (types[:-1], types[-1:]) if all(types) else None
+        return self._signatures[text]
 
     def _split_location(self, rest: str, position: int) -> tuple[str, Place]:
         cut = rest.rfind(" loc(")
@@ -67,13 +108,8 @@ class LineSection(Section):
         return (rest[:cut], location) if location else (rest, None)
 
     def lines(self, run: Token) -> None:
-        scopes = self.scopes
-        kind, known, define, insert = (
-            self.reader.kind,
-            scopes.values.get,
-            scopes.define,
-            scopes.regions[-1].block().insert,
-        )
+        scopes, kind = self.scopes, self.reader.kind
+        known, define, insert = scopes.values.get, scopes.define, scopes.regions[-1].block().insert
         for match, names, form, location in run.value:
             operands: list[Value] = []
             for name, type in zip(names, form.inputs):
@@ -86,4 +122,5 @@ class LineSection(Section):
             if location:
                 scopes.locate(op, location)
             insert(op)
-            define(match[1], op.results[0], match.start())
+            if form.results:
+                define(match[1], op.results[0], match.start())

@@ -60,7 +60,9 @@ def _check_words(block: str, position: int, pattern_of: Callable[[str], int]) ->
     terminals = [TABLES.terminals[name] for name in ("NUMBER", "BOOLEAN")]
     for word in re.finditer(r"[^,\s](?:[^,]*[^,\s])?", block):
         try:
-            if not any((found := kind.match(block, *word.span())) and found[0] == word[0] for kind in terminals):
+            if not any(
+                (found := kind.pattern.match(block, *word.span())) and found[0] == word[0] for kind in terminals
+            ):
                 raise FoldError("expected element literal of primitive type")
             pattern_of(word[0])
         except FoldError as error:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from tosa_fold.errors import FoldError
 from tosa_fold.files.source import CUT, Source
 from tosa_fold.ir.attributes import Attribute, UnitAttr
@@ -25,6 +27,7 @@ class Reader:
         self.source, self.document, self.evidence, self.literals = source, document, document.evidence, literals
         self.parser, self.scopes = Parser(source.text), Scopes()
         self.aliases = Aliases(self.parser)
+        self.types: dict[str, Type] = {}  # by their text
         self._unknown_kinds: dict[str, Kind] = {}
 
     def string(self, token: Token, skip: int = 0) -> str:
@@ -50,6 +53,17 @@ class Reader:
 
     def patterns(self, literals: list[Token], type: Type) -> tuple[int, ...]:
         return tuple([self.literals.pattern(literal.text, type, literal.position) for literal in literals])
+
+    def type_at(self, text: str, position: int, rule: str = "plain_type") -> Any:
+        """The type that `text` at this position is, or None. It has no alias, since each use of one has to count."""
+        if text not in self.types:
+            expansion = self.aliases.expansion
+            type = self.parser.attempt(rule, position, position + len(text))
+            if type is None or self.aliases.expansion > expansion:
+                self.aliases.expansion = expansion
+                return None
+            self.types[text] = type
+        return self.types[text]
 
     def kind(self, name: str) -> Kind:
         return DEFINITIONS.get(name) or self._unknown_kinds.setdefault(name, Kind(name))

@@ -26,28 +26,27 @@ from tosa_fold.syntax import limits, numbers
 from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.reading.reader import Reader, Section
 
+_PLAIN_TENSOR = re.compile(r"tensor<((?:[0-9]{1,18}x){1,9})([a-z0-9]+)>")
+
 
 class TypeSection(Section):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
-        self._types: dict[str, Type] = {}
         self.reader.parser.phrases["TENSOR"] = self._scan_tensor
 
     def _scan_tensor(self, match: re.Match[str]) -> tuple[Type, int] | None:
-        type = self._types.get(match[0])
-        if type is None:
-            expansion = self.reader.aliases.expansion
-            type = self.reader.parser.attempt("tensor_type", *match.span())
-            if type is None:
-                return None
-            if self.reader.aliases.expansion == expansion:  # each use of an alias has to count against the limits
-                self._types[match[0]] = type
-        return type, match.end()
+        """One that differs from an earlier type only in its sizes needs no parse."""
+        types, text = self.reader.types, match[0]
+        type = types.get(text)
+        if type is None and (plain := _PLAIN_TENSOR.fullmatch(text)) and plain[2] in types:
+            type = types[text] = self.tensor_type(Token("DIMENSIONS", plain[1], match.start()), types[plain[2]], None)
+        type = type or self.reader.type_at(text, match.start(), "tensor_type")
+        return type and (type, match.end())
 
     def scalar_type(self, name: Token) -> Type:
-        type = self._types.get(name.text)
+        type = self.reader.types.get(name.text)
         if type is None:
-            type = self._types[name.text] = _scalar_type(name.text, name.position)
+            type = self.reader.types[name.text] = _scalar_type(name.text, name.position)
         return type
 
     def function_type(self, inputs: list[Type] | None, results: list[Type]) -> FunctionType:
