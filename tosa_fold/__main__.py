@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from contextlib import suppress
+from importlib.util import find_spec, module_from_spec
 
 
 def main() -> None:
@@ -12,6 +13,9 @@ def main() -> None:
     # glibc keeps freed memory only up to twice the largest piece that was ever freed. Freeing a large one first,
     # untouched, spares each block of data from being faulted in anew, which takes longer than the work on it.
     bytes(1 << 23)
+    # Lark's `__init__` imports all of Lark, of which a run needs only the LALR parser. Skipping it saves 14 ms.
+    if lark := find_spec("lark"):
+        sys.modules.setdefault("lark", module_from_spec(lark))
     try:
         from tosa_fold.cli.command import run
 

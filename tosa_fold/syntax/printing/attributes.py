@@ -56,6 +56,8 @@ from tosa_fold.versions import Spelling, Version
 
 
 def in_order(entries: Attributes) -> tuple[tuple[str, Attribute], ...]:
+    if len(entries) < 2:
+        return tuple(entries.items())
     return tuple([(name, entries[name]) for name in sorted(entries, key=strings.to_bytes)])
 
 
@@ -75,6 +77,8 @@ class AttributePrinter:
         self.aliases = AliasTable(self.marks, self.definition)
         self.resources = Resources(document, self.marks, options.elide_resources_over)
         self.type: Callable[[Type], str] = cache(self._type)
+        self.signature: Callable[[tuple[Type, ...], tuple[Type, ...]], str] = cache(self._signature)
+        self._key = cache(strings.key)
         self._number = cache(lambda type: cache(numbers.printer_of(type)))
         self._is_newest = spelling is None or spelling.version >= Version.LLVM24_ATTRDICT
         self._locations: dict[Location, str] = {}
@@ -142,7 +146,7 @@ class AttributePrinter:
         bare = len(types) == 1 and not isinstance(types[0], FunctionType)
         return self.type(types[0]) if bare else f"({self.types(types)})"
 
-    def signature(self, inputs: Iterable[Type], results: tuple[Type, ...]) -> str:
+    def _signature(self, inputs: tuple[Type, ...], results: tuple[Type, ...]) -> str:
         return f"({self.types(inputs)}) -> {self.results(results)}"
 
     # Attributes
@@ -193,7 +197,7 @@ class AttributePrinter:
     def entries(self, entries: Iterable[tuple[str, Attribute]]) -> str:
         return ", ".join(
             [
-                strings.key(name) if isinstance(value, UnitAttr) else f"{strings.key(name)} = {self.attribute(value)}"
+                self._key(name) if isinstance(value, UnitAttr) else f"{self._key(name)} = {self.attribute(value)}"
                 for name, value in entries
             ]
         )

@@ -54,6 +54,8 @@ class OpPrinter(AttributePrinter):
 
     def remembered(self, op: Op, tail: Callable[[Any, Op], str | None]) -> str | None:
         """What follows an op's operands. Layers repeat, so it is worked out once for all ops that are alike."""
+        if op.kind.is_constant:  # these differ
+            return tail(self, op)
         key = (
             tail,
             op.kind,
@@ -61,7 +63,7 @@ class OpPrinter(AttributePrinter):
             *op.props.items(),
             len(op.results),
             *op.attrs.items(),
-            *types(op.operands + op.results),
+            *map(_TYPE, op.operands + op.results),
         )
         text = self._remembered.get(key)
         if text is None:

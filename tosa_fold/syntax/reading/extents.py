@@ -91,7 +91,7 @@ def scan(text: str, start: int, opened: list[Token]) -> Stretch:
         if fault or not match:
             return Stretch(words, len(text) if fault else end, fault=fault)
         previous, end = match[0], match.end()
-        words.append(Token(match.lastgroup or "", previous, position))
+        words.append(Token("text" if in_body and previous[0] in "%^" else match.lastgroup or "", previous, position))
         if is_bracket and previous in _CLOSING:
             opened.append(words[-1])
         elif is_bracket and previous in _CLOSING.values():

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ir.types import Type
 from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.reading.form import Form
@@ -20,14 +20,15 @@ _SMALL_EXPANSION = 1 << 10  # a line with larger aliases is not remembered, so t
 _LONGEST_RUN = 256  # lines that wait in memory to become ops
 _BEFORE_VALUE = (") <{values = ", ") <{value = ", " {values = ", "{values = ", " values(", "values(")
 
-Line = tuple[re.Match[str], list[str], Form, Place]
+Learned = tuple[Kind, Form]
+Line = tuple[re.Match[str], list[str], Learned, Place]
 Signature = tuple[list[Type], list[Type]]
 
 
 class LineSection(Section):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
-        self._forms: dict[tuple[str, int, str], Form] = {}  # by all that follows the operands
+        self._forms: dict[tuple[str, int, str], Learned] = {}  # by all that follows the operands
         self._outlines: dict[tuple[str, int, str], Form] = {}  # by the same, less the types and a constant's value
         self._signatures: dict[str, Signature | None] = {}
         self._locations: dict[str, Place] = {}
@@ -38,20 +39,20 @@ class LineSection(Section):
         lines: list[Line] = []
         size = len(text)
         while match and len(lines) < _LONGEST_RUN:
-            result, name, listed, rest = match.groups()
+            _, name, listed, rest = match.groups()
             operands = listed.split(", ") if listed else []
             location = None
             if " loc(" in rest:
                 rest, location = self._split_location(rest, match.start(4))
             key = name, len(operands), rest
-            form = forms.get(key) or self._learn(key, operands, match)
-            if form is None or len(form.results) != bool(result):
+            learned = forms.get(key) or self._learn(key, operands, match)
+            if learned is None:
                 break
-            lines.append((match, operands, form, location))
+            lines.append((match, operands, learned, location))
             match = following(text, match.end(), size)
         return (lines, lines[-1][0].end(4)) if lines else None
 
-    def _learn(self, key: tuple[str, int, str], operands: list[str], line: re.Match[str]) -> Form | None:
+    def _learn(self, key: tuple[str, int, str], operands: list[str], line: re.Match[str]) -> Learned | None:
         (name, count, rest), parser, aliases = key, self.reader.parser, self.reader.aliases
         if "//" in rest:
             return None
@@ -71,9 +72,12 @@ class LineSection(Section):
                 return None
             if signature == ([*form.inputs], [*form.results]) and aliases.expansion == expansion:
                 self._outlines[outline] = form
+        if len(form.results) != (name != "return "):
+            return None
+        learned = self.reader.kind(form.name), form
         if aliases.expansion - expansion < _SMALL_EXPANSION:
-            self._forms[key] = form
-        return form
+            self._forms[key] = learned
+        return learned
 
     def _varied(self, like: Form, signature: Signature, value: re.Match[str] | None) -> Form | None:
         form = like.with_types(*signature)
@@ -108,16 +112,16 @@ class LineSection(Section):
         return (rest[:cut], location) if location else (rest, None)
 
     def lines(self, run: Token) -> None:
-        scopes, kind = self.scopes, self.reader.kind
+        scopes = self.scopes
         known, define, insert = scopes.values.get, scopes.define, scopes.regions[-1].block().insert
-        for match, names, form, location in run.value:
+        for match, names, (kind, form), location in run.value:
             operands: list[Value] = []
             for name, type in zip(names, form.inputs):
                 value = known(name)
                 if value is None or value.type is not type:
                     value = scopes.use(name, type, match.start(3) + f"{match[3]},".index(f"{name},"))
                 operands.append(value)
-            op = Op(kind(form.name), operands, form.results, form.props, form.attrs, (), match.start(2))
+            op = Op(kind, operands, form.results, form.props, form.attrs, (), match.start(2))
             op.spelling = form.spelling
             if location:
                 scopes.locate(op, location)

@@ -41,7 +41,7 @@ class TypeSection(Section):
         if type is None and (plain := _PLAIN_TENSOR.fullmatch(text)) and plain[2] in types:
             type = types[text] = self.tensor_type(Token("DIMENSIONS", plain[1], match.start()), types[plain[2]], None)
         type = type or self.reader.type_at(text, match.start(), "tensor_type")
-        return type and (type, match.end())
+        return (type, match.end()) if type else None
 
     def scalar_type(self, name: Token) -> Type:
         type = self.reader.types.get(name.text)
