@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -16,12 +17,28 @@ from tosa_fold.files.source import Source
 from tosa_fold.ir.data import Bytes
 from tosa_fold.ir.elements import Blob, Elements
 from tosa_fold.syntax import lalr, tables
-from tosa_fold.syntax.reading.lines import LineSection
 
 SAMPLES = damage.samples(damage.LIT_TESTS / "syntax")
 GRAMMAR = Path(tosa_fold.__file__).parents[1] / "grammar" / "mlir.lark"
 ELEMENTS = ["i1", "i4", "ui8", "si16", "i48", "index", "f16", "bf16", "f32", "f64"]
 T = "tensor<2x2xf32>"
+REPEATING = """#a = loc("a.py":1:2)
+#b = loc("b"(#a))
+#c = loc(callsite(#b at "c.py":3:4))
+#d = loc(fused[#a, "d", #c])
+func.func @f(%x: tensor<2xf32>, %y: tensor<3xf32>) -> (tensor<2xf32>, tensor<3xf32>) {
+  %0 = "tosa.const"() <{values = dense<1.5> : tensor<2xf32>}> : () -> tensor<2xf32> loc(#a)
+  %1 = "tosa.const"() <{values = dense<[1.0, -2.0, 0x7F800000]> : tensor<3xf32>}> : () -> tensor<3xf32> loc(#d)
+  %2 = "tosa.const"() <{values = dense_resource<u> : tensor<1xi8>}> : () -> tensor<1xi8> loc("e.py":5:6)
+  %3 = "tosa.const"() <{values = dense_resource<v> : tensor<1xi8>}> {t.more = 1} : () -> tensor<1xi8>
+  %4 = "tosa.const"() <{values = dense<"0x0102"> : tensor<2xi8>}> {t.more = 1} : () -> tensor<2xi8>
+  %5 = tosa.const_shape {values = dense<[1, 2]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %6 = tosa.const_shape {values = dense<3> : tensor<1xindex>} : () -> !tosa.shape<1>
+  %7 = tosa.add %x, %0 : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
+  %8 = tosa.add %y, %1 : (tensor<3xf32>, tensor<3xf32>) -> tensor<3xf32> loc(#c)
+  return %7, %8 : tensor<2xf32>, tensor<3xf32>
+}
+{-# dialect_resources: {builtin: {u: "0x0100000007", v: "0x0100000008"}} #-}"""
 
 
 def random_type(seeded, depth):
@@ -121,14 +138,15 @@ def outcome(text):
         return type(error)  # of several faults in one text, either path may meet another first
 
 
-def test_the_fast_path_for_lines_changes_nothing(monkeypatch):
-    texts, seeded = damage.samples(), random.Random(1)
-    texts += [damage.damaged(seeded.choice(SAMPLES), seeded) for _ in range(200)]
-    runs, scan = [], LineSection._scan
-    monkeypatch.setattr(LineSection, "_scan", lambda *arguments: runs.append(scan(*arguments)) or runs[-1])
+def test_phrases_change_nothing(monkeypatch):
+    """Every lit input, read with the fast path for lines and the other long tokens, and then without."""
+    texts, seeded = [*damage.samples(), REPEATING], random.Random(1)
+    texts += [damage.damaged(seeded.choice([seeded.choice(SAMPLES), REPEATING]), seeded) for _ in range(400)]
     fast = list(map(outcome, texts))
-    assert sum(len(run[0]) for run in runs if run) > 1000
-    monkeypatch.setattr(LineSection, "_scan", lambda *_: None)
+    for name in "LINES", "ELEMENTS", "TENSOR", "SIGNATURE", "RESOURCES", "LOCATIONS", "POINT":
+        terminal = tables.TABLES.terminals[name]
+        assert terminal.pattern.search(REPEATING)
+        monkeypatch.setattr(terminal, "pattern", re.compile("(?!)"))
     assert list(map(outcome, texts)) == fast
 
 
@@ -182,3 +200,11 @@ def test_what_unknown_attributes_name_is_kept():
     assert '#t.wrap<dense_resource<w> : tensor<1xi8>, 1 : i8, "#one">' in printed
     assert 'w: "0x0100000007"' in printed
     assert 'k: "0x0200000009"' in printed
+
+
+def test_the_command_loads_only_the_parser_of_lark():
+    command = [sys.executable, "-X", "importtime", "-m", "tosa_fold", "--no-fold"]
+    imported = subprocess.run(command, input="module {}", text=True, capture_output=True, check=True).stderr
+    assert "lark.parsers.lalr_parser_state" in imported
+    assert "lark.load_grammar" not in imported
+    assert "verbatim" not in imported

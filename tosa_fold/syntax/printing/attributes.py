@@ -255,14 +255,14 @@ class AttributePrinter:
         if holds_strings(element) and not (self._is_newest and was_listed):
             words = [f'"0x{bits:02X}"' for bits in patterns]
             return f"dense<{listed(words, shape)}> : {type}"
-        if isinstance(element, Mxint8Type | BlockScaledType) and patterns:
+        if isinstance(element, (Mxint8Type, BlockScaledType)) and patterns:
             word = {bits: self.attribute(NumberAttr(bits, literal_type(element))) for bits in set(patterns)}
             return f"dense<{type} : {listed([word[bits] for bits in patterns], shape)}>"
         return f"dense<{listed(list(map(self._number(element), patterns)), shape)}> : {type}"
 
     def _may_be_hex(self, elements: Elements, was_listed: bool) -> bool:
         element = elements.type.element
-        if holds_strings(element) or (was_listed and isinstance(element, Mxint8Type | BlockScaledType)):
+        if holds_strings(element) or (was_listed and isinstance(element, (Mxint8Type, BlockScaledType))):
             return False
         is_unreadable = elements.format is BOOL and self._spelling and self._spelling.booleans_open
         if is_unreadable and (self.options.fixpoint or not was_listed):  # all versions read only a list alike

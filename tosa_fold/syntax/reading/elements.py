@@ -60,7 +60,7 @@ class ElementsSection(Section):
 
     def dense_resource(self, key: Token, type: Type) -> Attribute:
         blob = self.document.blob(self.reader.string(key))
-        if not isinstance(type, TensorType | CompositeType) or type.element is type:
+        if not isinstance(type, (TensorType, CompositeType)) or type.element is type:
             raise FoldError("`dense_resource` expected a shaped type", key.position)
         if type.count is not None and _holds_numbers(type):
             return Elements(type, blob)
@@ -107,7 +107,7 @@ class ElementsSection(Section):
         element = type.element
         part = element.parts[1] if isinstance(element, CompositeType) and element.name == "complex" else None
         number = part or element
-        if isinstance(number, FloatType | IntegerType) and isinstance(literal, Token) and literal.type == "STRING":
+        if isinstance(number, (FloatType, IntegerType)) and isinstance(literal, Token) and literal.type == "STRING":
             return OpaqueElements(f"dense<{self._wide_hex(literal, number, type)}>", type)
         words = []
         for leaf in _leaves(literal, type, position):
@@ -115,7 +115,7 @@ class ElementsSection(Section):
                 raise FoldError(f"expected {'a' if part else 'no'} complex element for '{element}'", position)
             if isinstance(part, Type):
                 words.append(f"({self._number_text(leaf[0], part)},{self._number_text(leaf[1], part)})")
-            elif isinstance(element, FloatType | IntegerType):
+            elif isinstance(element, (FloatType, IntegerType)):
                 words.append(self._number_text(leaf, element))
             elif leaf.type == "STRING":
                 words.append(strings.quoted(self.reader.string(leaf)))
@@ -184,11 +184,11 @@ def _check_size(data: Data, size: int, type: Type, position: int) -> None:
 
 def _holds_numbers(type: Type) -> bool:
     element = literal_type(type.element)
-    return isinstance(element, IntegerType | IndexType | FloatType) and bool(element.format and element.format.bits)
+    return isinstance(element, (IntegerType, IndexType, FloatType)) and bool(element.format and element.format.bits)
 
 
 def _static_shape(type: Type, position: int) -> tuple[int, ...]:
-    if not isinstance(type, TensorType | CompositeType) or type.element is type:
+    if not isinstance(type, (TensorType, CompositeType)) or type.element is type:
         raise FoldError("elements literal must be a shaped type", position)
     if type.static is None:
         raise FoldError("elements literal type must have static shape", position)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from tosa_fold.errors import FoldError
@@ -65,6 +66,17 @@ class FileSection(Section):
                 raise FoldError("operation location alias was never defined", alias.position)
             owner.location = self.reader.aliases.location_alias(alias)
         self.document.hold(block)
+
+    def resource_group(self, key: Token, runs: list[Token] | None, entries: list[tuple[Token, Token]] | None) -> Group:
+        before = [
+            (
+                Token("NAME", entry[1], run.position + entry.start()),
+                Token("STRING", entry[2], run.position + entry.start(2)),
+            )
+            for run in runs or ()
+            for entry in re.finditer(r'([\w$.]+): ("[^"]*"),', run.text)
+        ]
+        return key, [*before, *(entries or ())]
 
     def trailer(self, sections: list[tuple[Token, list[Group] | None]] | None) -> None:
         for section, groups in sections or ():

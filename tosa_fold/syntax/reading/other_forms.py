@@ -27,12 +27,14 @@ Tokens = list[Token] | None
 Entries = dict[str, Attribute] | None
 FunctionParameter = tuple[Token | None, Type, Entries, Place]
 FunctionResult = tuple[Type, Entries]
+Signature = tuple[list[FunctionParameter] | None, list[FunctionResult] | None]
 
 
 class OtherFormSection(Section):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         reader.parser.phrases |= {"SCALAR_OP": self._scan_scalar_op, "CUSTOM_OP": self._scan_first_custom_op}
+        reader.parser.phrases["SIGNATURE"] = self._scan_signature
 
     def _scan_scalar_op(self, name: re.Match[str]) -> tuple[None, int] | None:
         """An op or a keyword that only other versions of MLIR have makes it an unknown custom form."""
@@ -65,16 +67,23 @@ class OtherFormSection(Section):
     def function_result(self, type: Type) -> list[FunctionResult]:
         return [(type, None)]
 
+    def _scan_signature(self, match: re.Match[str]) -> tuple[Signature, int] | None:
+        parameters: list[FunctionParameter] = []
+        results: list[FunctionResult] = []
+        for item in re.finditer(r"(?:(%\w+): )?(tensor<[^>]*>)", match[0]):
+            type = self.reader.type_at(item[2], match.start() + item.start(2))
+            if type is None:
+                return None
+            if item[1]:
+                parameters.append((Token("VALUE", item[1], match.start() + item.start()), type, None, None))
+            else:
+                results.append((type, None))
+        return (parameters, results), match.end()
+
     def function_start(
-        self,
-        name: Token,
-        visibility: Token | None,
-        symbol: Token,
-        parameters: list[FunctionParameter] | None,
-        results: list[FunctionResult] | None,
-        attrs: Entries,
+        self, name: Token, visibility: Token | None, symbol: Token, signature: Signature, attrs: Entries
     ) -> Form:
-        parameters, results, props = parameters or [], results or [], self._name(symbol, visibility)
+        parameters, results, props = signature[0] or [], signature[1] or [], self._name(symbol, visibility)
         self.scopes.parameters = [(argument, type, location) for argument, type, _, location in parameters if argument]
         if 0 < len(self.scopes.parameters) < len(parameters):
             raise FoldError("expected SSA identifier for every argument, or for none", symbol.position)
