@@ -86,6 +86,18 @@ def test_errors_are_grouped_and_their_advice_works(tmp_path):
     assert tosa_fold.fold_file(source, output, **advised).changes
 
 
+def test_the_validator_takes_the_options_of_older_versions():
+    text = WIDE.replace("i64", "i32").replace("f64", "bf16")
+    tosa_fold.fold(text, passes="tosa-validate{profile=pro_int,pro_fp extension=bf16 strict-op-spec-alignment}")
+    with pytest.raises(tosa_fold.FoldError, match=r"requires \[bf16\]"):
+        tosa_fold.fold(text, passes="tosa-validate{profile=bi level=none strict-op-spec-alignment}")
+
+
+def test_iree_needs_ranks():
+    with pytest.raises(tosa_fold.FoldError, match=r"unranked.*--input-shape"):
+        tosa_fold.fold(WIDE.replace("2xi64", "*xi64"), target="iree")
+
+
 def test_the_output_is_for_llvm_24_unless_asked():
     text = "func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> { %0 = tosa.reverse %x {axis = 0 : i32} : "
     text += "(tensor<2xf32>) -> tensor<2xf32> return %0 : tensor<2xf32> }"

@@ -165,8 +165,7 @@ class AttachTarget(Pass):
     def run(self, module: Op, context: Context) -> None:
         from tosa_fold.mlir_opt.targets import attach_target
 
-        for root in self.anchors(module):
-            attach_target(root, **self.options)
+        attach_target(self.anchors(module), self.options)
 
 
 class Validate(Pass):
@@ -177,12 +176,15 @@ class Validate(Pass):
         "strict-op-spec-alignment": False,
         "allow-invalid-op-datatype-combinations": False,
         "validate-function-signature": False,
+        "profile": [],
+        "extension": [],
+        "level": ("8k", "none"),
     }
 
     def run(self, module: Op, context: Context) -> None:
         from tosa_fold.mlir_opt.targets import validate
 
-        validate(self.anchors(module), *self.options.values())
+        validate(self.anchors(module), self.options)
 
 
 class ConvertToSignless(Pass):
@@ -202,12 +204,22 @@ class Inline(Pass):
 
     name, title = "inline", "Inliner"
     rules = (inline_calls,)
-    defaults: ClassVar[Mapping[str, Any]] = {"default-pipeline": ("canonicalize", ""), "max-iterations": 4}
+    defaults: ClassVar[Mapping[str, Any]] = {
+        "default-pipeline": "canonicalize",
+        "op-pipelines": "",
+        "max-iterations": 4,  # one goes all the way here
+        "inlining-threshold": 2**32 - 1,
+    }
 
     def run(self, module: Op, context: Context) -> None:
+        from tosa_fold.mlir_opt.pipeline_text import parse_pipeline
+
+        context.inlining_threshold = self.options["inlining-threshold"] % 2**32
         super().run(module, context)
-        if self.options["default-pipeline"]:
-            Canonicalize({}, self.nesting).run(module, context)
+        pipeline = self.options["op-pipelines"] or self.options["default-pipeline"]
+        for step in parse_pipeline(f"builtin.module({pipeline})"):
+            for root in self.anchors(module):
+                step.run(root, context)
         SymbolDce({}, self.nesting).run(module, context)
 
 

@@ -49,6 +49,8 @@ def _options(name: str, options: str) -> dict[str, Any]:
 
 
 def _value(option: str, text: str, default: Any) -> Any:
+    if isinstance(default, str):
+        return text
     if isinstance(default, list):
         return [_unwrap(item) for item in _split(text, ",")]
     value: object

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from tosa_fold.errors import FoldError, unknown
 from tosa_fold.ir.graph import Op
@@ -11,27 +12,38 @@ from tosa_fold.target.levels import LEVELS
 from tosa_fold.target.table import EXTENSIONS, PROFILES
 from tosa_fold.target.validation import Validator
 
+# LLVM 19's profiles: base inference, main inference and main training.
+_OLD_PROFILES = {"bi": ["pro_int"], "mi": PROFILES, "mt": PROFILES, "undefined": PROFILES}
 
-def attach_target(
-    module: Op, specification_version: str, level: str, profiles: list[str], extensions: list[str]
-) -> None:
+
+def _target(specification_version: str, level: str, profiles: Sequence[str], extensions: Sequence[str]) -> Target:
     for what, names, known in ("profile", profiles, PROFILES), ("extension", extensions, EXTENSIONS):
         for name in [name for name in names if name not in known]:
             raise unknown(f"TOSA {what}", name, known, f"there are {', '.join(known)}")
-    target = Target(VERSIONS[specification_version], profiles, extensions, LEVELS[level])
-    module.attrs = {**module.attrs, ATTRIBUTE: target.attribute()}
+    return Target(VERSIONS[specification_version], profiles, extensions, LEVELS[level])
 
 
-def validate(roots: Sequence[Op], strict: bool, any_types: bool, signatures: bool) -> None:
-    """Raises the first error, with the others as its notes."""
+def attach_target(modules: Sequence[Op], options: Mapping[str, Any]) -> None:
+    for module in modules:
+        module.attrs = {**module.attrs, ATTRIBUTE: _target(**options).attribute()}
+
+
+def validate(roots: Sequence[Op], options: Mapping[str, Any]) -> None:
+    """Raises the first error, with the others as its notes. Up to LLVM 21, the target was in the options."""
+    profiles = [profile for name in options["profile"] for profile in _OLD_PROFILES.get(name, [name])]
+    given = _target("1.0", options["level"], profiles or PROFILES, options["extension"])
     errors = []
     for root in roots:
-        target = declared_target(root) or Target("1.0", PROFILES, [])
+        target = declared_target(root) or given
         if contradiction := target.contradiction():
             raise FoldError(contradiction, root.position)
-        errors += [
-            problem.error() for problem in Validator(target, strict, any_types, signatures).problems(root.walk())
-        ]
+        validator = Validator(
+            target,
+            strict=options["strict-op-spec-alignment"],
+            any_types=options["allow-invalid-op-datatype-combinations"],
+            signatures=options["validate-function-signature"],
+        )
+        errors += [problem.error() for problem in validator.problems(root)]
     if errors:
         errors[0].notes += errors[1:]
         raise errors[0]

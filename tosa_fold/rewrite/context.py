@@ -19,4 +19,5 @@ class Context:
         self.keeps_units = False  # the quantized ops of `target/units.py`, as the full job does
         self.target: Target | None = None  # of --target
         self.trusts_i64 = False  # to fit in 32 bits, as --narrow-i64 says
+        self.inlining_threshold = float("inf")  # how large a callee may be, in percent of its caller
         self.changes: list[str] = []  # what the user has to be told: lost precision and new signatures

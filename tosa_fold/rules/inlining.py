@@ -7,6 +7,7 @@ from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.walk import ops_of, post_order
 from tosa_fold.ops import func
 from tosa_fold.ops.symbols import Symbols
+from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
 
@@ -16,27 +17,31 @@ _MAX_OPS = 1_000_000  # that inlining adds: a few lines of calls can stand for b
 @sweep(of_module=True)
 def inline_calls(module: Op, rewriter: Rewriter) -> None:
     """A call is the body of its function, unless that is recursive. Only a TOSA target overrides `no_inline`."""
-    symbols, target = Symbols(), rewriter.context.target
-    functions = [op for op in ops_of(module) if op.kind is func.func]
-    calls = {function: _calls(function, symbols) for function in functions}
-    sizes: dict[Op, int] = {}  # of the functions that are done, once their own calls are inlined
+    for call, callee in _plan(module, rewriter.context):
+        _inline(call, callee, rewriter)
+
+
+def _plan(module: Op, context: Context) -> list[tuple[Op, Op]]:
+    """The calls to inline, each with its callee, and each after those in that callee."""
+    symbols, is_forced = Symbols(), context.target is not None and context.target.is_strict
+    calls = {function: _calls(function, symbols) for function in ops_of(module) if function.kind is func.func}
+    sizes: dict[Op, int] = {}  # of the functions that are planned, once their own calls are inlined
     plan, recursive, added = [], set(), 0
-    for root in functions:
-        for function in post_order(root, lambda caller: calls[caller].values(), sizes):
-            size = len(function.walk())
-            for call, callee in calls[function].items():
-                if callee not in sizes or callee in recursive:
-                    recursive.update([function] if callee not in sizes else [])
-                elif _has_plain_body(callee) and (
-                    not (call.no_inline or callee.no_inline) or (target and target.is_strict)
-                ):
+    for root in calls:
+        for caller in post_order(root, lambda function: calls[function].values(), sizes):
+            size = len(caller.walk())
+            recursive.update([caller for callee in calls[caller].values() if callee not in sizes])
+            for call, callee in calls[caller].items():
+                if callee not in sizes or callee in recursive or not _has_plain_body(callee):
+                    continue
+                is_wanted = not (call.no_inline or callee.no_inline)
+                if is_forced or (is_wanted and sizes[callee] * 100 <= size * context.inlining_threshold):
                     plan.append((call, callee))
                     size, added = size + sizes[callee], added + sizes[callee]
                 if added > _MAX_OPS:
                     raise FoldError(f"inlining would add more than {_MAX_OPS:,} ops", call.position)
-            sizes[function] = size
-    for call, callee in plan:
-        _inline(call, callee, rewriter)
+            sizes[caller] = size
+    return plan
 
 
 def _calls(function: Op, symbols: Symbols) -> dict[Op, Op]:

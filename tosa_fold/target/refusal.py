@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import I64
+from tosa_fold.ir.types import I64, ShapeType
 from tosa_fold.ops import builtin, func, tensor, tosa
 from tosa_fold.ops.verifier import spec_violation
 from tosa_fold.target.environment import Target
@@ -19,7 +19,7 @@ from tosa_fold.target.validation import NO_LEVEL, STATIC, Problem, Validator
 def problems_of(module: Op, target: Target) -> list[Problem]:
     """The validator's, and what a back end refuses although the validator passes over it."""
     ops = module.walk()
-    found = list(Validator(target, strict=target.is_strict, signatures=target.is_strict).problems(ops))
+    found = list(Validator(target, strict=target.is_strict, signatures=target.is_strict).problems(module))
     known = {problem.op for problem in found}
     return found + [problem for op in ops if op not in known for problem in _other_problems(op, target)]
 
@@ -33,6 +33,10 @@ def _other_problems(op: Op, target: Target) -> Iterator[Problem]:
         if op.kind.name.startswith("quant.") or (target.is_strict and op.kind not in (builtin.module, func.return_)):
             is_dynamic = op.kind in (tensor.cast, tensor.dim)
             yield Problem(op, "is not a TOSA op, and has no form as one", STATIC if is_dynamic else frozenset())
+    elif any(type.shape is None for type in tensors_of(op)):
+        yield Problem(op, "has an unranked tensor", STATIC)
+    elif not target.is_strict and not all(x.constant for x in op.operands if isinstance(x.type, ShapeType)):
+        yield Problem(op, f"has a shape that is not a constant, which {target} lacks", STATIC)
     elif violation := spec_violation(op):
         yield Problem(op, f"is against the specification: {violation}")
     elif op.kind is tosa.resize and not _is_known_resize(op):
@@ -66,10 +70,14 @@ def grouped(findings: Iterable[Finding]) -> FoldError:
 
 def refusal(problems: Sequence[Problem], target: Target, may_narrow: bool) -> FoldError:
     """With `may_narrow`, the user has not given `--narrow-i64`."""
-    # An op that computes tells more than the constant that it reads, or the function around it.
-    ordered = sorted(problems, key=lambda problem: problem.op.kind is func.func or problem.op.kind.is_constant)
+    ordered = sorted(problems, key=lambda problem: (_is_mute(problem.op), problem.op.position))
     advised = [_advised(problem, target, may_narrow) for problem in ordered]
     return grouped(Finding(problem.error(), advice or problem.message, advice) for problem, advice in advised)
+
+
+def _is_mute(op: Op) -> bool:
+    """An op that computes tells the user more than the constant that it reads, or the function around it."""
+    return op.kind is func.func or op.kind.is_constant
 
 
 def _advised(problem: Problem, target: Target, may_narrow: bool) -> tuple[Problem, str]:
@@ -80,7 +88,7 @@ def _advised(problem: Problem, target: Target, may_narrow: bool) -> tuple[Proble
     is_tosa = problem.op.kind is func.func or problem.op.kind.name.startswith("tosa.")
     is_of_types = "int64" in problem.needs or problem.message.startswith("illegal")
     if may_narrow and is_tosa and is_of_types and any(type.element is I64 for type in tensors_of(problem.op)):
-        message = f"has i64 values that are not known to fit in i32, and {target} lacks it for i64"
+        message = f"is not in {target} for i64, and its values are not known to fit in i32"
         return problem._replace(message=message), "if every i64 fits in 32 bits, say so with --narrow-i64"
     if problem.needs and target.is_strict:
         return problem, f"--target={target.extended(problem.needs)} has it"

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import IntegerType, ShapeType, Type
+from tosa_fold.ir.walk import post_order
 from tosa_fold.ops import func, tosa
 from tosa_fold.target.environment import Target
 from tosa_fold.target.error_ifs import error_if
@@ -43,8 +44,9 @@ class Validator:
     def __init__(self, target: Target, strict: bool, any_types: bool = False, signatures: bool = False) -> None:
         self.target, self.strict, self.any_types, self.signatures = target, strict, any_types, signatures
 
-    def problems(self, ops: Sequence[Op]) -> Iterator[Problem]:
+    def problems(self, root: Op) -> Iterator[Problem]:
         """Of the functions' signatures, and then of the TOSA ops. Other dialects are not looked at."""
+        ops = post_order(root, lambda op: [inner for block in op.blocks() for inner in block])
         for function in [op for op in ops if op.kind is func.func]:
             yield from self._signature(function)
         for op in [op for op in ops if op.kind.name.startswith("tosa.")]:

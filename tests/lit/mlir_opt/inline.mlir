@@ -1,4 +1,7 @@
 // RUN: tosa-fold --inline %s | FileCheck %s
+// RUN: tosa-fold --inline="inlining-threshold=0 default-pipeline=cse" %s | FileCheck %s --check-prefix=NONE
+
+// NONE: call @outer
 
 !t = tensor<2xf32>
 

@@ -6,12 +6,12 @@ import itertools
 
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import I1, I32, I64, IntegerType, TensorType, Type, tensor
+from tosa_fold.ir.types import F32, I1, I32, I64, IntegerType, TensorType, Type, tensor
 from tosa_fold.ops import tosa
 from tosa_fold.rules.layout.shapes import rearranged
 from tosa_fold.rules.legalize.casts import cast
 from tosa_fold.rules.legalize.steps import Steps, holders, legalization
-from tosa_fold.rules.matching import is_integer
+from tosa_fold.rules.matching import is_float, is_integer
 
 _MOVING = (tosa.concat, tosa.pad, tosa.reshape, tosa.reverse, tosa.slice, tosa.tile, tosa.transpose)
 _INDEXED = (tosa.gather, tosa.row_gather, tosa.scatter)
@@ -72,6 +72,13 @@ def _retyped(op: Op, steps: Steps, wide: Type, index: Type) -> Value:
     return cast(
         steps, steps.checked(steps.build.like(op, *operands, type=op.type.with_element(result))), op.type.element
     )
+
+
+@legalization(tosa.matmul)
+def round_after_matmul(op: Op, steps: Steps) -> Value:
+    """A matmul of floats with a result that the target lacks gives f32, which is then rounded."""
+    steps.require(is_float(op.type) and F32 in holders(op.type.element)[1:])
+    return cast(steps, steps.checked(steps.build.like(op, type=op.type.with_element(F32))), op.type.element)
 
 
 @legalization(tosa.clamp)
