@@ -130,6 +130,14 @@ def test_any_kind_of_bytes_is_taken_and_decoded_bytecode_is_named():
             fold(text)
 
 
+@pytest.mark.parametrize("emit_bytecode", [False, True])
+def test_the_data_layout_that_llvm24_gives_a_module_is_kept(emit_bytecode):
+    text = '"builtin.module"() <{dlti = #dlti.map<"a" = 1>}> ({ ^bb0: }) : () -> ()'
+    assert '<{dlti = #dlti.map<"a" = 1>}>' in reprinted(
+        reprinted(text, emit="llvm24", emit_bytecode=emit_bytecode), generic=True
+    )
+
+
 def test_a_blob_is_aligned_in_the_file():
     text = BUILTIN.replace("0x080000000000803F00000040", "0x400000001122334455667788")
     assert reprinted(text, emit_bytecode=True).index(bytes.fromhex("1122334455667788")) % 64 == 0

@@ -2,7 +2,7 @@
 
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import Shape
-from tosa_fold.ops.attribute_kinds import String
+from tosa_fold.ops.attribute_kinds import AnyAttr, String
 from tosa_fold.ops.constraints import Values
 from tosa_fold.ops.definition import OpDef, op
 from tosa_fold.ops.slots import check
@@ -21,7 +21,7 @@ def _one_block(op: Op, _: Symbols) -> None:
 
 
 @op("builtin.module", pure=False, isolated=True, regions=("bodyRegion",), in_context=_one_block)
-def module(*, sym_name: String = "", sym_visibility: String = "public") -> None:
+def module(*, sym_name: String = "", sym_visibility: String = "public", dlti: AnyAttr = None) -> None:
     check_visibility(sym_visibility)
 
 

@@ -40,7 +40,7 @@ def _properties(printer: OpPrinter, op: Op, *names: str) -> tuple[str, tuple[str
 
 
 def _module(printer: OpPrinter, op: Op) -> str | None:
-    properties, shown = _properties(printer, op, "sym_visibility")
+    properties, shown = _properties(printer, op, "sym_visibility", "dlti")
     attributes = printer.dictionary(others(op, "sym_name", *shown), " attributes ")
     body = printer.region(op.regions[0])
     return f"{_short(op)}{_symbol(op)}{properties}{attributes} {body}"
