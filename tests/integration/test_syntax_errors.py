@@ -266,6 +266,11 @@ def test_equal_sparse_indices_stay_a_list():
     assert attribute in reprint(holding(attribute))
 
 
+def test_an_operand_that_repeats_is_located_at_the_use_that_is_wrong():
+    text = VALUE + '%b = "t.use"(%a, §%a) : (i1, i8) -> i1\n"t.end"() : () -> ()'
+    assert_refused_at_mark(text, "expects different type than prior uses")
+
+
 def test_a_block_scale_names_no_other_type_than_its_own():
     scaled = "!tosa.block_scaled<BLOCK_SHAPE_32:f8E8M0FNU:f4E2M1FN, {§0.5 : f32}>"
     assert_refused_at_mark(holding(scaled), "expected a scale of type 'f8E8M0FNU', got 'f32'")

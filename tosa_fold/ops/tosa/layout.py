@@ -8,6 +8,7 @@ from tosa_fold.ops.constraints import AllAtLeast1D, AtLeast1D, Scalar, Sizes, Te
 from tosa_fold.ops.definition import op
 from tosa_fold.ops.slots import (
     Dims,
+    Invalid,
     Slot,
     agree,
     at_least,
@@ -137,11 +138,10 @@ def _sliced(axis: int, whole: Dim, start: Slot, size: Slot, declared: Dim) -> Di
     """A size of -1 reaches to the end. MLIR also takes it to mean the size that the result declares."""
     first, written = start.value[axis], size.value[axis]
     length = None if written == -1 else written
-    check(
-        at_least(0, [first]) and at_least(1, [length]) and at_least((first or 0) + (length or declared or 1), [whole]),
-        f"slices outside its input: got start={first}, size={known(length, declared, written)} "
-        f"vs input dim size={whole} at dimension {axis}",
-    )
+    end = (first or 0) + (length or declared or 1)
+    if (first or 0) < 0 or (length is not None and length < 1) or end > (whole or end):
+        sizes = f"got start={first}, size={known(length, declared, written)} vs input dim size={whole}"
+        raise Invalid(f"slices outside its input: {sizes} at dimension {axis}")
     if written != -1:
         return length
     rest = total((whole, times(first, -1)))

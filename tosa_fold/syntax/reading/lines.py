@@ -119,7 +119,7 @@ class LineSection(Section):
             for name, type in zip(names, form.inputs):
                 value = known(name)
                 if value is None or value.type is not type:
-                    value = scopes.use(name, type, match.start(3) + f"{match[3]},".index(f"{name},"))
+                    value = scopes.use(name, type, match.start(3) + len(", ".join([*names[: len(operands)], ""])))
                 operands.append(value)
             op = Op(kind, operands, form.results, form.props, form.attrs, (), match.start(2))
             op.spelling = form.spelling
