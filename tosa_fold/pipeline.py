@@ -19,8 +19,9 @@ from tosa_fold.rules import (
     control_flow,
     cse,
     elementwise,
-    fold_into_weights,
+    expansions,
     functions,
+    negations,
     powers,
     shapes,
     sizes,
@@ -33,13 +34,15 @@ from tosa_fold.rules.layout import chains, into_weights, local, sweeps
 from tosa_fold.rules.narrowing import exact
 from tosa_fold.rules.quantized import fusion, rescales, rounding, tables
 from tosa_fold.rules.results import distinct_results
+from tosa_fold.rules.scales import shifts
+from tosa_fold.rules.scales.sweep import fold_into_weights
 
 # Each function goes through its steps in this order, again and again, until none of them changes it.
 FULL_JOB: list[Rule] = [
     constants.fold_constants,
     # One step: each op gets the first of these that matches it.
     *local_rules(elementwise, powers, clamps, casts, slicing, tiles, windows, weights, local),
-    *local_rules(shapes, control_flow, fold_into_weights),
+    *local_rules(shapes, control_flow, negations, expansions, shifts),
     *local_rules(sizes, exact, bounds),
     *local_rules(rescales, fusion, rounding),
     shapes.refine_shapes,
@@ -47,11 +50,15 @@ FULL_JOB: list[Rule] = [
     bounds.drop_decided_choices,
     exact.narrow_what_fits,
     tables.tabulate_8_bit_chains,
+    negations.negate_the_other_factor,
+    expansions.drop_needless_expansions,
     sweeps.move_transposes,
     sweeps.move_reshapes,
     chains.shorten_layout_chains,
     into_weights.transpose_into_integer_weights,
     into_weights.transpose_into_float_weights,
+    shifts.fold_input_into_weights,
+    fold_into_weights,
     # These see a whole module, before its functions and after them. If they change it, the functions go again.
     weights.transpose_shared_blobs,
     weights.share_equal_blobs,

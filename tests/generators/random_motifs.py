@@ -426,3 +426,62 @@ def unused_function(p, x):
     if not p.portable:
         p.functions.append(f"func.func private @spare{len(p.functions)}() {{\n  return\n}}")
     ops.unary(p, x)
+
+
+def floats(p, shape):
+    return p.argument(shape, "f32", static=True)
+
+
+def product(p, left, right):
+    shape = [left.shape[0], left.shape[1], right.shape[2]]
+    return p.op("matmul", [left, right, p.scalar("f32"), p.scalar("f32")], shape, shape)
+
+
+@motif()
+def rotary_embedding(p, x):
+    x, axis = floats(p, [2, 3, p.pick([1, 2])]), p.pick([2, 2, 1])
+    parts = [ops.unary(p, x, "negate"), x]
+    x = ops.concat(p, parts[0], parts[:: p.pick([1, -1])], axis) if p.chance(0.8) else parts[0]
+    x = ops.reshape(p, x, [2, x.count // 2]) if p.chance(0.3) else x
+    shape = [1, *x.shape[1:-1], p.pick([x.shape[-1], x.shape[-1], 1])]
+    table = p.constant(shape, "f32") if p.chance(0.7) else floats(p, shape)
+    ops.binary(p, ops.binary(p, x, "mul", table), "add", table)
+
+
+@motif()
+def negated_term(p, x):
+    x = floats(p, [2, 3])
+    term = ops.unary(p, x, "negate")
+    ops.binary(p, ops.binary(p, term, "mul") if p.chance(0.5) else term, "add")
+
+
+@motif()
+def expanded_mask(p, x):
+    mask = p.argument([2, 1, 3], "i1", static=True)
+    if p.chance(0.7):
+        mask = p.elementwise("logical_and", [mask, p.constant([1, 4, 1], "i1", p.chance(0.9))])
+    else:
+        mask = ops.tile(p, mask, [1, 4, 1])
+    sides = [p.constant([p.pick([1, 2]), p.pick([1, 4]), 1], "f32", number) for number in (0, -2)]
+    bias = p.elementwise("select", [mask, *sides], element="f32")
+    ops.binary(p, floats(p, [2, p.pick([4, 4, 1]), 3]), "add", bias)
+
+
+@motif()
+def grouped_queries(p, x):
+    groups, is_transposed = p.pick([1, 2]), p.chance(0.5)
+    shape, multiples = p.pick([([groups, 1, 3, 2], [1, 2, 1, 1])] * 4 + [([1, groups, 3, 2], [2, 1, 1, 1])])
+    keys = ops.reshape(p, ops.tile(p, floats(p, shape), multiples), [1, 2 * groups, 3, 2])
+    keys = ops.transpose(p, keys, [0, 1, 3, 2]) if is_transposed else keys
+    keys = ops.binary(p, keys, "mul", p.constant([1] * 4, "f32", 2)) if p.chance(0.5) else keys
+    keys = ops.reshape(p, keys, keys.shape[1:])
+    product(p, floats(p, [2 * groups, 2, keys.shape[1]]), keys)
+
+
+@motif()
+def scale_before_several_matmuls(p, x):
+    x = scales_and_shifts(p, floats(p, [1, 2, 3]), per_channel=True)
+    outputs = [product(p, x, p.constant([1, x.shape[-1], 2], "f32", wild=False)) for _ in range(2)]
+    query, key = (ops.binary(p, output, "add", p.constant([1, 1, 2], "f32", wild=False)) for output in outputs)
+    scores = product(p, query, ops.transpose(p, key, [0, 2, 1]))
+    ops.binary(p, scores, "mul", p.constant([1, 1, 1], "f32", 0.5))

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from tosa_fold.analysis.zeros import may_be_minus_zero, zero_sign_is_visible
-from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ir.types import BlockScaledType, FloatType, IndexType, IntegerType, QuantType, Type
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 
 REDUCTIONS = (tosa.reduce_sum, tosa.reduce_product, tosa.reduce_max, tosa.reduce_min, tosa.reduce_all, tosa.reduce_any)
 _PLAIN = (FloatType, IntegerType, IndexType)
+
+
+def only_from(value: Value, kind: Kind) -> Op | None:
+    """The op of this kind that gives a value with one use, and so goes when that use does."""
+    return value.made_by(kind) if len(value.uses) == 1 else None
 
 
 def is_float(type: Type) -> bool:

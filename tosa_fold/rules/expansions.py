@@ -1,0 +1,147 @@
+"""Copies of a tensor that its readers can do without: masks that are expanded, and grouped-query keys and values."""
+
+from __future__ import annotations
+
+import math
+
+from tosa_fold.ir.graph import Kind, Op, Value
+from tosa_fold.ir.walk import ops_of
+from tosa_fold.ops import tosa
+from tosa_fold.rewrite.builder import Builder
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import rule, sweep
+from tosa_fold.rules.layout.shapes import rearranged
+from tosa_fold.rules.matching import is_integer, is_plain
+
+Sizes = tuple[int, ...]
+
+# What exporters expand with, beside a tile: an op with a large splat that leaves integers and booleans alone.
+_NEUTRAL: dict[Kind, int] = {tosa.logical_and: 1, tosa.logical_or: 0, tosa.mul: 1, tosa.add: 0}
+_MAX_STEPS = 8  # from an expansion to the ops that make it needless; so the search stays linear
+
+
+@sweep()
+def drop_needless_expansions(scope: Op, rewriter: Rewriter) -> None:
+    """A mask is not expanded if the elementwise ops that read it end in ones that broadcast just as far."""
+    for op in ops_of(scope):
+        source = _expanded_by(op) if op.kind in _NEUTRAL or op.kind is tosa.tile else None
+        shapes = source and _shapes_without(op, source)
+        if not source or not shapes:
+            continue
+        for value, shape in shapes.items():
+            rewriter.retype(value, value.type.with_shape(shape))
+            if value.op and value.op is not op:
+                _shrink_splats(value.op, rewriter)
+        rewriter.replace(op, [source])
+
+
+def _shrink_splats(op: Op, rewriter: Rewriter) -> None:
+    for index, operand in enumerate(op.operands[: op.kind.elementwise]):
+        if _is_splat(operand) and operand.type.count != 1:
+            build = rewriter.builder(op)
+            splat = _scalar(build, operand, op.type.rank or 0)
+            rewriter.insert(build, op)
+            rewriter.set_operand(op, index, splat)
+
+
+def _scalar(build: Builder, splat: Value, rank: int) -> Value:
+    assert splat.constant is not None
+    return build.constant(splat.constant.reshaped(splat.type.with_shape([1] * rank)))
+
+
+def _expanded_by(op: Op) -> Value | None:
+    """The tensor of which `op` only repeats the axes of size 1."""
+    if op.block is None or op.type.static is None or not is_plain(op.type):
+        return None
+    if op.kind is tosa.tile:
+        source = op.input1
+    elif is_integer(op.type) and (op.kind is not tosa.mul or op.shift.scalar == 0):
+        source, splat = (op.input2, op.input1) if op.input1.constant else (op.input1, op.input2)
+        if splat.scalar != _NEUTRAL[op.kind]:
+            return None
+    else:
+        return None
+    sizes = source.type.static
+    if sizes is None or sizes == op.type.static or source.type.with_shape(op.type.static) is not op.type:
+        return None
+    return source if all(size in (1, full) for size, full in zip(sizes, op.type.static)) else None
+
+
+def _shapes_without(expansion: Op, source: Value) -> dict[Value, Sizes] | None:
+    """The values that would be smaller without an expansion, with their shapes. None if an op needs one whole."""
+    shapes = {expansion.result: source.type.static or ()}
+    pending = [expansion.result]
+    for value in pending:
+        for user, index in value.uses:
+            operands = user.operands[: user.kind.elementwise]
+            if index >= len(operands) or user.kind in (tosa.apply_scale, tosa.rescale) or len(pending) > _MAX_STEPS:
+                return None
+            if not all(other.type.static and is_plain(other.type) for other in (*operands, user.result)):
+                return None
+            sizes = [
+                shapes.get(other) or other.type.static or ()
+                for other in operands
+                if other in shapes or not _is_splat(other)
+            ]
+            shape = tuple(map(max, zip(*sizes)))
+            if shape != shapes.get(user.result, user.type.static):
+                shapes[user.result] = shape
+                pending.append(user.result)
+    return shapes
+
+
+def _is_splat(value: Value) -> bool:
+    return value.scalar is not None
+
+
+@rule(tosa.matmul, tosa.matmul_t)
+def group_queries(op: Op, build: Builder) -> Value | None:
+    """A matmul whose second operand is tiled along the batch reads one copy, with the rows of the first stacked."""
+    left, right, result = op.a.type.static, op.b.type.static, op.type.static
+    if not (left and right and result and len(left) == len(right) == 3 and left[0] == right[0] and is_plain(op.type)):
+        return None
+    steps, value = list[Op](), op.b
+    while len(value.uses) == 1 and value.op and len(steps) < _MAX_STEPS and (source := _moved_by(value.op)):
+        steps.append(value.op)
+        value = source
+    tile, size = value.made_by(tosa.tile), right[1] * right[2]
+    copies = _copies_of_each_matrix(tile, size) if tile and len(value.uses) == 1 else None
+    if not tile or not copies or not (is_plain(op.a.type) and is_plain(tile.input1.type)):
+        return None
+    value, batch = tile.input1, right[0] // copies
+    for step in reversed(steps):
+        if step.kind is tosa.transpose:
+            sizes = step.input1.type.static or ()
+            kept = next((at for at in range(len(sizes)) if math.prod(sizes[at:]) == size), None)
+            if kept is None or step.perms[:kept] != tuple(range(kept)):
+                return None
+            value = rearranged(build, value, value.type.with_shape([batch, *sizes[kept:]]))
+            value = build(tosa.transpose, value, perms=[0, *[axis - kept + 1 for axis in step.perms[kept:]]])
+        elif step.kind is tosa.mul:
+            scale = step.input1 if step.input1.constant else step.input2
+            value = build.like(step, value, _scalar(build, scale, value.type.rank or 0), step.shift, type=value.type)
+    rows = [batch, copies * left[1]]
+    a = rearranged(build, op.a, op.a.type.with_shape([*rows, left[2]]))
+    b = rearranged(build, value, value.type.with_shape([batch, *right[1:]]))
+    product = build.like(op, a, b, op.a_zp, op.b_zp, type=op.type.with_shape([*rows, result[2]]))
+    return rearranged(build, product, op.type)
+
+
+def _moved_by(op: Op) -> Value | None:
+    """The input of a reshape, of a transpose, or of a mul by a splat."""
+    if op.kind is tosa.mul:
+        source, scale = (op.input2, op.input1) if op.input1.constant else (op.input1, op.input2)
+        return source if _is_splat(scale) and source.type is op.type else None
+    is_move = op.kind in (tosa.reshape, tosa.transpose) and op.input1.type.static
+    return op.input1 if is_move and op.input1.type.element is op.type.element else None
+
+
+def _copies_of_each_matrix(tile: Op, size: int) -> int | None:
+    """How often a tile repeats each run of `size` elements, if that is all that it does."""
+    before, after = tile.input1.type.static, tile.type.static
+    if not before or not after or tile.input1.type.element is not tile.type.element:
+        return None
+    grown = [axis for axis in range(len(before)) if before[axis] != after[axis]]
+    if len(grown) != 1 or before[grown[0]] != 1 or math.prod(before[grown[0] :]) != size:
+        return None
+    return after[grown[0]]

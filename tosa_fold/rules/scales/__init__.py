@@ -1,0 +1,1 @@
+"""Constant scales and shifts, as of batch norm or attention, taken into other constants. Rounding changes."""
