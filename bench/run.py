@@ -61,13 +61,15 @@ class Bench:
         """If the command prints anything, that is its own time."""
         self.output.unlink(missing_ok=True)
         start = time.perf_counter()
-        with subprocess.Popen(["bash", "-o", "pipefail", "-c", command], stdout=subprocess.PIPE) as process:
+        shell, errors = ["bash", "-o", "pipefail", "-c", command], self.folder / "errors"
+        with errors.open("w") as log, subprocess.Popen(shell, stdout=subprocess.PIPE, stderr=log) as process:
             (limit := threading.Timer(TIME_LIMIT, process.kill)).start()
             own_time = process.stdout.read()
             limit.cancel()
             _, status, usage = os.wait4(process.pid, 0)
         seconds = float(own_time or time.perf_counter() - start)
         if status:
+            print(errors.read_text()[:1000], end="", file=sys.stderr)
             raise Failed(f"over {TIME_LIMIT} s" if seconds >= TIME_LIMIT else "failed")
         return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
 
