@@ -198,7 +198,7 @@ class Job:
         from tosa_fold.evaluate.check import Agreement, largest_difference
 
         agreement = Agreement.PASSES if self._options.get("passes") else Agreement.EXACT
-        agreement = Agreement.PASSES if "whole_power_by_mul" in fired and agreement is Agreement.EXACT else agreement
+        agreement = Agreement.PASSES if fired.keys() & {"whole_power_by_mul", "round_after_matmul"} else agreement
         agreement = Agreement.NARROWED if "narrow_f64_to_f32" in fired else agreement
         agreement = Agreement.FAST_MATH if self._options.get("fast_math") else agreement
         with self._read_back("--check", document, spelling, spelling.version) as (written, _):

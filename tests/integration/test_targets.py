@@ -93,6 +93,12 @@ def test_the_validator_takes_the_options_of_older_versions():
         tosa_fold.fold(text, passes="tosa-validate{profile=bi level=none strict-op-spec-alignment}")
 
 
+def test_an_unsigned_cast_never_becomes_a_signed_one():
+    text = "func.func @f(%x: tensor<ui32>) -> tensor<f32> { %0 = tosa.cast %x : (tensor<ui32>) -> tensor<f32> "
+    with pytest.raises(tosa_fold.FoldError, match="pro_int"):
+        tosa_fold.fold(text + "return %0 : tensor<f32> }", target="tosa-1.0+FP")
+
+
 def test_iree_needs_ranks():
     with pytest.raises(tosa_fold.FoldError, match=r"unranked.*--input-shape"):
         tosa_fold.fold(WIDE.replace("2xi64", "*xi64"), target="iree")

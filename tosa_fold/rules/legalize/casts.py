@@ -12,7 +12,7 @@ from tosa_fold.rules.legalize.steps import CARRIERS, Lacking, Steps, holders, le
 @legalization(tosa.cast)
 def cast_by_steps(op: Op, steps: Steps) -> Value:
     """A cast that the target lacks is a row of ops that it has."""
-    steps.require(op.input.type.shape == op.type.shape and op.input.type is not op.type)
+    steps.require(op.input.type.element is not op.type.element)
     return (cast_unsigned if op.input_unsigned else cast)(steps, op.input, op.type.element)
 
 

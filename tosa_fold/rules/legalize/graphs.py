@@ -24,12 +24,14 @@ def close_regions(function: Op, rewriter: Rewriter) -> None:
 
 def _copy_into(block: Block, rewriter: Rewriter) -> None:
     while makers := [value.op for value in captures([block]) if value.op and _is_copied(value.op)]:
+        assert block.first is not None
+        copies: dict[Value, Value] = {}
+        build = rewriter.builder(block.first)
         for maker in makers:
-            assert block.first is not None
-            build = rewriter.builder(maker)
-            build.built.append(copy := maker.clone({}))
-            rewriter.insert(build, block.first)
-            _read_instead(block, {maker.result: copy.result}, rewriter)
+            build.built.append(maker.clone({}))
+            copies[maker.result] = build.built[-1].result
+        _read_instead(block, copies, rewriter)
+        rewriter.insert(build, block.first)
 
 
 def _is_copied(op: Op) -> bool:

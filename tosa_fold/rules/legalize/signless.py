@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import Attribute, NumberAttr, TypeAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import F32, I32, I64, FloatType, FunctionType, IntegerType, QuantType, TensorType, Type
+from tosa_fold.ir.types import FunctionType, IntegerType, QuantType, TensorType, Type
 from tosa_fold.ir.walk import defined_in
 from tosa_fold.numerics.formats import IntFormat
 from tosa_fold.ops import builtin, func, quant, tensor, tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rules.legalize.casts import cast, cast_unsigned
-from tosa_fold.rules.legalize.steps import Lacking, Steps, holders
+from tosa_fold.rules.legalize.unsigned import dequantize, keep_meaning
 from tosa_fold.rules.matching import is_integer
 
 # These move bits or compute the same ones whatever the sign. A rescale takes its signs from its flags.
@@ -26,16 +23,6 @@ _BLIND_TO_SIGN = frozenset([
     tosa.logical_right_shift, tosa.cond_if, tosa.while_loop, tosa.yield_, tosa.custom, tosa.variable_read,
     tosa.variable_write, func.call, func.return_, tensor.cast,
 ])  # fmt: skip
-# With the top bit flipped, unsigned numbers keep their order as signed ones, and their distance from a zero point.
-_FLIPPED = frozenset([
-    tosa.greater, tosa.greater_equal, tosa.maximum, tosa.minimum, tosa.reduce_max, tosa.reduce_min, tosa.argmax,
-    tosa.argmin, tosa.clamp, tosa.max_pool2d, tosa.max_pool2d_adaptive,
-])  # fmt: skip
-_WITH_ZERO_POINTS = frozenset([
-    tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.transpose_conv2d, tosa.matmul, tosa.matmul_t, tosa.negate,
-    tosa.avg_pool2d, tosa.avg_pool2d_adaptive,
-])  # fmt: skip
-_INDEXED = (tosa.gather, tosa.row_gather, tosa.scatter)
 
 
 def signless(type: Type, quantized: bool) -> Type:
@@ -50,30 +37,62 @@ def signless(type: Type, quantized: bool) -> Type:
 
 def make_signless(module: Op, rewriter: Rewriter, quantized: bool) -> None:
     """Raises `FoldError` at an op that would mean something else and has no signless form."""
-    ops = module.walk()
-    changing = {value: value.type for value in defined_in(module.blocks())}
-    changing = {value: type for value, type in changing.items() if signless(type, quantized) is not type}
-    unsigned = {
-        value for value, type in changing.items() if isinstance(type.format, IntFormat) and not type.format.signed
-    }
-    plans = [(op, [value in unsigned for value in (*op.operands, *op.results)]) for op in ops]
-    dequantized = {op: changing[op.input] for op in ops if op.kind is quant.dcast and op.input in changing}
-    for value, type in changing.items():
-        rewriter.retype(value, signless(type, quantized))
-    for op in ops:
+    changing = {value for value in defined_in(module.blocks()) if signless(value.type, quantized) is not value.type}
+    old_types = {op: [value.type for value in (*op.operands, *op.results)] for op in module.walk()}
+    for op in [op for op in old_types if _is_foreign(op) and op.regions]:
+        if not changing.isdisjoint(defined_in(op.blocks())):
+            raise FoldError(f"'{op.kind.name}' op is not known, so the types in its regions have to stay", op.position)
+    for value in changing:
+        rewriter.retype(value, signless(value.type, quantized))
+    for op in [op for op in old_types if not _is_foreign(op)]:
         _retype_attributes(op, rewriter, quantized)
-    for op, flags in plans:
-        if op.block and op.kind in (quant.scast, builtin.unrealized_conversion_cast) and len(op.operands) == 1:
-            rewriter.replace(op, op.operands)
-        elif op.block and op in dequantized:
-            _dequantize(op, dequantized[op].element, flags[0], rewriter)
-        elif op.block and any(flags) and op.kind not in _BLIND_TO_SIGN and not op.kind.is_constant:
-            _keep_meaning(op, flags, rewriter)
+    for op, types in old_types.items():
+        if op.block and types != [value.type for value in (*op.operands, *op.results)]:
+            _adapt(op, types, rewriter)
+
+
+def _is_foreign(op: Op) -> bool:
+    """Whether we cannot tell what an op would do with other types."""
+    is_known = op.kind.name.startswith(("tosa.", "func.", "quant.", "builtin.")) or op.kind in _BLIND_TO_SIGN
+    return not (isinstance(op.kind, OpDef) and (is_known or op.kind.is_constant))
+
+
+def _adapt(op: Op, old_types: list[Type], rewriter: Rewriter) -> None:
+    """Makes an op whose operands and results had `old_types` compute what it did."""
+    unsigned = [isinstance(type.format, IntFormat) and not type.format.signed for type in old_types]
+    if _is_foreign(op):
+        _keep_types(op, old_types, rewriter)
+    elif op.kind in (quant.scast, builtin.unrealized_conversion_cast):
+        rewriter.replace(op, op.operands)  # declined unless the types are now the same
+    elif op.kind is quant.dcast:
+        dequantize(op, old_types[0].element, unsigned[0], rewriter)
+    elif any(unsigned) and op.kind not in _BLIND_TO_SIGN and not op.kind.is_constant:
+        keep_meaning(op, unsigned, rewriter)
+
+
+def _keep_types(op: Op, old_types: list[Type], rewriter: Rewriter) -> None:
+    """Casts that change no bit stand between an op and its neighbours."""
+
+    def converted(value: Value, type: Type, before: Op | None) -> Value:
+        build = rewriter.builder(op)
+        result = build(builtin.unrealized_conversion_cast, value, type=type)
+        rewriter.insert(build, before or op)
+        return result
+
+    for index, (operand, type) in enumerate(zip(op.operands, old_types)):
+        if operand.type is not type:
+            rewriter.set_operand(op, index, converted(operand, type, op))
+    for result, type in zip(op.results, old_types[len(op.operands) :]):
+        if result.type is not type:
+            uses, new = list(result.uses), converted(result, result.type, op.next)
+            rewriter.retype(result, type)
+            for user, index in uses:
+                rewriter.set_operand(user, index, new)
 
 
 def _retype_attributes(op: Op, rewriter: Rewriter, quantized: bool) -> None:
     changed: dict[str, Attribute] = {}
-    for name, attribute in op.props.items() if isinstance(op.kind, OpDef) else ():
+    for name, attribute in op.props.items():
         if isinstance(attribute, TypeAttr):
             is_element = op.kind is tosa.variable
             old = TensorType((), attribute.value, "") if is_element else attribute.value
@@ -86,89 +105,3 @@ def _retype_attributes(op: Op, rewriter: Rewriter, quantized: bool) -> None:
             changed[name] = NumberAttr(attribute.pattern, op.type.element)
     if changed:
         rewriter.set_attributes(op, **changed)
-
-
-def _dequantize(op: Op, quantized: Type, is_unsigned: bool, rewriter: Rewriter) -> None:
-    """(stored - zero point) * scale."""
-    stored, element, rank = op.operands[0], op.type.element, op.type.rank
-    if not isinstance(quantized, QuantType) or not quantized.scales or quantized.blocks or rank is None:
-        raise FoldError(f"'{op.kind.name}' op of '{quantized}' has no form in TOSA", op.position)
-    steps = Steps(rewriter.builder(op), None)
-    shape = [len(quantized.scales) if axis == quantized.axis else 1 for axis in range(rank)]
-    points, scales = (
-        steps.build.constant(Elements.of(numbers, op.type.with_shape(shape)))
-        for numbers in (quantized.zero_points, quantized.scales)
-    )
-    numbers = (cast_unsigned if is_unsigned else cast)(steps, stored, element)
-    rewriter.replace(op, [steps(tosa.mul, steps(tosa.sub, numbers, points), scales)], steps.build)
-
-
-def _keep_meaning(op: Op, unsigned: list[bool], rewriter: Rewriter) -> None:
-    """`unsigned` says which of the operands and results were."""
-    if (op.kind is tosa.resize and op.mode != "BILINEAR") or (op.kind in _INDEXED and not unsigned[1]):
-        return
-    build = rewriter.builder(op)
-    ways = [Steps(build, rewriter.context.target), Steps(build, None)]  # the validator names what the second lacks
-    try:
-        value = ways[0].first(ways, lambda steps: _signless_form(op, unsigned, steps))
-    except Lacking:
-        raise FoldError(f"'{op.kind.name}' op on unsigned integers has no signless form", op.position) from None
-    rewriter.replace(op, [value], build)
-
-
-def _signless_form(op: Op, unsigned: list[bool], steps: Steps) -> Value:
-    build, marked = steps.build, {value for value, flag in zip(op.operands, unsigned) if flag}
-    if op.kind is tosa.cast:
-        return _cast(steps, op.input, op.type.element, unsigned[0] or op.input_unsigned, unsigned[1])
-    if op.kind is tosa.abs:
-        return op.input1
-    if op.kind in _INDEXED:
-        return build.like(op, op.operands[0], cast_unsigned(steps, op.indices, I32), *op.operands[2:])
-    if op.kind in _FLIPPED or op.kind in _WITH_ZERO_POINTS:
-        return _flipped_form(op, marked, unsigned[-1], steps)
-    steps.require(op.kind in (tosa.mul, tosa.arithmetic_right_shift))
-    if op.kind is tosa.mul and op.input1.type.element is op.type.element and op.shift.scalar == 0:
-        return build.like(op)
-    wide = I32 if I32 in holders(op.input1.type.element)[1:] else I64
-    steps.require(op.input1.type.element is not I64)
-    operands = [(cast_unsigned if value in marked else cast)(steps, value, wide) for value in op.operands[:2]]
-    return cast(steps, build.like(op, *operands, *op.operands[2:], type=op.type.with_element(wide)), op.type.element)
-
-
-def _flipped_form(op: Op, unsigned: Collection[Value], gives_unsigned: bool, steps: Steps) -> Value:
-    flips_result = gives_unsigned and op.kind not in (tosa.argmax, tosa.argmin)
-    if op.kind in _WITH_ZERO_POINTS:  # only those of 8 bits may be other than 0
-        ends = [*unsigned, *op.results[:flips_result]]
-        steps.require(all(_lowest(value.type) == -128 for value in ends))
-    operands = [_flipped(steps, value) if value in unsigned else value for value in op.operands]
-    bounds = {}
-    if op.kind is tosa.clamp:
-        lowest, element = _lowest(op.type), op.type.element
-        bounds = {name: NumberAttr.of(getattr(op, name) ^ lowest, element) for name in ("min_val", "max_val")}
-    result = steps.build.like(op, *operands, **bounds)  # type: ignore[arg-type]
-    return _flipped(steps, result) if flips_result else result
-
-
-def _lowest(type: Type) -> int:
-    assert isinstance(type.format, IntFormat)
-    return type.format.lowest
-
-
-def _flipped(steps: Steps, value: Value) -> Value:
-    if value.scalar is not None and value.type.count == 1:  # a zero point has to stay a constant
-        return steps.build.splat(int(value.scalar) ^ _lowest(value.type), value.type)
-    return steps(tosa.bitwise_xor, value, _lowest(value.type))
-
-
-def _cast(steps: Steps, x: Value, result: Type, from_unsigned: bool, to_unsigned: bool) -> Value:
-    """Only a float has to know that its result is unsigned, since it saturates where an integer wraps."""
-    if from_unsigned:
-        return cast_unsigned(steps, x, result)
-    if not (to_unsigned and isinstance(x.type.element, FloatType)):
-        return cast(steps, x, result)
-    assert isinstance(result, IntegerType)
-    steps.require(result.bits <= 32)
-    x, size = cast(steps, x, F32 if F32 in holders(x.type.element) else x.type.element), 1 << result.bits
-    x = steps(tosa.minimum, steps(tosa.maximum, x, 0), size)
-    lowered = steps(tosa.minimum, steps(tosa.sub, x, size), -1)  # exact wherever it is chosen
-    return cast(steps, steps(tosa.select, steps(tosa.greater_equal, x, size // 2 - 0.5), lowered, x), result)

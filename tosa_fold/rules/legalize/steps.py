@@ -48,6 +48,15 @@ class Steps:
         self.require(self.target is None or self.target.takes(value.op.kind, names_of(value.op)))
         return value
 
+    def as_result(self, value: Value, type: Type) -> Value:
+        """The last step with the type of the op that it stands for, which may say more or less about the shape."""
+        if value.type is type:
+            return value
+        if value.op in self.build.built and not value.op.kind.is_constant:
+            value.type = type
+            return value
+        return self.build(tosa.identity, value, type=type)
+
     def has(self, kind: Kind, *types: Type) -> bool:
         return self.target is None or self.target.has(kind, *types)
 
@@ -78,7 +87,8 @@ def legalization(*kinds: Kind) -> Callable[[Callable[[Op, Steps], Value]], Local
             if target is None or (target.takes(op.kind, names_of(op)) and not _has_new_flag(op, target.version)):
                 return None
             try:
-                return way(op, Steps(build, target))
+                steps = Steps(build, target)
+                return steps.as_result(way(op, steps), op.type)
             except Lacking:
                 return None
 
