@@ -311,3 +311,11 @@ def test_tile_takes_the_highest_rank():
 def test_cost_counts_the_multiplications_and_the_largest_tensor():
     assert KERNELS["tosa.matmul"].cost([(2, 3, 5), (2, 5, 7), (1,), (1,)], [(2, 3, 7)], {})[0] == 2 * 3 * 5 * 7 + 70
     assert KERNELS["tosa.conv2d"].cost([(1, 8, 8, 3), (4, 3, 3, 3), (4,)], [(1, 6, 6, 4)], {})[0] == 144 * 27 + 192
+
+
+@pytest.mark.parametrize("size", [3, 40])
+def test_sums_that_cancel_are_added_from_first_to_last(size):
+    """1e30 swallows the 1 before it is taken away again, but not the term that follows."""
+    a = tensor("f32", [[[1e30, 1, -1e30, row] for row in range(size)]])
+    operands = [a, tensor("f32", np.ones((1, 4, size))), tensor("f32", [0]), tensor("f32", [0])]
+    assert run("matmul", operands, "f32", (1, size, size)).tolist() == [[[row] * size for row in range(size)]]

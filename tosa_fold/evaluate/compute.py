@@ -55,8 +55,8 @@ def check_meaning(op: Op) -> None:
 def check_effort(op: Op) -> int:
     """The work that an op takes, judged from its types. Declines one that could never be done."""
     kernel = kernels.KERNELS.get(op.kind.name)
-    if kernel is None or kernel.nature == "view":
-        return 0
+    if kernel is None or kernel.nature == "view":  # views compose, unless a reshape stands between them
+        return 4 * (op.type.count or 0) if op.kind is tosa.transpose and op.input1.made_by(tosa.reshape) else 0
     operands, results = ([shape_of(value.type) for value in values] for values in (op.operands, op.results))
     steps, memory = kernel.cost(operands, results, attributes_of(op))
     is_streamed = kernel.nature == "elementwise" and _is_large(op) and results[0] in operands

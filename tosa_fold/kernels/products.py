@@ -90,9 +90,21 @@ def _float_panel(a: Array, b: Array, bias: Array, call: Call) -> Array:
     bits, unsure = estimate(slack * lengths[0][..., :, None] * lengths[1][..., None, :])
     if np.count_nonzero(unsure) > unsure.size // 32:  # sparse or badly scaled data: a closer bound pays
         bits, unsure = estimate(slack * (np.abs(a) @ np.abs(b).mT))
+    if np.count_nonzero(unsure) > max(unsure.size // 6, _PANEL_ROWS):  # sums that cancel: cheaper to redo them all
+        return decode(encode(_ordered_product(a, b) + bias, format), format)
     for where, left, right in _pairs(a, b, unsure):
         bits[where] = encode(ordered_sum(left * right, -1) + bias[where[-1]], format)
     return decode(bits, format)
+
+
+def _ordered_product(a: Array, b: Array) -> Array:
+    """`a @ b.mT`, with each sum in the order of `ordered_sum`."""
+    sums, columns = np.zeros((*a.shape[:-1], b.shape[-2])), np.ascontiguousarray(b.mT)
+    for (rows,) in blocks([a.shape[-2]], sums[..., 0, :].size):
+        part = sums[..., rows, :]
+        for term in range(a.shape[-1]):
+            part += a[..., rows, term, None] * columns[..., term, None, :]
+    return sums
 
 
 def _integer_panel(a: Array, b: Array, bias: Array, call: Call) -> Array:
