@@ -56,6 +56,10 @@ class Joined(Recipe):
             parts.append(np.frombuffer(raw, raw_dtype(self.width)).reshape(rows, -1))
         return np.concatenate(parts, 1)
 
+    def read(self, start: int, stop: int) -> Buffer:
+        is_in_first_piece = stop * self.rows <= self.sizes[0]  # as when asked whether this is a splat
+        return self.sources[0].read(start, stop) if is_in_first_piece else super().read(start, stop)
+
     def repeats(self, element: bytes) -> bool:
         return all(piece.repeats(element) for piece in self.sources)
 
