@@ -13,7 +13,7 @@ from tosa_fold import formats, syntax, versions
 from tosa_fold.errors import FoldError, UsageError
 from tosa_fold.evaluate.budget import ATTEMPTS, DEFAULT_MAX_GROWTH, Budget, Overspent
 from tosa_fold.evaluate.evaluator import Evaluator
-from tosa_fold.files.input import FileInput, Input
+from tosa_fold.files.input import Input
 from tosa_fold.files.output import Printed
 from tosa_fold.files.source import SEPARATOR, Source
 from tosa_fold.files.store import Store
@@ -26,14 +26,15 @@ from tosa_fold.pipeline import FullJob
 from tosa_fold.reports.statistics import Census, Statistics, lacking_types
 from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rewrite.rule import Rule
-from tosa_fold.versions.spelling import MixedSpelling
+from tosa_fold.selection import chosen_passes
 
 if TYPE_CHECKING:  # the full job does not load the passes
     from tosa_fold.mlir_opt.passes import Pass
 
 
 class Job:
+    """One run with one set of options. It owns what its output still reads, so close it after that is written."""
+
     def __init__(self, options: Options) -> None:
         check_options(options)
         emit = options.get("emit") or (None if options.get("target") is None else "llvm24")
@@ -49,7 +50,7 @@ class Job:
         self._emit = None if emit is None else versions.TARGETS[emit]
         self._max_growth = DEFAULT_MAX_GROWTH if max_growth is None else parse_size(max_growth)
         self._is_full = options.get("passes") is None and not options.get("no_fold")
-        self._passes = _passes(options)
+        self._passes = chosen_passes(options)
         self._print_options = _print_options(options)._replace(fixpoint=self._is_full)
         self._dumped: dict[str, Sequence[str]] = {}
         if any(value for name, value in options.items() if name.startswith("print_ir")):
@@ -122,7 +123,9 @@ class Job:
 
     def _fold(self, source: Source) -> Pieces:
         if self._options.get("verify_roundtrip"):
-            self._verify_roundtrip(source)
+            from tosa_fold.self_checks import verify_roundtrip
+
+            verify_roundtrip(source, self._read, self._whole_output)
         for attempt in ATTEMPTS[:-1]:
             with suppress(Overspent):
                 return self._fold_within(attempt, source)
@@ -174,7 +177,7 @@ class Job:
             versions.downgrade(module, spelling)
             pieces = formats.write(document, spelling, self._print_options, self._emits_bytecode)
         if options.get("check"):
-            self._check(source, document, spelling, fired)
+            self._check(source, self._whole_output(document, spelling), spelling.version, fired)
         return pieces
 
     def _run_passes(self, document: syntax.Document, spelling: versions.Spelling, context: Context) -> None:
@@ -191,60 +194,17 @@ class Job:
                 self._verify(verify_again, document, spelling)
             self._dump("after", step, document, spelling)
 
-    def _check(
-        self, source: Source, document: syntax.Document, spelling: versions.Spelling, fired: Counter[str]
-    ) -> None:
-        """Compares the input with the output as a reader gets it."""
-        from tosa_fold.evaluate.check import Agreement, largest_difference
+    def _check(self, source: Source, output: Printed, version: versions.Version, fired: Counter[str]) -> None:
+        from tosa_fold.self_checks import agreement, check_output
 
-        agreement = Agreement.PASSES if self._options.get("passes") else Agreement.EXACT
-        agreement = Agreement.PASSES if fired.keys() & {"whole_power_by_mul", "round_after_matmul"} else agreement
-        agreement = Agreement.NARROWED if "narrow_f64_to_f32" in fired else agreement
-        agreement = Agreement.FAST_MATH if self._options.get("fast_math") else agreement
-        with self._read_back("--check", document, spelling, spelling.version) as (written, _):
-            original = self._read(source, self._emit)[0].module
-            with self.stage("Check"):
-                difference = largest_difference(original, written.module, agreement)
+        original = self._read(source, self._emit)[0]
+        with self.stage("Check"):
+            difference = check_output(original, output, version, agreement(self._options, fired), self._read)
         self.statistics.largest_difference = max(self.statistics.largest_difference or 0.0, difference)
-
-    def _verify_roundtrip(self, source: Source) -> None:
-        """Prints the input, reads that, and prints it again. The two texts have to be equal."""
-        from hashlib import blake2b
-
-        def digest(document: syntax.Document, spelling: versions.Spelling) -> bytes:
-            versions.downgrade(document.module, spelling)
-            hashed = blake2b()
-            self._whole_output(document, spelling).write(lambda buffer, _: hashed.update(buffer))
-            return hashed.digest()
-
-        document, spelling = self._read(source)
-        first = digest(document, spelling)
-        is_mixed = isinstance(
-            spelling, MixedSpelling
-        )  # else the text may fit later versions too, which print otherwise
-        with self._read_back("--verify-roundtrip", document, spelling, None if is_mixed else spelling.version) as again:
-            if digest(*again) != first:
-                raise FoldError("--verify-roundtrip failed: printed and read again, the input prints differently", 0)
 
     def _whole_output(self, document: syntax.Document, spelling: versions.Spelling) -> Printed:
         whole = self._print_options._replace(elide_elements_over=None, elide_resources_over=None, local_scope=False)
         return Printed(formats.write(document, spelling, whole, self._emits_bytecode), not self._emits_bytecode)
-
-    @contextmanager
-    def _read_back(
-        self, flag: str, document: syntax.Document, spelling: versions.Spelling, emit: versions.Version | None
-    ) -> Iterator[tuple[syntax.Document, versions.Spelling]]:
-        """A downgraded document, printed with nothing elided and read again."""
-        import tempfile
-
-        with tempfile.TemporaryFile() as file:
-            self._whole_output(document, spelling).write(lambda buffer, _: file.writelines([buffer]))
-            file.seek(0)
-            try:
-                again = self._read(formats.source_of(FileInput(file, "<output>")), emit)
-            except FoldError as error:
-                raise FoldError(f"{flag} cannot read the output: {error.message}", 0) from None
-            yield again
 
     def _report(self, source: Source, module: Op, evaluator: Evaluator) -> None:
         if not self._options.get("target"):
@@ -263,36 +223,6 @@ class Job:
             from tosa_fold.reports.dumps import ir_dump
 
             self._log.write(ir_dump(when, step, document, spelling, self._print_options))
-
-
-def _passes(options: Options) -> Sequence[Pass | FullJob]:
-    pipeline, disabled = options.get("passes"), set[Rule]()
-    if names := options.get("disable_patterns"):
-        from tosa_fold.mlir_opt.passes import rules_named
-
-        disabled = rules_named(names)
-    is_full, target = pipeline is None and not options.get("no_fold"), options.get("target")
-    if target is None and options.get("narrow_i64"):
-        raise UsageError("--narrow-i64 goes with --target; without one, see --tosa-narrow-i64-to-i32")
-    if target is not None:
-        from tosa_fold.legalization import TargetJob
-        from tosa_fold.target.names import parse_target
-
-        if not is_full:
-            raise UsageError("--target belongs to the full job, so it cannot go with pass flags or --no-fold")
-        narrow_i64, fast_math = options.get("narrow_i64", False), options.get("fast_math", False)
-        return [TargetJob(parse_target(target), narrow_i64, fast_math, disabled)]
-    if is_full:
-        return [FullJob(options.get("fast_math", False), disabled)]
-    if pipeline and options.get("no_fold"):
-        raise UsageError("--no-fold runs no pass, so it cannot go with one")
-    if options.get("fast_math"):
-        raise UsageError("--fast-math belongs to the full job, so it cannot go with pass flags or --no-fold")
-    if not pipeline:
-        return []
-    from tosa_fold.mlir_opt.pipeline_text import parse_pipeline
-
-    return parse_pipeline(pipeline, disabled)
 
 
 def _print_options(options: Options) -> syntax.PrintOptions:

@@ -29,7 +29,7 @@ from tosa_fold.rules import (
     tiles,
     weights,
     windows,
-)  # fmt: skip
+)
 from tosa_fold.rules.layout import chains, into_weights, local, sweeps
 from tosa_fold.rules.narrowing import exact
 from tosa_fold.rules.quantized import fusion, rescales, rounding, tables
@@ -40,22 +40,24 @@ from tosa_fold.rules.scales.sweep import fold_into_weights
 # Each function goes through its steps in this order, again and again, until none of them changes it.
 FULL_JOB: list[Rule] = [
     constants.fold_constants,
-    # One step: each op gets the first of these that matches it.
+    # The local rules are one step: each op gets the first of them that matches it.
     *local_rules(elementwise, powers, clamps, casts, slicing, tiles, windows, weights, local),
-    *local_rules(shapes, control_flow, negations, expansions, shifts),
-    *local_rules(sizes, exact, bounds),
+    *local_rules(shapes, control_flow, negations, expansions, shifts, sizes, exact, bounds),
     *local_rules(rescales, fusion, rounding),
     shapes.refine_shapes,
     cse.share_equal_ops,
+    # What the values decide.
     bounds.drop_decided_choices,
     exact.narrow_what_fits,
     tables.tabulate_8_bit_chains,
     negations.negate_the_other_factor,
+    # Layout.
     expansions.drop_needless_expansions,
     sweeps.move_transposes,
     sweeps.move_reshapes,
     chains.shorten_layout_chains,
     into_weights.transpose_into_integer_weights,
+    # These change rounding, so only --fast-math runs them.
     into_weights.transpose_into_float_weights,
     shifts.fold_input_into_weights,
     fold_into_weights,

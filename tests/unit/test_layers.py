@@ -8,7 +8,18 @@ LAYERS = [
     *["errors", "numerics", "ir", "files", "ops", "target"],  # what a program is
     *["kernels", "evaluate", "analysis", "rewrite", "rules"],  # what it means, and how it changes
     *["versions", "syntax", "bytecode", "formats"],  # how it is written
-    *["pipeline", "legalization", "mlir_opt", "options", "reports", "job", "api", "cli"],  # what a run does
+    *[
+        "pipeline",
+        "legalization",
+        "mlir_opt",
+        "options",
+        "reports",
+        "selection",
+        "self_checks",
+        "job",
+        "api",
+        "cli",
+    ],  # what a run does
 ]
 
 
