@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from random_motifs import generate
 
 from tosa_fold import fold
 from tosa_fold.errors import FoldError
@@ -296,3 +297,18 @@ def test_the_result_of_a_table_has_a_rank_where_the_reader_needs_one(emit):
     written = fold(one_op("table", ["2xi8", "256xi8"], "*xi8"), emit=emit)
     assert ("tosa.identity" in written) == (emit in ("llvm20", "llvm21"))
     assert fold(written, emit=emit) == written
+
+
+@pytest.mark.parametrize("emit", ["llvm19", "llvm20", "llvm21", "llvm24"])
+def test_the_full_job_on_generated_graphs_is_at_its_fixpoint_in_each_spelling(emit):
+    written = 0
+    for seed in range(25):
+        options = {"generic": seed % 5 == 0}
+        try:
+            once = fold(generate(seed)[1], emit=emit, **options)
+        except FoldError as refusal:
+            assert "version that has it" in str(refusal)
+            continue
+        assert fold(once, **options) == once, seed
+        written += 1
+    assert written > 12

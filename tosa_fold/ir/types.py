@@ -20,6 +20,7 @@ class Type(metaclass=Interning):
     """
 
     format: Format | None = None  # how a number of this type is stored
+    bits = 0  # of an integer or a float
     shape: Shape = None
     static: tuple[int, ...] | None = None  # the shape, if all of it is known
     count: int | None = None  # the number of elements, if known
@@ -68,6 +69,7 @@ class FloatType(Type):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.format = FLOATS.get(name)  # f80 and f128 have none
+        self.bits = self.format.bits if self.format else int(name.removeprefix("f"))
 
 
 class QuantType(Type):

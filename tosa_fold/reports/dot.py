@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from tosa_fold.errors import printable
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Region, Value
-from tosa_fold.ir.types import Type
+from tosa_fold.ir.types import TensorType, Type
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.ops.symbols import symbol_name
 
@@ -85,7 +85,7 @@ def _brief(value: object) -> str:
 
 
 def _shape(type: Type) -> str:
-    return type.text.removeprefix("tensor<").removesuffix(">") if type.text.startswith("tensor<") else type.text
+    return f"{type.sizes_text}{type.element}" if isinstance(type, TensorType) else str(type)
 
 
 def _label(*lines: str) -> str:

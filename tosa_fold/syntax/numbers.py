@@ -10,7 +10,7 @@ from tosa_fold.ir.types import F64, FloatType, IntegerType, Type
 from tosa_fold.numerics.formats import BOOL, FloatFormat, IntFormat
 from tosa_fold.syntax import limits
 
-_WIDE_PRECISIONS = {"f80": 64, "f128": 113}  # floats that are only passed through
+_WIDE_PRECISIONS = {80: 64, 128: 113}  # floats that are only passed through
 
 
 def integer(word: str, position: int | None = None) -> int:
@@ -128,11 +128,11 @@ def wide_float_text(word: str, type: FloatType) -> str:
     from fractions import Fraction
 
     if "." not in word:
-        return f"0x{_float_bits(word, int(type.text[1:])):X}"
+        return f"0x{_float_bits(word, type.bits):X}"
     value = _float_value(word)
     if math.isinf(value):
         return word
-    return _decimal(value, _WIDE_PRECISIONS[type.text], lambda short: Fraction(short) == value) or f"{value:.1f}"
+    return _decimal(value, _WIDE_PRECISIONS[type.bits], lambda short: Fraction(short) == value) or f"{value:.1f}"
 
 
 def float_text(pattern: int, format: FloatFormat) -> str:

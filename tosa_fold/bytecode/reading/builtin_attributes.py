@@ -108,7 +108,7 @@ def _float(type: Type, cursor: Cursor) -> Attribute | str:
     if not isinstance(type, FloatType):
         raise FoldError(f"expected a float attribute to have a float type, but got '{type}'")
     if type.format is None:
-        return f"0x{_bits(cursor, int(type.text[1:])):X} : {type}"
+        return f"0x{_bits(cursor, type.bits):X} : {type}"
     return NumberAttr(_bits(cursor, type.format.bits), type)
 
 

@@ -17,7 +17,7 @@ _LONGEST_SPLAT = 1 << 16  # of scales, which text has to list one by one
 
 def _storage(flags: int, type: Type, low: int, high: int) -> str:
     is_unsigned = isinstance(type, IntegerType) and type.prefix == "i" and not flags & _SIGNED
-    return f"{f'u{type.text[1:]}' if is_unsigned else type}<{low}:{high}>"
+    return f"{f'u{type.bits}' if is_unsigned else type}<{low}:{high}>"
 
 
 def _double(bits: int) -> str:

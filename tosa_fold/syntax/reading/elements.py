@@ -127,7 +127,7 @@ class ElementsSection(Section):
 
     def _wide_hex(self, literal: Token, number: Type, type: Type) -> str:
         data, format = self.reader.hex(literal), number.format
-        size = format.size if format else int(number.text[1:]) // 8
+        size = format.size if format else number.bits // 8
         _check_size(data, size if number is type.element else 2 * size, type, literal.position)
         if format is None or not size or data.size > 2 * size * INLINE_LIMIT:
             return f'"0x{self.reader.string(literal)[2:].upper()}"'
