@@ -5,9 +5,10 @@ from __future__ import annotations
 import itertools
 
 from tosa_fold.ir.elements import Elements
-from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ir.types import F32, I1, I32, I64, IntegerType, TensorType, Type, tensor
 from tosa_fold.ops import tosa
+from tosa_fold.ops.definition import OpDef
 from tosa_fold.rules.layout.shapes import rearranged
 from tosa_fold.rules.legalize.casts import cast
 from tosa_fold.rules.legalize.steps import Steps, holders, legalization
@@ -25,17 +26,17 @@ _WRAPPING = (
     tosa.mul,
     tosa.reduce_sum,
 )  # of integers, whose low bits are those of a wider result
-_LOGICAL = {
+_LOGICAL: dict[Kind, OpDef] = {
     tosa.bitwise_and: tosa.logical_and, tosa.bitwise_or: tosa.logical_or, tosa.bitwise_xor: tosa.logical_xor,
-    tosa.bitwise_not: tosa.logical_not,
+    tosa.bitwise_not: tosa.logical_not, tosa.mul: tosa.logical_and,
 }  # fmt: skip
 
 
 @legalization(*_LOGICAL)
 def bitwise_to_logical(op: Op, steps: Steps) -> Value:
-    """A bitwise op on booleans is the logical one."""
-    steps.require(op.type.element is I1)
-    return steps.build(_LOGICAL[op.kind], *op.operands, type=op.type)  # type: ignore[index]
+    """A bitwise op or a product on booleans is the logical op."""
+    steps.require(op.type.element is op.input1.type.element is I1)
+    return steps.build(_LOGICAL[op.kind], *op.operands[:2], type=op.type)
 
 
 @legalization(*_MOVING, *_INDEXED, *_COMPARING, *_LOCATING, *_CHOOSING, *_WRAPPING, tosa.select)

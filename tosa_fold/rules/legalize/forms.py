@@ -6,12 +6,13 @@ import math
 
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import Type
-from tosa_fold.ops import tosa
+from tosa_fold.ops import arith, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
 from tosa_fold.rules.layout.shapes import rearranged
 from tosa_fold.rules.legalize.steps import Steps, legalization
 from tosa_fold.rules.matching import is_float
+from tosa_fold.rules.sizes import as_tosa_constant
 from tosa_fold.target.validation import is_plain_matmul
 
 
@@ -77,6 +78,26 @@ def spell_out_slice(op: Op, build: Builder) -> Value | None:
     if op.type.static is None or -1 not in (op.size.ints or ()):
         return None
     return build.like(op, op.input1, op.start, build.shape(op.type.static))
+
+
+@rule(tosa.pad)
+def crop_by_slice(op: Op, build: Builder) -> Value | None:
+    """A padding of -1 that the shapes bear out, as torch-mlir writes to drop a row, is a slice."""
+    padding, before, after = op.padding.ints or (), op.input1.type.static, op.type.static
+    if min(padding, default=0) >= 0 or before is None or after is None:
+        return None
+    if after != tuple(map(sum, zip(before, padding[::2], padding[1::2]))):
+        return None
+    padded = build(tosa.pad, op.input1, build.shape([max(amount, 0) for amount in padding]), op.pad_const)
+    start = build.shape([max(-amount, 0) for amount in padding[::2]])
+    return build(tosa.slice, padded, start, build.shape(after), type=op.type)
+
+
+@rule(arith.constant)
+def convert_any_arith_constant(op: Op, build: Builder) -> Value | None:
+    """For a TOSA target, a tensor arith.constant is a tosa.const even if it is only returned."""
+    target = build.context.target
+    return as_tosa_constant(op, build) if target and target.is_strict else None
 
 
 @rule(tosa.rescale)
