@@ -100,6 +100,12 @@ def test_what_a_file_claims_is_checked(cause):
     assert 0 < raised.value.offset <= len(COSTLY[cause])
 
 
+def test_a_location_in_place_of_another_attribute_is_an_error_like_any_other():
+    text = (FIXTURES / "ops.llvm22.mlir").read_text().replace("acc_type = i32", 'acc_type = loc("here")')
+    with pytest.raises(FoldError, match="attribute 'acc_type' failed to satisfy constraint"):
+        fold(text)
+
+
 def test_a_call_stack_may_be_deeper_than_pythons():
     code = crafted(*chain(3000, lambda inner: varints(Code.CALL_SITE, inner, inner)))
     assert fold(fold(code, emit_bytecode=True)).count("callsite") == 3000

@@ -10,6 +10,11 @@ from tosa_fold.ir.attributes import Attribute, Interned
 class Location(Interned):
     children: tuple[Location, ...] = ()
 
+    @property
+    def value(self) -> Location:
+        """Itself. An op that is not yet verified may have a location in place of any attribute."""
+        return self
+
 
 class UnknownLocation(Location):
     pass

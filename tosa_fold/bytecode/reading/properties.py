@@ -138,7 +138,7 @@ def _score(kind: Kind, reading: Reading) -> int:
     declared, score = kind.attributes if isinstance(kind, OpDef) else {}, 0
     for name, value in reading.meaning().items():
         if name in declared:
-            score += 1 if declared[name].accepts(value) or getattr(value, "value", None) in declared[name].cases else -1
+            score += 1 if declared[name].accepts(value) or value.value in declared[name].cases else -1
     return score
 
 
