@@ -23,6 +23,16 @@ def test_an_average_pool_from_before_llvm17_gets_an_accumulator(element, acc_typ
     assert f"{{acc_type = {acc_type}, kernel = array<i64: 2, 2>" in fold(text)
 
 
+def test_the_accumulator_of_a_pool_is_no_sign_against_llvm17():
+    window = "acc_type = f32, kernel = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>"
+    text = function(
+        "%x: {1x2x2x1xf32}",
+        f'%0 = "tosa.avg_pool2d"(%x) {{{window}}} : ({{1x2x2x1xf32}}) -> {{1x2x2x1xf32}}',
+        '%1 = "tosa.reverse"(%0) {axis = 1 : i64} : ({1x2x2x1xf32}) -> {1x2x2x1xf32}',
+    )
+    assert "axis = 1 : i32" in fold(text, no_fold=True)
+
+
 def unsigned_clamp(low, high):
     return one_op("clamp", [f"2x{UNSIGNED}"], f"2x{UNSIGNED}", f"min_val = {low} : i8, max_val = {high} : i8")
 

@@ -12,6 +12,7 @@ from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
 from tosa_fold.rules.layout.shapes import rearranged
 from tosa_fold.rules.matching import is_integer, is_plain
+from tosa_fold.target.units import is_inside_unit
 
 Sizes = tuple[int, ...]
 
@@ -26,7 +27,7 @@ def drop_needless_expansions(scope: Op, rewriter: Rewriter) -> None:
     for op in ops_of(scope):
         source = _expanded_by(op) if op.kind in _NEUTRAL or op.kind is tosa.tile else None
         shapes = source and _shapes_without(op, source)
-        if not source or not shapes:
+        if not source or not shapes or (rewriter.context.keeps_units and is_inside_unit(op.result)):
             continue
         for value, shape in shapes.items():
             rewriter.retype(value, value.type.with_shape(shape))

@@ -72,8 +72,8 @@ class PoolAccumulator(Change):
 
     new_names = ("acc_type",)
 
-    def is_old(self, op: Op, props: Attributes) -> bool:
-        return len(op.operands) == 1 and "acc_type" not in props
+    def is_old(self, op: Op, props: Attributes) -> bool | None:
+        return (len(op.operands) == 1 and "acc_type" not in props) or None  # LLVM 17 has it
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         props["acc_type"] = _accumulator(op)
