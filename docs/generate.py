@@ -3,11 +3,11 @@
 usage: python docs/generate.py
 """
 
+import textwrap
 from pathlib import Path
 
 from tosa_fold.kernels import KERNELS
 from tosa_fold.mlir_opt.passes import all_rules
-from tosa_fold.mlir_opt.patterns import LABELS
 
 NOTICE = "<!-- Written by docs/generate.py. -->"
 
@@ -16,24 +16,24 @@ def table(header, rows):
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
+def rule_group(rule, passes):
+    if "full" in passes:
+        return "The full job" if rule.exact else "Added by `--fast-math`"
+    return "Added by `--target`" if "target" in passes else "Only under pass flags"
+
+
 def rules():
-    rows = [
-        (
-            f"`{rule.name}`" + (f" (`{LABELS[rule]}`)" if rule in LABELS else ""),
-            rule.meaning.replace("|", "\\|"),
-            ", ".join(passes),
-            "yes" if rule.exact else "no",
-        )
-        for rule, passes in all_rules().items()
-    ]
+    groups = {}
+    for rule, passes in all_rules().items():
+        groups.setdefault(rule_group(rule, passes), []).append(f"`{rule.name}`")
+    sections = "\n\n".join(f"## {title}\n\n{textwrap.fill(', '.join(names), 120)}" for title, names in groups.items())
     return f"""{NOTICE}
 # Rules
 
-`tosa-fold --list-rules` prints the same list. `--disable-patterns` takes a rule's name, or the label in brackets, which
-is that of the same pattern in `mlir-opt`. The pass `full` is the run with no pass flag. A rule that is not exact can
-change rounding or a non-finite result, and runs only under `--fast-math`.
+`--stats` counts rules by these names, and `--disable-patterns` takes them. `tosa-fold --list-rules` says what each one
+does, which passes run it, and its label in `mlir-opt`.
 
-{table(["Rule", "Meaning", "Passes", "Exact"], rows)}
+{sections}
 """
 
 

@@ -22,7 +22,7 @@ class Classifier(torch.nn.Module):
 
 model, pixels = Classifier().eval().requires_grad_(False), torch.randn(1, 3, 224, 224)
 module = fx.export_and_import(model, pixels, output_type="tosa")
-Path("resnet50.mlir").write_text(tosa_fold.fold(str(module), emit="llvm24"))
+Path("resnet50.mlir").write_text(tosa_fold.fold(str(module), target="iree"))
 
 np.save("pixels.npy", pixels.numpy())
 target = (

@@ -29,14 +29,25 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
 
 
+def assert_prints(command, shown):
+    printed = subprocess.run(
+        ["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ).stdout
+    assert doctest.OutputChecker().check_output(shown.strip(), printed.strip(), doctest.ELLIPSIS), printed
+
+
+def test_the_first_command_prints_what_the_readme_shows(clone):
+    assert_prints(
+        *re.search(r"^  (tosa-fold .*?)\n```\n\n```text\n(.*?)```", PAGES[0].read_text(), re.M | re.S).groups()
+    )
+
+
 @pytest.mark.parametrize("session", examples("console"))
 def test_commands_print_what_the_manual_shows(session, clone):
     steps = re.findall(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", session, re.M)
     assert steps
     for command, shown in steps:
-        script = ["bash", "-c", re.sub("^> ", "", command, flags=re.M)]
-        printed = subprocess.run(script, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout
-        assert doctest.OutputChecker().check_output(shown.strip(), printed.strip(), doctest.ELLIPSIS), printed
+        assert_prints(re.sub("^> ", "", command, flags=re.M), shown)
 
 
 @pytest.mark.parametrize("code", examples("python"))
@@ -54,6 +65,13 @@ def test_links_lead_somewhere():
     links = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())]
     assert [link for link in links if not link.exists()] == []
     assert {link.resolve() for link in links} >= set(PAGES[1:])
+
+
+def test_links_lead_to_headings():
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", page.read_text()):
+            headings = re.findall(r"^#+ (.*)", (page.parent / path if path else page).read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings], page
 
 
 def test_every_option_is_described():
