@@ -17,9 +17,9 @@ from tosa_fold.rules.matching import is_float, is_pointwise, is_uniform
 
 MAX_OPS = 64  # between a transpose and its layers, which keeps the sweep linear
 
-# The axis of the weights that meets the last axis of the input. Input, weights and the two zero points are the
-# first two and the last two operands of both.
-_SUMMED_AXIS: dict[Kind, int] = {tosa.conv2d: 3, tosa.matmul: 1}
+# The axes of the weights that a sum runs over, of which the last meets the last axis of the input. Input, weights
+# and the two zero points are the first two and the last two operands of both.
+_SUMMED_AXES: dict[Kind, slice] = {tosa.conv2d: slice(1, 4), tosa.matmul: slice(-2, -1)}
 
 
 @sweep()
@@ -36,7 +36,7 @@ def transpose_into_float_weights(function: Op, rewriter: Rewriter) -> None:
 
 def _sweep(function: Op, rewriter: Rewriter, may_reorder: Callable[[Op], bool]) -> None:
     ops = ops_of(function)
-    candidates = {op for op in ops if op.kind in _SUMMED_AXIS and may_reorder(op)}
+    candidates = {op for op in ops if op.kind in _SUMMED_AXES and may_reorder(op)}
     for op in ops if candidates else ():
         if op.kind is tosa.transpose and op.block and only_rearranges(op):
             layers = _layers_after(op, candidates)
@@ -49,7 +49,7 @@ def _sums_exactly(layer: Op) -> bool:
     weights, accumulator = layer.operands[1].type.static, layer.type.format
     if weights is None or not isinstance(accumulator, IntFormat):
         return False
-    terms = math.prod(weights[1 : _SUMMED_AXIS[layer.kind] + 1])
+    terms = math.prod(weights[_SUMMED_AXES[layer.kind]])
     factors = map(_largest_offset, layer.operands[:2], layer.operands[-2:])
     return terms * math.prod(factors) <= accumulator.highest
 
@@ -113,14 +113,14 @@ def _takes(layer: Op, block_size: int, rewriter: Rewriter) -> bool:
     weights = layer.operands[1]
     if not rewriter.context.budget.may_copy(weights, 1) or weights.type.static is None:
         return False
-    return weights.type.static[_SUMMED_AXIS[layer.kind]] % block_size == 0 and bool(weights.type.count)
+    return weights.type.static[_SUMMED_AXES[layer.kind]][-1] % block_size == 0 and bool(weights.type.count)
 
 
 def _reordered_weights(layer: Op, sizes: Sizes, perms: Perms, build: Builder) -> Value:
     weights = layer.operands[1]
     stored = weights.constant
     assert stored is not None and weights.type.static is not None
-    inner = math.prod(weights.type.static[_SUMMED_AXIS[layer.kind] + 1 :])
+    inner = math.prod(weights.type.static[_SUMMED_AXES[layer.kind].stop :])
     outer = stored.count // inner // math.prod(sizes)
     blocks = build.constant(stored.reshaped(stored.type.with_shape([outer, *permuted(sizes, perms), inner])))
     back = [0, *[axis + 1 for axis in inverse(perms)], len(perms) + 1]
