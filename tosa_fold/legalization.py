@@ -45,8 +45,6 @@ class TargetJob(FullJob):
         if self.target.is_strict:  # rules read the profiles and the level there
             module.attrs = {**attributes, ATTRIBUTE: self.target.attribute()}
         super().run(module, context)
-        if self.target.is_strict:
-            self._sweep(graphs.give_outputs_own_values, module, Rewriter(context))
         if problems := problems_of(module, self.target):
             raise refusal(problems, self.target, may_narrow=not self.narrow_i64)
         module.attrs = module.attrs if ATTRIBUTE in attributes else attributes
@@ -61,6 +59,8 @@ class TargetJob(FullJob):
         self._run_to_fixpoint(module, self.legalizing, rewriter)
         while not self.target.has_type(I64) and self._narrow(module, narrowing):  # by what is newly proven
             self._run_to_fixpoint(module, self.legalizing, rewriter)
+        if self.target.is_strict:
+            self._sweep(graphs.give_outputs_own_values, module, rewriter)
         rewriter.context.changes += filter(None, [narrowing.summary()])
 
     def _sweep(self, sweep: Sweep, module: Op, rewriter: Rewriter) -> None:
