@@ -13,12 +13,16 @@ _ROUNDS_ONCE = 31  # the largest shift at which DOUBLE_ROUND is SINGLE_ROUND
 
 
 def _exact_left_shift(rescale: Op) -> int | None:
-    """The `n` of a rescale that multiplies by `2**n`, and so rounds nothing."""
+    """The `n` of a rescale that multiplies by `2**n`, and so rounds nothing. None if it meets an ERROR_IF."""
     multiplier, shift = rescale.multiplier.scalar, rescale.shift.scalar
     if not isinstance(multiplier, int) or not isinstance(shift, int) or shift not in _SHIFTS or multiplier <= 0:
         return None
     factor, remainder = divmod(multiplier, 1 << shift)
-    return factor.bit_length() - 1 if not remainder and factor.bit_count() == 1 else None
+    if remainder or factor.bit_count() != 1:
+        return None
+    from tosa_fold.target.error_ifs import error_if
+
+    return None if error_if(rescale, strict=False) else factor.bit_length() - 1
 
 
 @rule(tosa.rescale)
