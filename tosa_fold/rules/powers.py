@@ -17,10 +17,12 @@ def whole_power_by_mul(op: Op, build: Builder) -> Value | None:
     x, exponent = op.input1, op.input2.scalar
     if exponent is None or not (abs(exponent) <= _LARGEST_EXPONENT and exponent == int(exponent)):
         return None
-    if not is_float(x.type) or not broadcasts_to(op.input2.type, x.type):
+    if not is_float(x.type):
         return None
     if exponent == 0:
         return None if op.type.static is None else build.splat(1, op.type)
+    if x.type is not op.type or not broadcasts_to(op.input2.type, x.type):
+        x = build.product(x, build.splat(1, op.input2.type), op.type)
     base = power = x if exponent > 0 else build(tosa.reciprocal, x, type=op.type)
     for bit in f"{int(abs(exponent)):b}"[1:]:
         power = build.product(power, power, op.type)
