@@ -116,6 +116,8 @@ LIMITS = [
     ("table", "2:i8 256:i8 -> 2:i8"),
     ("negate", "2:i8 1:i8 1:i8=0 -> 2:i8"),
     ("matmul matmul_t", "1x2x2:f32 1x2x2:f32 1:f32=0 1:f32 -> 1x2x2:f32"),
+    ("conv2d", f"1x2x2x1:i8 1x2x2x1:i8 1:i32 1:i8 1:i8=0 -> 1x1x1x1:i32 {{{CONV.replace('ACC', 'i32')}}}"),
+    ("avg_pool2d", f"1x2x2x1:i8 1:i8 1:i8=0 -> 1x1x1x1:i8 {{{POOL}, acc_type = i32}}"),
     ("matmul", "3x2x2:f32 1x2x2:f32 1:f32=0 1:f32=0 -> 3x2x2:f32"),
     ("matmul", "2x3x2x2:f32 2x1x2x2:f32 1:f32=0 1:f32=0 -> 2x3x2x2:f32"),
     ("matmul", "2x2:f32 2x2:f32 1:f32=0 1:f32=0 -> 2x2:f32"),

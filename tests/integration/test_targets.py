@@ -99,6 +99,13 @@ def test_an_unsigned_cast_never_becomes_a_signed_one():
         tosa_fold.fold(text + "return %0 : tensor<f32> }", target="tosa-1.0+FP")
 
 
+def test_an_integer_is_not_narrowed_by_way_of_a_float():
+    """That would saturate, where the cast wraps."""
+    text = "func.func @f(%x: tensor<i16>) -> tensor<i8> { %0 = tosa.cast %x : (tensor<i16>) -> tensor<i8> "
+    with pytest.raises(tosa_fold.FoldError, match="pro_int"):
+        tosa_fold.fold(text + "return %0 : tensor<i8> }", target="tosa-1.0+FP")
+
+
 def test_iree_needs_ranks():
     with pytest.raises(tosa_fold.FoldError, match=r"unranked.*--input-shape"):
         tosa_fold.fold(WIDE.replace("2xi64", "*xi64"), target="iree")

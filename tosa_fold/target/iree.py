@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from tosa_fold.ir.graph import Kind
-from tosa_fold.ir.types import Type
+from tosa_fold.ir.graph import Kind, Op, Value
+from tosa_fold.ir.types import I32, I48, Type
 from tosa_fold.ops import tosa
 from tosa_fold.target.environment import Target
 from tosa_fold.target.levels import LEVEL_NONE
@@ -19,6 +19,10 @@ _NEVER = frozenset([
 _ANY_TYPE = frozenset([
     tosa.concat, tosa.pad, tosa.reshape, tosa.slice, tosa.transpose, tosa.scatter, tosa.variable, tosa.variable_read,
     tosa.variable_write,
+])  # fmt: skip
+_LOWERED_WITH_ZERO_POINTS = frozenset([
+    tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.transpose_conv2d, tosa.matmul, tosa.matmul_t,
+    tosa.avg_pool2d, tosa.avg_pool2d_adaptive,
 ])  # fmt: skip
 
 
@@ -53,6 +57,23 @@ class Iree(Target):
         if kind is tosa.matmul and len(set(names)) == 1 and names[0] in ("i16", "i32", "i48", "i64", "bf16"):
             return True
         return kind in _ANY_TYPE or bool(needs_of(kind, names))
+
+
+def obstacle(op: Op) -> str | None:
+    """Why IREE fails on a TOSA op whose types it takes, if it does."""
+    if op.kind in _LOWERED_WITH_ZERO_POINTS and not all(point.constant for point in _zero_points(op)):
+        return "has a zero point that is not a constant"
+    if op.kind is tosa.apply_scale and op.type.element is not I32:
+        return "does not give i32"
+    if op.kind is tosa.variable and op.props["type"].value is I48:
+        return "holds i48"
+    inner = op.input.made_by(tosa.cast) if op.kind is tosa.cast else None
+    ends = {name_of(inner.input.type), name_of(op.type)} if inner and name_of(inner.type) == "f32" else set()
+    return "ends a way between f16 and fp8" if "f16" in ends and ends & _FP8 else None  # it merges the two casts
+
+
+def _zero_points(op: Op) -> list[Value]:
+    return [getattr(op, name) for name in op.kind.places if name.endswith("_zp")]
 
 
 def _fails_on_fp8(kind: Kind, names: Names) -> bool:

@@ -11,6 +11,7 @@ from tosa_fold.ir.types import I64, ShapeType
 from tosa_fold.ops import builtin, func, tensor, tosa
 from tosa_fold.ops.verifier import spec_violation
 from tosa_fold.target.environment import Target
+from tosa_fold.target.iree import obstacle
 from tosa_fold.target.limits import tensors_of
 from tosa_fold.target.support import name_of, needs_of
 from tosa_fold.target.validation import NO_LEVEL, STATIC, Problem, Validator
@@ -37,6 +38,10 @@ def _other_problems(op: Op, target: Target) -> Iterator[Problem]:
         yield Problem(op, "has an unranked tensor", STATIC)
     elif not target.is_strict and not all(x.constant for x in op.operands if isinstance(x.type, ShapeType)):
         yield Problem(op, f"has a shape that is not a constant, which {target} lacks", STATIC)
+    elif not target.is_strict and (reason := obstacle(op)):
+        yield Problem(op, f"{reason}, which {target} cannot compile")
+    elif target.is_strict and op.kind is tosa.apply_scale:
+        yield Problem(op, "is a step of MLIR's lowering, and not in the specification")
     elif violation := spec_violation(op):
         yield Problem(op, f"is against the specification: {violation}")
     elif op.kind is tosa.resize and not _is_known_resize(op):

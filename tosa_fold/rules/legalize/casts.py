@@ -30,7 +30,8 @@ def _through_other_types(steps: Steps, x: Value, result: Type) -> Value:
     source = x.type.element
     middles = holders(source)[1:]
     if isinstance(source, IntegerType) and isinstance(result, IntegerType) and result is not I1:
-        middles += [type for type in CARRIERS if isinstance(type, IntegerType) and type.bits > result.bits]
+        if result not in middles:  # it wraps, where a cast from a float would saturate
+            middles = [type for type in CARRIERS if isinstance(type, IntegerType) and type.bits > result.bits]
         if result not in holders(source):  # it wraps, where a float would saturate
             middles = [type for type in middles if isinstance(type, IntegerType)]
     routes = [[middle] for middle in middles] + [[one, two] for one in middles for two in middles if one is not two]
