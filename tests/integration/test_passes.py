@@ -5,12 +5,12 @@ from tosa_fold.errors import UsageError
 from tosa_fold.mlir_opt.pipeline_text import parse_pipeline
 
 CLAMPS = """
-func.func @f(%x: tensor<2xi8>) -> (tensor<2xi8>, tensor<2xi8>) {
-  %0 = tosa.clamp %x {min_val = 0 : i8, max_val = 9 : i8} : (tensor<2xi8>) -> tensor<2xi8> loc("inner")
-  %1 = tosa.clamp %0 {min_val = 4 : i8, max_val = 30 : i8} : (tensor<2xi8>) -> tensor<2xi8> loc("outer")
-  %2 = tosa.clamp %x {min_val = -128 : i8, max_val = 127 : i8} : (tensor<2xi8>) -> tensor<2xi8>
-  %3 = tosa.cast %2 : (tensor<2xi8>) -> tensor<2xi8>
-  return %1, %3 : tensor<2xi8>, tensor<2xi8>
+func.func @f(%x: tensor<2xi16>) -> (tensor<2xi16>, tensor<2xi16>) {
+  %0 = tosa.clamp %x {min_val = 0 : i16, max_val = 9 : i16} : (tensor<2xi16>) -> tensor<2xi16> loc("inner")
+  %1 = tosa.clamp %0 {min_val = 4 : i16, max_val = 30 : i16} : (tensor<2xi16>) -> tensor<2xi16> loc("outer")
+  %2 = tosa.clamp %x {min_val = -32768 : i16, max_val = 32767 : i16} : (tensor<2xi16>) -> tensor<2xi16>
+  %3 = tosa.cast %2 : (tensor<2xi16>) -> tensor<2xi16>
+  return %1, %3 : tensor<2xi16>, tensor<2xi16>
 }
 """
 
@@ -82,7 +82,7 @@ def test_patterns_can_be_chosen_and_folds_stay_on(options, clamps):
 def test_rewrites_of_a_round_can_be_limited():
     output = fold(CLAMPS, passes="canonicalize{max-iterations=1 max-num-rewrites=1}")
     assert "min_val = 4" in output
-    assert "min_val = -128" in output
+    assert "min_val = -32768" in output
 
 
 @pytest.mark.parametrize("passes", [None, "canonicalize", "tosa-layerwise-constant-fold"])

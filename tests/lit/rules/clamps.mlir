@@ -27,14 +27,14 @@ func.func @full_float_range(%x: !f16) -> (!f16, !f16, !f16) {
 }
 
 // CHECK-LABEL: @clamps_in_a_row
-// CHECK-NEXT: %[[FIRST:.+]] = tosa.clamp %arg0 {max_val = 9 : i8, min_val = 0 : i8}
-// CHECK-NEXT: tosa.clamp %arg0 {k = 2 : i64, max_val = 9 : i8, min_val = 4 : i8}
-// CHECK-NEXT: tosa.clamp %[[FIRST]] {max_val = 30 : i8, min_val = 20 : i8}
-func.func @clamps_in_a_row(%x: !i8) -> (!i8, !i8) {
-  %0 = tosa.clamp %x {min_val = 0 : i8, max_val = 9 : i8} : (!i8) -> !i8
-  %1 = tosa.clamp %0 {min_val = 4 : i8, max_val = 30 : i8, k = 2} : (!i8) -> !i8
-  %2 = tosa.clamp %0 {min_val = 20 : i8, max_val = 30 : i8} : (!i8) -> !i8
-  return %1, %2 : !i8, !i8
+// CHECK-NEXT: %[[FIRST:.+]] = tosa.clamp %arg0 {max_val = 9 : i16, min_val = 0 : i16}
+// CHECK-NEXT: tosa.clamp %arg0 {k = 2 : i64, max_val = 9 : i16, min_val = 4 : i16}
+// CHECK-NEXT: tosa.clamp %[[FIRST]] {max_val = 30 : i16, min_val = 20 : i16}
+func.func @clamps_in_a_row(%x: tensor<4xi16>) -> (tensor<4xi16>, tensor<4xi16>) {
+  %0 = tosa.clamp %x {min_val = 0 : i16, max_val = 9 : i16} : (tensor<4xi16>) -> tensor<4xi16>
+  %1 = tosa.clamp %0 {min_val = 4 : i16, max_val = 30 : i16, k = 2} : (tensor<4xi16>) -> tensor<4xi16>
+  %2 = tosa.clamp %0 {min_val = 20 : i16, max_val = 30 : i16} : (tensor<4xi16>) -> tensor<4xi16>
+  return %1, %2 : tensor<4xi16>, tensor<4xi16>
 }
 
 // NaN ends as 0.0 here, but would end as 1.0 after one clamp to [1, 2].

@@ -90,19 +90,19 @@ func.func @abs_twice(%x: tensor<?xf32>) -> (tensor<?xf32>, !f) {
   return %1, %2 : tensor<?xf32>, !f
 }
 
-// -128 saturates to 127, and comes back as -127.
+// -32768 saturates to 32767, and comes back as -32767.
 // CHECK-LABEL: @negate_twice
 // CHECK: %[[ONCE:.+]] = tosa.negate %arg1
 // CHECK-NEXT: %[[TWICE:.+]] = tosa.negate %[[ONCE]]
 // CHECK-NEXT: return %arg0, %[[TWICE]]
-func.func @negate_twice(%x: !f, %y: tensor<4xi8>) -> (!f, tensor<4xi8>) {
+func.func @negate_twice(%x: !f, %y: tensor<4xi16>) -> (!f, tensor<4xi16>) {
   %f = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
-  %i = "tosa.const"() <{values = dense<0> : !shift}> : () -> !shift
+  %i = "tosa.const"() <{values = dense<0> : tensor<1xi16>}> : () -> tensor<1xi16>
   %0 = tosa.negate %x, %f, %f : (!f, tensor<1xf32>, tensor<1xf32>) -> !f
   %1 = tosa.negate %0, %f, %f : (!f, tensor<1xf32>, tensor<1xf32>) -> !f
-  %2 = tosa.negate %y, %i, %i : (tensor<4xi8>, !shift, !shift) -> tensor<4xi8>
-  %3 = tosa.negate %2, %i, %i : (tensor<4xi8>, !shift, !shift) -> tensor<4xi8>
-  return %1, %3 : !f, tensor<4xi8>
+  %2 = tosa.negate %y, %i, %i : (tensor<4xi16>, tensor<1xi16>, tensor<1xi16>) -> tensor<4xi16>
+  %3 = tosa.negate %2, %i, %i : (tensor<4xi16>, tensor<1xi16>, tensor<1xi16>) -> tensor<4xi16>
+  return %1, %3 : !f, tensor<4xi16>
 }
 
 // CHECK-LABEL: @unit_reduction
