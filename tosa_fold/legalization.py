@@ -13,13 +13,16 @@ from tosa_fold.pipeline import FULL_JOB, FullJob
 from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.driver import Driver, RuleSet
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rewrite.rule import Rule, Sweep, local_rules
+from tosa_fold.rewrite.rule import LocalRule, Rule, Sweep, local_rules
+from tosa_fold.rules.bounds import drop_decided_choices
+from tosa_fold.rules.constants import fold_constants
 from tosa_fold.rules.inlining import inline_calls
 from tosa_fold.rules.input_shapes import infer_signatures
 from tosa_fold.rules.legalize import casts, element_types, forms, graphs, ranks
 from tosa_fold.rules.legalize.signless import make_signless, signless
 from tosa_fold.rules.narrowing.modules import Narrowing
 from tosa_fold.rules.powers import whole_power_by_mul
+from tosa_fold.rules.shapes import refine_shapes
 from tosa_fold.target.environment import ATTRIBUTE, Target
 from tosa_fold.target.limits import tensors_of
 from tosa_fold.target.refusal import Finding, grouped, problems_of, refusal
@@ -36,6 +39,7 @@ class TargetJob(FullJob):
         super().__init__(fast_math, disabled)
         self.target, self.narrow_i64, self.disabled = target, narrow_i64, disabled
         usual = [rule for rule in FULL_JOB if rule.exact or fast_math]
+        self.preparing = RuleSet(rule for rule in usual if _prepares(rule) and rule not in disabled)
         added = [*LEGALIZATIONS, *[graphs.close_regions] * target.is_strict]
         self.legalizing = RuleSet(dict.fromkeys(rule for rule in (*usual, *added) if rule not in disabled))
 
@@ -54,7 +58,7 @@ class TargetJob(FullJob):
         narrowing = Narrowing(rewriter)
         narrowing.old_signatures = _public_signatures(module)
         self._sweep(inline_calls, module, rewriter)
-        self._run_to_fixpoint(module, self.rules, rewriter)
+        self._run_to_fixpoint(module, self.preparing, rewriter)
         self._change_types(module, narrowing, rewriter)
         self._run_to_fixpoint(module, self.legalizing, rewriter)
         while not self.target.has_type(I64) and self._narrow(module, narrowing):  # by what is newly proven
@@ -88,6 +92,11 @@ class TargetJob(FullJob):
                 Finding(FoldError(reason, op.position), op.kind.name) for op, reason in narrowing.refused.items()
             )
         return changed
+
+
+def _prepares(rule: Rule) -> bool:
+    """Whether narrowing gains by a rule. The other sweeps can wait, and then run once."""
+    return isinstance(rule, LocalRule) or rule in (fold_constants, refine_shapes, drop_decided_choices)
 
 
 def _refuses_signs(module: Op, target: Target) -> bool:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.graph import Op
+from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import I64, ShapeType
 from tosa_fold.ops import builtin, func, tensor, tosa
 from tosa_fold.ops.verifier import spec_violation
@@ -19,10 +19,28 @@ from tosa_fold.target.validation import NO_LEVEL, STATIC, Problem, Validator
 
 def problems_of(module: Op, target: Target) -> list[Problem]:
     """The validator's, and what a back end refuses although the validator passes over it."""
-    ops = module.walk()
-    found = list(Validator(target, strict=target.is_strict, signatures=target.is_strict).problems(module))
-    known = {problem.op for problem in found}
-    return found + [problem for op in ops if op not in known for problem in _other_problems(op, target)]
+    validator = Validator(target, strict=target.is_strict, signatures=target.is_strict)
+    problems: list[Problem] = []
+    passed: set[Hashable] = set()  # layers repeat
+    for op in module.walk():
+        if (form := _form(op)) not in passed:
+            found = list(validator.problems_of(op)) or list(_other_problems(op, target))
+            problems += found
+            passed.update([] if found else [form])
+    return problems
+
+
+def _form(op: Op) -> Hashable:
+    """All that the checks see of an op: its types, its attributes, and the constants that are not data."""
+    if op.regions or op.kind in (tosa.cast, tosa.scatter):  # these are checked with more than that
+        return op
+    attributes = () if op.kind.is_constant else op.props.items()
+    return op.kind, *attributes, *map(_outline, op.operands), *[result.type for result in op.results]
+
+
+def _outline(value: Value) -> Hashable:
+    is_parameter = value.type.count == 1 or isinstance(value.type, ShapeType)
+    return value if is_parameter else (value.type, value.op is not None and value.op.kind.is_constant)
 
 
 def _other_problems(op: Op, target: Target) -> Iterator[Problem]:

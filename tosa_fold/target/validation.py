@@ -47,9 +47,13 @@ class Validator:
     def problems(self, root: Op) -> Iterator[Problem]:
         """Of the functions' signatures, and then of the TOSA ops. Other dialects are not looked at."""
         ops = post_order(root, lambda op: [inner for block in op.blocks() for inner in block])
-        for function in [op for op in ops if op.kind is func.func]:
-            yield from self._signature(function)
-        for op in [op for op in ops if op.kind.name.startswith("tosa.")]:
+        for op in sorted(ops, key=lambda op: op.kind is not func.func):
+            yield from self.problems_of(op)
+
+    def problems_of(self, op: Op) -> Iterator[Problem]:
+        if op.kind is func.func:
+            yield from self._signature(op)
+        elif op.kind.name.startswith("tosa."):
             problem = self._types(op)
             yield from [problem] if problem else self._limits(op)
 
