@@ -55,4 +55,6 @@ def as_one_rescale(value: Value, build: Builder) -> Value | None:
 def merge_rescales(op: Op, build: Builder) -> Value | None:
     """A rescale that rounds once, after one that widens by a power of two, reads the first one's input."""
     rounds_once = op.rounding_mode == "SINGLE_ROUND" or (op.shift.scalar or 0) <= _ROUNDS_ONCE
-    return as_one_rescale(op.result, build) if rounds_once else None
+    merged = as_one_rescale(op.result, build)
+    rounds_nothing = merged and merged.op and _exact_left_shift(merged.op) is not None
+    return merged if rounds_once or rounds_nothing else None
