@@ -49,9 +49,11 @@ def negate_the_other_factor(scope: Op, rewriter: Rewriter) -> None:
 
 def _is_table(table: Value, x: Value) -> bool:
     """Whether to negate it in place of `x` saves work: it is a constant, or it is smaller and others read it too."""
-    if table.type.element is not x.type.element or table.type.count is None or x.type.count is None:
+    if table.type.element is not x.type.element or table.type.count is None:
         return False
-    return bool(table.constant.data) if table.constant else len(table.uses) > 1 and table.type.count < x.type.count
+    if table.constant:
+        return bool(table.constant.data)
+    return len(table.uses) > 1 and table.type.count < (x.type.count or 0)
 
 
 def _signed(table: Value, signs: Signs, build: Builder) -> Value | None:
@@ -69,22 +71,27 @@ def _signs_apart(x: Value, build: Builder) -> tuple[Value, Signs] | None:
         return whole, (0, (-1,))
     reshape = only_from(x, tosa.reshape)
     concat = only_from(reshape.input1 if reshape else x, tosa.concat)
-    shape, final = concat and concat.type.static, x.type.static
-    if not concat or not shape or not final or max(shape[concat.axis], final[-1]) > _LONGEST_AXIS:
+    if concat is None:
         return None
-    if any(part.type.static is None for part in concat.operands):
+    sizes = [_size(part, concat.axis) for part in concat.operands]
+    length = _size(x, -1 if reshape else concat.axis)
+    if not all(sizes) or not 0 < length <= _LONGEST_AXIS or length % sum(sizes):
         return None
-    if reshape and (concat.axis != len(shape) - 1 or final[-1] % shape[-1]):
+    if reshape and concat.axis + 1 != concat.type.rank:
         return None
     parts = [_unnegated(part, build) for part in concat.operands]
     if not any(parts):
         return None
-    sizes = [(part.type.static or ())[concat.axis] for part in concat.operands]
     signs = tuple([-1 if part else 1 for part, size in zip(parts, sizes) for _ in range(size)])
     positive = build.like(concat, *[new or old for new, old in zip(parts, concat.operands)])
     if reshape:  # interleaved halves
-        return build.like(reshape, positive, reshape.shape), (len(final) - 1, signs * (final[-1] // shape[-1]))
+        return build.like(reshape, positive, reshape.shape), ((x.type.rank or 0) - 1, signs * (length // len(signs)))
     return positive, (concat.axis, signs)
+
+
+def _size(value: Value, axis: int) -> int:
+    """0 if it is not known."""
+    return (value.type.shape[axis] or 0) if value.type.shape else 0
 
 
 def _unnegated(x: Value, build: Builder) -> Value | None:
