@@ -11,12 +11,12 @@ from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
 from tosa_fold.rules.layout.shapes import rearranged
-from tosa_fold.rules.matching import is_integer, is_plain
+from tosa_fold.rules.matching import is_plain, must_keep_zero
 from tosa_fold.target.units import is_inside_unit
 
 Sizes = tuple[int, ...]
 
-# What exporters expand with, beside a tile: an op with a large splat that leaves integers and booleans alone.
+# What exporters expand with, beside a tile: an op with a large splat that leaves every number alone.
 _NEUTRAL: dict[Kind, int] = {tosa.logical_and: 1, tosa.logical_or: 0, tosa.mul: 1, tosa.add: 0}
 _MAX_STEPS = 8  # from an expansion to the ops that make it needless; so the search stays linear
 
@@ -28,6 +28,8 @@ def drop_needless_expansions(scope: Op, rewriter: Rewriter) -> None:
         source = _expanded_by(op) if op.kind in _NEUTRAL or op.kind is tosa.tile else None
         shapes = source and _shapes_without(op, source)
         if not source or not shapes or (rewriter.context.keeps_units and is_inside_unit(op.result)):
+            continue
+        if op.kind is tosa.add and must_keep_zero(op, rewriter.builder(op), source):
             continue
         for value, shape in shapes.items():
             rewriter.retype(value, value.type.with_shape(shape))
@@ -56,7 +58,7 @@ def _expanded_by(op: Op) -> Value | None:
         return None
     if op.kind is tosa.tile:
         source = op.input1
-    elif is_integer(op.type) and (op.kind is not tosa.mul or op.shift.scalar == 0):
+    elif op.kind is not tosa.mul or op.shift.scalar == 0:
         source, splat = (op.input2, op.input1) if op.input1.constant else (op.input1, op.input2)
         if splat.scalar != _NEUTRAL[op.kind]:
             return None
