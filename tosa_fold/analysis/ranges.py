@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Sequence
 
 from tosa_fold.analysis.constants import constant_range
 from tosa_fold.analysis.interval import UNBOUNDED, Range, union
@@ -15,13 +16,14 @@ from tosa_fold.numerics.formats import FloatFormat, Number
 from tosa_fold.ops import tosa
 
 _MAX_COUNT = 1 << 16  # a larger constant is a weight and is not read, unless it is a mask or a table of indices
+_NEARBY = 64  # values
 
 
 class Ranges:
     """`ranges[value]` works out only what that value depends on, and each value once. Make a new one for each sweep."""
 
-    def __init__(self) -> None:
-        self._known: dict[Value, Range] = {}
+    def __init__(self, unknown: Iterable[Value] = ()) -> None:
+        self._known = {value: Range.of_type(value.type) for value in unknown}
 
     def __getitem__(self, value: Value) -> Range:
         if value.constant:
@@ -41,6 +43,17 @@ class Ranges:
         if is_arithmetic and UNBOUNDED in [self._known.get(source) for source in sources]:
             return UNBOUNDED  # without reading the bias or the gain beside it
         return TRANSFERS[op.kind].function(op, *[self[source] for source in sources])
+
+
+def nearby_range(value: Value) -> Range:
+    """The range that the nearest ops tell. For a rule that asks at each of many ops, and so can keep no `Ranges`."""
+    near, pending = {value}, deque([value])
+    while pending and len(near) < _NEARBY:
+        for source in _computed_sources(pending.popleft()):
+            if source not in near:
+                near.add(source)
+                pending.append(source)
+    return Ranges(unknown=pending)[value]
 
 
 def _sources(value: Value) -> Sequence[Value] | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tosa_fold.analysis.ranges import Ranges
+from tosa_fold.analysis.ranges import nearby_range
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import F32, I1, I32, I64, FloatType, IntegerType, Type
 from tosa_fold.ops import tosa
@@ -51,7 +51,7 @@ def _through_i32(steps: Steps, x: Value, result: Type) -> Value:
 
 
 def _fits_i32(x: Value) -> bool:
-    return Ranges()[x].within(-(2**31), 2**31 - 1)
+    return nearby_range(x).within(-(2**31), 2**31 - 1)
 
 
 def _from_boolean(steps: Steps, x: Value, result: Type) -> Value:
