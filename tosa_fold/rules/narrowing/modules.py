@@ -9,6 +9,7 @@ from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import F64, I64, FunctionType, Type
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rules.matching import is_integer
 from tosa_fold.rules.narrowing.policies import SHIFTS, proof, proven, retypable, truncated, without_edge_casts
 from tosa_fold.rules.narrowing.retyping import Retyping, defined_by, read_by
 from tosa_fold.rules.narrowing.signatures import narrow_arguments, narrow_results, own_functions
@@ -17,6 +18,7 @@ from tosa_fold.rules.narrowing.signatures import narrow_arguments, narrow_result
 _BOUNDS_AND_FILLS = frozenset([
     tosa.maximum, tosa.minimum, tosa.equal, tosa.greater, tosa.greater_equal, tosa.select, tosa.pad,
 ])  # fmt: skip
+_MAX_MASK_OPS = 8
 
 
 class Narrowing:
@@ -123,7 +125,20 @@ def _may_saturate(constant: Value, user: Op) -> bool:
     elements = constant.constant
     if elements is None or constant.type.element is not F64:
         return False
+    if user.kind is tosa.mul:
+        return any(map(_is_mask, user.operands[:2]))
     return user.kind in _BOUNDS_AND_FILLS or (user.kind is tosa.add and constant_range(elements).high == 0)
+
+
+def _is_mask(factor: Value) -> bool:
+    """Whether floats are cast from integers or booleans, perhaps as `1 - mask`, which a fill is multiplied by."""
+    op = factor.op
+    for _ in range(_MAX_MASK_OPS):
+        if op and op.kind is tosa.sub and op.input1.scalar == 1:
+            op = op.input2.op
+        elif op and op.kind in (tosa.reshape, tosa.tile, tosa.slice):
+            op = op.input1.op
+    return op is not None and op.kind is tosa.cast and is_integer(op.input.type)
 
 
 def _too_large(constant: Elements, retyping: Retyping) -> str:
