@@ -8,7 +8,7 @@ from programs import run, transposed_weight
 
 import tosa_fold
 from tosa_fold.errors import FoldError, UsageError
-from tosa_fold.syntax import strings
+from tosa_fold.ir import strings
 
 TWICE = """
   %0 = tosa.abs %x : (tensor<2xf32>) -> tensor<2xf32> loc("first")

@@ -1,13 +1,15 @@
-"""Attributes other than tensors of data. They are interned, and `value` is each as Python would have it."""
+"""Attributes other than tensors of data. They are interned, and `value` is their content as a Python value."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
 from tosa_fold.ir.interning import Interning
-from tosa_fold.ir.types import I64, Type
+from tosa_fold.ir.strings import to_bytes
+from tosa_fold.ir.types import I1, I64, Type
 from tosa_fold.numerics.formats import Number
 
 _FIELD = r'(\w+)\s*=\s*(?:(-?\d{1,19})(?![\w.])|(\[[^\]]*\])|"?([\w.]+))'
@@ -88,6 +90,10 @@ class DictAttr(Interned):
     def __init__(self, entries: tuple[tuple[str, Attribute], ...]) -> None:
         self.entries, self.value = entries, dict(entries)
 
+    @staticmethod
+    def of(entries: Mapping[str, Attribute]) -> DictAttr:
+        return DictAttr(sorted_entries(entries))
+
 
 class SymbolAttr(Interned):
     """`@outer::@inner` is the path ("outer", "inner"); `value` is its first name."""
@@ -104,7 +110,7 @@ class OpaqueAttr(Interned):
 
     @cached_property
     def fields(self) -> dict[str, Attribute]:
-        """Of a struct, as `#tosa.pad_quant<input_zp = 1>`: each is an i64, a word as a string, or a list of words."""
+        """The fields of a struct such as `#tosa.pad_quant<input_zp = 1>`: i64s, strings and arrays of strings."""
         fields: dict[str, Attribute] = {}
         for name, number, words, word in re.findall(_FIELD, self.value):
             if number and int(number) in range(-(1 << 63), 1 << 63):
@@ -140,3 +146,15 @@ class DistinctAttr(Attribute):
 
     def __init__(self, value: Attribute) -> None:
         self.value = value
+
+
+def sorted_entries(entries: Mapping[str, Attribute]) -> tuple[tuple[str, Attribute], ...]:
+    """The entries of a dictionary in MLIR's order, which is that of their names' bytes."""
+    if len(entries) < 2:
+        return tuple(entries.items())
+    return tuple([(name, entries[name]) for name in sorted(entries, key=to_bytes)])
+
+
+def type_of(attribute: Attribute | None) -> Type | None:
+    """The type of a number, a boolean, elements or a typed string. Other attributes have none."""
+    return I1 if isinstance(attribute, BoolAttr) else getattr(attribute, "type", None)

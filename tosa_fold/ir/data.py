@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tosa_fold.numerics import hexadecimal
+from tosa_fold.numerics.formats import Format
 
 Buffer = bytes | memoryview
 BLOCK = 1 << 18  # bytes handled at a time, so that a block and its temporaries stay in the processor's cache
@@ -84,6 +85,17 @@ def load(data: Data, as_digits: bool = False) -> Buffer:
         loaded[width * start : width * stop] = np.frombuffer(read(start, stop), np.uint8)
     data.release()
     return loaded.data
+
+
+def pack_patterns(patterns: Iterable[int], format: Format) -> Data:
+    """The stored form of elements that are given as bit patterns."""
+    return Bytes(b"".join([pattern.to_bytes(format.size, "little") for pattern in patterns]))
+
+
+def unpack_patterns(raw: bytes, format: Format) -> tuple[int, ...]:
+    """The bit pattern of each stored element, without its unused bits."""
+    size, mask = format.size, format.mask
+    return tuple([int.from_bytes(raw[at : at + size], "little") & mask for at in range(0, len(raw), size)])
 
 
 def unpack_bits(packed: Data, count: int) -> Data:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
 from tosa_fold.ir.attributes import Attribute
-from tosa_fold.ir.data import Bytes, Data, unpack_bits
+from tosa_fold.ir.data import Bytes, Data, pack_patterns, unpack_bits, unpack_patterns
 from tosa_fold.ir.types import Type
 from tosa_fold.numerics.formats import BOOL, Format, Number
 
@@ -37,9 +37,10 @@ class Blob:
 
 
 class Elements(Attribute):
-    """`type` is static, with a storage element type. Inline data holds every element, or one for a splat.
+    """A constant tensor. `home` holds its data: inline, with every element or one for a splat, or in a blob.
 
-    Elements are little-endian, in `format.size` bytes each, booleans too. Equality is identity: see `ir/sharing.py`.
+    `type` is static, with a storage element type. Elements are little-endian, in `format.size` bytes each, booleans
+    too. Equality is identity: see `ir/sharing.py`.
     """
 
     def __init__(self, type: Type, home: Data | Blob) -> None:
@@ -58,8 +59,7 @@ class Elements(Attribute):
         """One number makes a splat."""
         format = type.format
         assert format is not None
-        raw = b"".join([format.encode(number).to_bytes(format.size, "little") for number in numbers])
-        return Elements(type.storage, Bytes(raw))
+        return Elements(type.storage, pack_patterns(map(format.encode, numbers), format))
 
     def reshaped(self, type: Type) -> Elements:
         """The same data, in the same home, under another shape. A splat may change its size."""
@@ -104,8 +104,7 @@ class Elements(Attribute):
         """The bits of every element. For small tensors only."""
         if self.data is None:
             return None
-        raw, size, mask = self.splat_bytes or self.data.whole(), self.format.size, self.format.mask
-        listed = tuple([int.from_bytes(raw[at : at + size], "little") & mask for at in range(0, len(raw), size)])
+        listed = unpack_patterns(self.splat_bytes or self.data.whole(), self.format)
         return listed * self.count if self.splat_bytes else listed
 
     @_Cached

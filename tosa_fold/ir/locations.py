@@ -50,10 +50,10 @@ UNKNOWN = UnknownLocation()
 def fused(locations: Iterable[Location], metadata: Attribute | None = None) -> Location:
     """One location for several: flattened, without repeats and without `unknown`."""
     members: dict[Location, None] = {}
-    for each in locations:
-        if isinstance(each, FusedLocation) and each.metadata is metadata:
-            members.update(dict.fromkeys(each.children))
-        elif each is not UNKNOWN:
-            members[each] = None
+    for location in locations:
+        if isinstance(location, FusedLocation) and location.metadata is metadata:
+            members.update(dict.fromkeys(location.children))
+        elif location is not UNKNOWN:
+            members[location] = None
     children = tuple(members) or (UNKNOWN,)
     return children[0] if len(children) == 1 and metadata is None else FusedLocation(children, metadata)

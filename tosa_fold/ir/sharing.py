@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Any, cast
 
 from tosa_fold.ir.elements import Elements
@@ -37,8 +37,9 @@ class ConstantPool:
             exact = elements.splat_bytes or (_sample(elements) if is_tiny else None)
         if exact is not None:
             return cast(Elements, self._tree.setdefault((elements.type, exact), elements))
-        node, key = self._tree, (elements.type, not elements.blob)
-        for tell_apart in _TESTS:
+        node = self._tree
+        key: Hashable = elements.type, not elements.blob
+        for tell_apart in _sample, _digest:
             child = node.setdefault(key, elements)
             if isinstance(child, Elements):
                 if child.home is elements.home:
@@ -66,6 +67,3 @@ def _digest(elements: Elements) -> bytes:
         digest.update(data.read(start, stop))
     data.release()
     return digest.digest()
-
-
-_TESTS: tuple[Callable[[Elements], Any], ...] = (_sample, _digest)

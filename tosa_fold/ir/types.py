@@ -114,7 +114,7 @@ class TensorType(Type):
     """`encoding` is the text of an attribute, or empty. Make these with `tensor`."""
 
     def __init__(self, shape: Shape, element: Type, encoding: str) -> None:
-        self.sizes_text = "*x" if shape is None else "".join(["?x" if dim is None else f"{dim}x" for dim in shape])
+        self.sizes_text = sizes_text(shape)
         super().__init__(f"tensor<{self.sizes_text}{element}{', ' if encoding else ''}{encoding}>")
         self.element, self.encoding, self.format = element, encoding, element.format
         self._set_shape(shape)
@@ -159,7 +159,9 @@ class ShapeType(Type):
 
 class FunctionType(Type):
     def __init__(self, inputs: tuple[Type, ...], results: tuple[Type, ...]) -> None:
-        super().__init__(signature_text(inputs, results))
+        listed = ", ".join([result.text for result in results])
+        bare = len(results) == 1 and not isinstance(results[0], FunctionType)
+        super().__init__(f"({', '.join([input.text for input in inputs])}) -> {listed if bare else f'({listed})'}")
         self.inputs, self.results = inputs, results
 
 
@@ -171,10 +173,9 @@ def has_scales(type: Type) -> bool:
     return isinstance(type.element, BlockScaledType)
 
 
-def signature_text(inputs: Iterable[Type], results: tuple[Type, ...]) -> str:
-    listed = ", ".join([result.text for result in results])
-    bare = len(results) == 1 and not isinstance(results[0], FunctionType)
-    return f"({', '.join([input.text for input in inputs])}) -> {listed if bare else f'({listed})'}"
+def sizes_text(shape: Shape) -> str:
+    """What stands before the element type, as `2x?x`."""
+    return "*x" if shape is None else "".join(["?x" if dim is None else f"{dim}x" for dim in shape])
 
 
 I1, I4, I8, I16, I32, I48, I64 = (IntegerType("i", bits) for bits in (1, 4, 8, 16, 32, 48, 64))

@@ -1,4 +1,4 @@
-"""Walks over the graph, and questions that take one."""
+"""Walks over the graph: its scopes, blocks and values, and whether an op is pure or dead."""
 
 from __future__ import annotations
 
@@ -30,13 +30,18 @@ def blocks_in(blocks: Iterable[Block]) -> list[Block]:
     ]
 
 
-def defined_in(blocks: Iterable[Block]) -> list[Value]:
-    """The arguments and results in the blocks, at any depth."""
+def own_values(blocks: Iterable[Block]) -> list[Value]:
+    """The blocks' arguments and the results of their ops, without those in regions."""
     values: list[Value] = []
-    for block in blocks_in(blocks):
+    for block in blocks:
         values += block.arguments
         values += [result for op in block for result in op.results]
     return values
+
+
+def defined_in(blocks: Iterable[Block]) -> list[Value]:
+    """The arguments and results in the blocks, at any depth."""
+    return own_values(blocks_in(blocks))
 
 
 def captures(blocks: list[Block]) -> list[Value]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from tosa_fold.ir.attributes import BoolAttr, OpaqueAttr
-from tosa_fold.ir.types import I1, INDEX, Shape, Type
+from tosa_fold.ir.attributes import OpaqueAttr, type_of
+from tosa_fold.ir.types import INDEX, Shape, Type
 from tosa_fold.ops.attribute_kinds import AnyAttr, Flag, Int64
 from tosa_fold.ops.constraints import Anything, BoolLike, FloatLike, IntegerLike
 from tosa_fold.ops.definition import OpDef, family, op
@@ -13,8 +13,7 @@ from tosa_fold.ops.slots import Slot, check
 @op("arith.constant", is_constant=True, value_attr="value")
 def constant(*, value: AnyAttr, result: Anything) -> Shape:
     if not (result.is_unresolved or type(value) is OpaqueAttr):
-        held = I1 if isinstance(value, BoolAttr) else getattr(value, "type", None)
-        check(held is result.type, "failed to verify that all of {value, result} have same type")
+        check(type_of(value) is result.type, "failed to verify that all of {value, result} have same type")
     return None
 
 

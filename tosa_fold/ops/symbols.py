@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import ArrayAttr, DictAttr, DistinctAttr, OpaqueAttr, StringAttr, SymbolAttr, TypeAttr
-from tosa_fold.ir.escapes import unescaped
 from tosa_fold.ir.graph import Kind, Op
 from tosa_fold.ir.locations import FusedLocation, Location
+from tosa_fold.ir.strings import unescaped
 from tosa_fold.ir.types import Type
 from tosa_fold.ops.slots import check
 
+VISIBILITIES = ("public", "private", "nested")
 _NAME = r'@(?:[\w$.]+|"(?:[^"\\]|\\.)*")'
 _PATH = rf"(?<!::)(?=({_NAME}(?:\s*::\s*{_NAME})*))"  # only looks ahead, so an @ that ends a string hides no later name
 
@@ -58,7 +59,7 @@ def _paths_in(text: str) -> Iterator[tuple[str, ...]]:
 
 def check_visibility(visibility: str) -> None:
     check(
-        visibility in ("public", "private", "nested"),
+        visibility in VISIBILITIES,
         f'visibility expected to be one of ["public", "private", "nested"], but got "{visibility}"',
     )
 

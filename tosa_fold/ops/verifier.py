@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Argument, Block, Op, Region, Value
+from tosa_fold.ir.walk import own_values
 from tosa_fold.ops import builtin
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.ops.slots import Invalid, check
@@ -51,15 +52,6 @@ def spec_violation(op: Op) -> str | None:
 
 def located(op: Op, message: str) -> FoldError:
     return FoldError(f"'{op.kind.name}' op {message}", op.position)
-
-
-def _defined(blocks: Iterable[Block]) -> list[Value]:
-    """The blocks' own arguments and results, without those in regions."""
-    found: list[Value] = []
-    for block in blocks:
-        found += block.arguments
-        found += [result for op in block for result in op.results]
-    return found
 
 
 class _Verifier:
@@ -115,7 +107,7 @@ class _Verifier:
 
     def _graph(self, blocks: list[Block]) -> None:
         """Blocks in which a use may come before its definition."""
-        defined = _defined(blocks)
+        defined = own_values(blocks)
         self.visible.update(defined)
         for block in blocks:
             self.ops(block)
@@ -136,9 +128,9 @@ class _Verifier:
                 self.ops(block)
                 stack += [(block, False), *[(child, True) for child in tree[block]]]
             elif stack or not owner.kind.isolated:
-                self.visible.difference_update(_defined([block]))
+                self.visible.difference_update(own_values([block]))
         if len(tree) < len(region):
-            reachable = _defined(tree)
+            reachable = own_values(tree)
             self.visible.update(reachable)
             self._graph([block for block in region if block not in tree])
             self.visible.difference_update(reachable)

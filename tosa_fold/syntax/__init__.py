@@ -1,4 +1,4 @@
-"""Text to IR, and IR to text."""
+"""Text to IR in `reading/`, and IR to text in `printing/`. The parser and what both need are beside them."""
 
 from tosa_fold.syntax.document import Document
 from tosa_fold.syntax.printing.file import write, write_op

@@ -1,16 +1,19 @@
-"""All that one text holds."""
+"""What a reader gives and a printer takes: the module of one input, with its resources."""
 
 from __future__ import annotations
 
+from tosa_fold.errors import FoldError
 from tosa_fold.files.source import Source
+from tosa_fold.ir.attributes import Attribute, DictAttr
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Blob
-from tosa_fold.ir.graph import Argument, Block, Op
+from tosa_fold.ir.graph import Argument, Attributes, Block, Op
 from tosa_fold.ir.locations import FileLocation, Location
-from tosa_fold.ops import builtin
+from tosa_fold.ops import DEFINITIONS, builtin
 from tosa_fold.versions import Evidence
 
 Resource = Blob | str | bool
+WHOLE_PROPERTIES = ""  # the key in `props` of an unknown op's properties when they are no dictionary, or an empty one
 
 
 class Document:
@@ -32,7 +35,7 @@ class Document:
         """Its `loc(...)`, or else its place in the input."""
         return owner.location if isinstance(owner.location, Location) else self.source.location_at(owner.position)
 
-    def hold(self, block: Block) -> None:
+    def set_top_level(self, block: Block) -> None:
         """Takes the ops at the top of the input. They get a module around them, unless they are one."""
         only = block.first
         if only and only is block.last and only.kind is builtin.module:
@@ -44,3 +47,12 @@ class Document:
     def blob(self, name: str) -> Blob:
         """The blob of this name, which has no data until the trailer gives it some."""
         return self.blobs.get(name) or self.blobs.setdefault(name, Blob(name))
+
+
+def props_of(name: str, properties: Attribute, position: int) -> Attributes:
+    """The `props` of an op whose properties are given as one attribute, as in the generic form."""
+    if isinstance(properties, DictAttr) and (properties.entries or name in DEFINITIONS):
+        return dict(properties.entries)
+    if name in DEFINITIONS:
+        raise FoldError(f"invalid properties for op {name}: expected a dictionary", position)
+    return {WHOLE_PROPERTIES: properties}

@@ -8,3 +8,5 @@ LITERAL_LENGTH = 4000  # characters in a number or in an affine expression
 ALIAS_SIZE = 16 << 20  # characters that aliases may add to one alias
 LOCATION_SIZE = 1 << 20  # characters of one location that is printed without aliases
 EXPANSION = 256 << 20  # characters that aliases may add to the file
+
+TOO_DEEP = f"nesting is deeper than the limit of {NESTING} levels"

@@ -43,9 +43,8 @@ def unknown_op(name: str, position: int) -> FoldError:
 def explain(mismatch: Mismatch, text: str) -> FoldError:
     position, possible = mismatch.position or 0, [terminal.name for terminal in TABLES.expected(mismatch.states)]
     rest = text[position : position + 100]
-    if rest.startswith(('"', '@"')) and not TABLES.terminals["STRING"].pattern.match(
-        text, text.find('"', position), len(text)
-    ):
+    string = TABLES.terminals["STRING"].pattern
+    if rest.startswith(('"', '@"')) and not string.match(text, text.find('"', position)):
         cut_off = "" if "\n" in text[position:].rstrip() else ", but the file ends inside it"
         return FoldError(f"expected '\"' in string literal{cut_off}", position)
     if rest and not " " < rest[0] < "\x7f":

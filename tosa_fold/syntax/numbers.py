@@ -6,19 +6,25 @@ import math
 from collections.abc import Callable
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.types import F64, FloatType, IntegerType, Type
-from tosa_fold.numerics.formats import BOOL, FloatFormat, IntFormat
+from tosa_fold.ir.types import FloatType, IntegerType, Type
+from tosa_fold.numerics.formats import BOOL, FLOATS, FloatFormat, IntFormat
 from tosa_fold.syntax import limits
 
+_F64 = FLOATS["f64"]
 _WIDE_PRECISIONS = {80: 64, 128: 113}  # floats that are only passed through
+
+
+def _compact(word: str, position: int | None = None) -> str:
+    """A literal without the blanks that may follow its minus."""
+    if len(word) > limits.LITERAL_LENGTH:
+        raise FoldError(f"number is longer than the limit of {limits.LITERAL_LENGTH} characters", position)
+    return "".join(word.split())
 
 
 def integer(word: str, position: int | None = None) -> int:
     """The value of an integer literal."""
-    if len(word) > limits.LITERAL_LENGTH:
-        raise FoldError(f"number is longer than the limit of {limits.LITERAL_LENGTH} characters", position)
     try:
-        return int("".join(word.split()), 16 if "x" in word else 10)
+        return int(_compact(word, position), 16 if "x" in word else 10)
     except ValueError:
         raise FoldError("expected integer value", position) from None
 
@@ -30,8 +36,14 @@ def bounded(word: str, position: int, lowest: int = -(1 << 63), highest: int = (
     return value
 
 
+def literal_range(type: Type) -> range:
+    """The literals that fit an integer or index type. A signless type takes both the signed and the unsigned ones."""
+    assert type.format is not None
+    prefix, mask = type.prefix if isinstance(type, IntegerType) else "si", type.format.mask
+    return range(0 if prefix == "ui" else -((mask + 1) >> 1), (mask >> (prefix == "si")) + 1)
+
+
 def _integer_bits(word: str, type: Type, what: str) -> int:
-    """The bits of a literal in an integer type. A signless type takes both the signed and the unsigned range."""
     format = type.format
     assert isinstance(format, IntFormat)
     if word in ("true", "false"):
@@ -41,14 +53,13 @@ def _integer_bits(word: str, type: Type, what: str) -> int:
     if "." in word:
         raise FoldError("expected integer elements, but parsed floating-point")
     value = integer(word)
-    prefix = type.prefix if isinstance(type, IntegerType) else "si"
-    if value < 0 and prefix == "ui":
+    if value < 0 and isinstance(type, IntegerType) and type.prefix == "ui":
         raise FoldError(
             "negative integer literal not valid for unsigned integer type"
             if what == "attribute"
             else "expected unsigned integer elements, but parsed negative value"
         )
-    if not -((format.mask + 1) >> 1) <= value <= format.mask >> (prefix == "si"):
+    if value not in literal_range(type):
         raise FoldError(f"integer constant out of range for {what}: {type}")
     return value & format.mask
 
@@ -57,7 +68,7 @@ class Literals:
     """Turns the literals of one text into bits.
 
     MLIR rounds a decimal literal to f64 and then to its type, but from LLVM 24's keywords on it rounds `once`.
-    `mattered` says that a literal was seen for which the two differ.
+    `mattered` records that the two ways differ for some literal that has been read.
     """
 
     def __init__(self, once: bool = False) -> None:
@@ -84,17 +95,15 @@ class Literals:
             return twice
         from decimal import Decimal
 
-        side = int(Decimal("".join(word.split())).compare(Decimal(value)))
+        side = int(Decimal(_compact(word)).compare(Decimal(value)))
         once = format.encode(math.nextafter(value, side * math.inf)) if side else twice
         self.mattered |= once != twice
         return once if self.once else twice
 
 
 def _float_value(word: str) -> float:
-    if len(word) > limits.LITERAL_LENGTH:
-        raise FoldError(f"number is longer than the limit of {limits.LITERAL_LENGTH} characters")
     try:
-        return float("".join(word.split()))
+        return float(_compact(word))
     except ValueError:
         raise FoldError("expected floating point literal") from None
 
@@ -114,13 +123,11 @@ def _float_bits(word: str, bits: int) -> int:
 
 def double(word: str) -> float:
     """A literal whose type is f64 by its place, such as a scale."""
-    assert isinstance(F64.format, FloatFormat)
-    return _float_value(word) if "." in word else F64.format.decode(_float_bits(word, 64))
+    return _float_value(word) if "." in word else _F64.decode(_float_bits(word, 64))
 
 
 def double_text(value: float) -> str:
-    assert isinstance(F64.format, FloatFormat)
-    return float_text(F64.format.encode(value), F64.format)
+    return float_text(_F64.encode(value), _F64)
 
 
 def wide_float_text(word: str, type: FloatType) -> str:

@@ -27,7 +27,8 @@ _COMMON_ACTIONS: dict[str, Callable[..., Any]] = {
 class Parser:
     """The parser of one text. An action is a method of one of the `sections`.
 
-    `phrases` has, for each phrase of the grammar, a function that gives its value and its end, or else None.
+    A phrase is a terminal that code has the last word on. `phrases` has a function for each, which takes the match of
+    its pattern and gives the token's value and end, or None if the text is no such token after all.
     """
 
     def __init__(self, text: str) -> None:
@@ -41,12 +42,8 @@ class Parser:
     def parse(self, rule: str, position: int, end: int) -> Any:
         """What a rule makes of a range of the text. An error without a place gets that of the last token."""
         states, feed = self._start(rule)
-        text, phrases, candidates, blank = (
-            self.text,
-            self.phrases,
-            TABLES.candidates,
-            TABLES.terminals["BLANK"].pattern.match,
-        )
+        text, phrases, candidates = self.text, self.phrases, TABLES.candidates
+        blank = TABLES.terminals["BLANK"].pattern.match
         last, stop = position, position
         try:
             while position < end:
@@ -113,7 +110,7 @@ class Parser:
         """Note that the text, with its aliases expanded, nests this deep."""
         if depth > self.deepest:
             if depth > limits.NESTING:
-                raise FoldError(f"nesting is deeper than the limit of {limits.NESTING} levels")
+                raise FoldError(limits.TOO_DEEP)
             self.deepest = depth
 
     def _callback(self, production: Production) -> Callable[[list[Any]], Any]:

@@ -1,4 +1,4 @@
-"""How an op in an unknown custom form is held: as its own text, with gaps for all that the graph knows better.
+"""How an op in an unknown custom form is held: as its own text, with gaps for its values, blocks and regions.
 
 Its one property, `text`, is an array of `Text`, of `Gap`s and `Digits`, and of what its aliases stood for.
 """
@@ -16,7 +16,7 @@ class VerbatimKind(Kind):
 
 
 class Text(OpaqueAttr):
-    pass
+    """A run of the op's own text. Its later lines are indented relative to the op."""
 
 
 class Gap(Interned):
@@ -34,7 +34,7 @@ class Digits(Attribute):
         self.value = value
 
 
-def has_no_generic_form(op: Op) -> FoldError:
+def no_generic_form_error(op: Op) -> FoldError:
     advice = "have the tool that wrote it print with `--mlir-print-op-generic`"
     return FoldError(
         f"custom op '{op.kind.name}' is unknown, so it can only be written as its text; {advice}", op.position

@@ -26,6 +26,7 @@ from tosa_fold.bytecode.reading.encodings import (
     strings_to_end,
 )
 from tosa_fold.errors import FoldError
+from tosa_fold.ir import strings
 from tosa_fold.ir.attributes import (
     ArrayAttr,
     Attribute,
@@ -39,14 +40,14 @@ from tosa_fold.ir.attributes import (
     TypeAttr,
     UnitAttr,
 )
-from tosa_fold.ir.data import Bytes, Data, unpack_bits
+from tosa_fold.ir.data import Bytes, Data, unpack_bits, unpack_patterns
 from tosa_fold.ir.elements import INLINE_LIMIT, Blob, Elements
 from tosa_fold.ir.locations import UNKNOWN, CallSiteLocation, FileLocation, FusedLocation, Location, NameLocation
 from tosa_fold.ir.types import I1, FloatType, IndexType, IntegerType, QuantType, TensorType, Type
 from tosa_fold.numerics.formats import BOOL
-from tosa_fold.syntax import limits, strings
-from tosa_fold.syntax.printing.attributes import in_order, inline_text
-from tosa_fold.syntax.printing.elements import listed
+from tosa_fold.syntax import limits
+from tosa_fold.syntax.elements import listed
+from tosa_fold.syntax.printing.attributes import inline_text, sparse_literal
 
 _attribute = partial(encoding, "builtin", "attribute")
 
@@ -66,7 +67,7 @@ def _dictionary(pairs: list[tuple[StringAttr, Attribute]]) -> Attribute:
     entries = {name.value: value for name, value in pairs}
     if "" in entries or len(entries) < len(pairs):
         raise FoldError("a dictionary has a name that is empty, or one name twice")
-    return DictAttr(in_order(entries))
+    return DictAttr.of(entries)
 
 
 @_attribute(Code.TYPED_STRING, string, TYPE)
@@ -119,9 +120,7 @@ def _dense_array(element: Type, count: int, stored: Data) -> Attribute:
         raise FoldError(f"a dense array cannot hold '{element}'")
     if stored.size != count * format.size:
         raise FoldError(f"a dense array of {count} '{element}' has {stored.size} bytes")
-    raw, size = stored.whole(), format.size
-    patterns = [int.from_bytes(raw[at : at + size], "little") & format.mask for at in range(0, len(raw), size)]
-    return DenseArrayAttr(tuple(patterns), element)
+    return DenseArrayAttr(unpack_patterns(stored.whole(), format), element)
 
 
 # Elements
@@ -175,7 +174,7 @@ def _dense_strings(type: Type, is_splat: int, values: list[str]) -> str:
 
 @_attribute(Code.SPARSE, TYPE, ELEMENTS, ATTRIBUTE)
 def _sparse(type: Type, indices: Elements, values: Attribute) -> str:
-    literals = [inline_text(part).removeprefix("dense<").rpartition("> : tensor<")[0] for part in (indices, values)]
+    literals = [sparse_literal(indices), sparse_literal(values)]
     return f"sparse<{', '.join(literals) if indices.count else ''}> : {inline_text(type)}"
 
 

@@ -10,6 +10,7 @@ from tosa_fold.bytecode.reading.cursor import Cursor
 from tosa_fold.errors import FoldError
 from tosa_fold.files.input import BYTECODE_MAGIC, Input
 from tosa_fold.ir.elements import Blob
+from tosa_fold.ir.strings import from_bytes
 from tosa_fold.syntax.document import Document, Resource
 
 _REQUIRED = {
@@ -116,16 +117,12 @@ class Container:
         return Blob(key, content.data(size), alignment)
 
 
-def decode(raw: bytes) -> str:
-    return raw.decode("utf-8", "surrogateescape")
-
-
 def _producer(file: Cursor) -> str:
     name, terminator, _ = file.input.read(file.offset, file.offset + _LONGEST_NAME).partition(b"\0")
     if not terminator:
         raise FoldError("the name of the producer has no end", file.offset)
     file.skip(len(name) + 1)
-    return decode(name)
+    return from_bytes(name)
 
 
 def _sections(file: Cursor) -> dict[int, Cursor]:
@@ -149,6 +146,6 @@ def _check_present(sections: dict[int, Cursor], required: dict[int, str], end: i
 def _strings(section: Cursor) -> list[str]:
     """The sizes come first, from the last string to the first. Each includes a terminating NUL."""
     sizes = section.listed(Cursor.number)
-    strings = [decode(section.take(size)[:-1]) for size in reversed(sizes)]
+    strings = [from_bytes(section.take(size)[:-1]) for size in reversed(sizes)]
     section.check_at_end()
     return strings

@@ -8,12 +8,13 @@ from typing import Any
 from tosa_fold import syntax
 from tosa_fold.bytecode.format import Section
 from tosa_fold.bytecode.reading import builtin_attributes, builtin_types, quant_types  # noqa: F401  (they declare)
-from tosa_fold.bytecode.reading.container import Container, decode
+from tosa_fold.bytecode.reading.container import Container
 from tosa_fold.bytecode.reading.cursor import Cursor
 from tosa_fold.bytecode.reading.encodings import ENCODINGS
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import TypeAttr
 from tosa_fold.ir.locations import Location
+from tosa_fold.ir.strings import from_bytes
 from tosa_fold.ir.types import Type
 from tosa_fold.syntax import limits
 from tosa_fold.syntax.document import Document
@@ -42,10 +43,8 @@ class Entry:
 
     def refer(self, expected: type, what: str) -> Entry:
         """Reads the index of an entry that has to be decoded before this one."""
-        is_type = expected is Type
-        entry = self.cursor.pick(
-            self.table.types if is_type else self.table.attributes, "type" if is_type else "attribute"
-        )
+        table, sort = (self.table.types, "type") if expected is Type else (self.table.attributes, "attribute")
+        entry = self.cursor.pick(table, sort)
         self.references.append((entry, expected, what))
         return entry
 
@@ -119,7 +118,7 @@ class EntryTable:
     def _read_fields(self, entry: Entry) -> None:
         cursor, entry.references = entry.cursor, []
         if entry.is_text:
-            entry.fields, entry.build = [cursor.take(cursor.left).removesuffix(b"\0")], decode
+            entry.fields, entry.build = [cursor.take(cursor.left).removesuffix(b"\0")], from_bytes
             return
         if entry.dialect not in ("builtin", "quant"):
             raise FoldError(
@@ -156,7 +155,7 @@ class EntryTable:
                 entry.data_size += child.data_size
             entry.depth = max(entry.depth, child.depth + (expected is not Location))
         if entry.depth > limits.NESTING:
-            raise FoldError(f"nesting is deeper than the limit of {limits.NESTING} levels")
+            raise FoldError(limits.TOO_DEEP)
         if entry.size > self._largest:
             raise FoldError(f"the {entry.sort} expands to more than the limit of {limits.ALIAS_SIZE >> 20} MiB")
 

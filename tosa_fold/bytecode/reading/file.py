@@ -22,7 +22,9 @@ def read(source: BytecodeSource) -> Document:
     entries = EntryTable(container, document)
     properties = PropertyReader(entries, versions)
     try:
-        document.hold(OperationReader(entries, properties, source.locations).top_level(container.sections[Section.IR]))
+        document.set_top_level(
+            OperationReader(entries, properties, source.locations).top_level(container.sections[Section.IR])
+        )
         properties.finish()
     finally:
         vars(entries).clear()  # it makes a cycle with its entries, which would keep the data alive

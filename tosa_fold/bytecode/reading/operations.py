@@ -107,7 +107,7 @@ class OperationReader:
     def _regions(self, cursor: Cursor, outer: Scope) -> list[Region]:
         count, is_isolated = cursor.flagged()
         if outer.depth >= limits.NESTING:
-            raise cursor.error(f"nesting is deeper than the limit of {limits.NESTING} levels")
+            raise cursor.error(limits.TOO_DEEP)
         if is_isolated:
             outer = Scope({}, 0, 0, 0, outer.depth)
         if not is_isolated or self._version < Since.REGION_SECTIONS:

@@ -11,11 +11,11 @@ from tosa_fold.bytecode.reading.cursor import Cursor
 from tosa_fold.bytecode.reading.entries import EntryTable
 from tosa_fold.bytecode.reading.layouts import SEGMENT_SIZES, Layout, layouts_of, positions_of
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.attributes import Attribute, DenseArrayAttr, DictAttr
+from tosa_fold.ir.attributes import Attribute, DenseArrayAttr
 from tosa_fold.ir.graph import Attributes, Kind, Op
 from tosa_fold.ir.types import I32
 from tosa_fold.ops.definition import OpDef
-from tosa_fold.syntax.printing.forms import WHOLE_PROPERTIES
+from tosa_fold.syntax.document import props_of
 from tosa_fold.versions.history import FORMER_NAMES
 
 Range = tuple[int, int]  # of bytes in the input
@@ -52,12 +52,7 @@ class PropertyReader:
             cursor = self._cursor(stored)
             whole = self._entries.attribute(cursor, Attribute, "an attribute")
             cursor.check_at_end()
-            if isinstance(whole, DictAttr) and (whole.entries or isinstance(op.kind, OpDef)):
-                op.props = whole.value
-            elif isinstance(op.kind, OpDef):
-                raise FoldError(f"invalid properties for op {op.kind}: expected a dictionary", op.position)
-            else:
-                op.props = {WHOLE_PROPERTIES: whole}
+            op.props = props_of(op.kind.name, whole, op.position)
 
     def _take_from_attributes(self, op: Op) -> None:
         """The upgrade does this for the ops that have a declaration."""

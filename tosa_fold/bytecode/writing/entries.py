@@ -7,16 +7,16 @@ from collections import deque
 from tosa_fold.bytecode.format import Code
 from tosa_fold.bytecode.writing.pieces import Pieces, Table, counted, varint, varints
 from tosa_fold.errors import FoldError
+from tosa_fold.ir import strings
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, DictAttr, DistinctAttr, OpaqueElements, StringAttr
 from tosa_fold.ir.data import Bytes, Data, pack_bits
 from tosa_fold.ir.elements import Blob, Elements
 from tosa_fold.ir.locations import UNKNOWN, CallSiteLocation, FileLocation, FusedLocation, Location, NameLocation
 from tosa_fold.ir.types import Type
 from tosa_fold.numerics.formats import BOOL
-from tosa_fold.syntax import strings
 from tosa_fold.syntax.document import Document
+from tosa_fold.syntax.elements import holds_strings
 from tosa_fold.syntax.printing.attributes import AttributePrinter
-from tosa_fold.syntax.printing.elements import holds_strings
 from tosa_fold.syntax.printing.options import PrintOptions
 from tosa_fold.versions import Spelling, Version
 

@@ -10,16 +10,15 @@ from tosa_fold.bytecode.writing.entries import EntryWriter
 from tosa_fold.bytecode.writing.pieces import Pieces, Table, counted, varint, varints
 from tosa_fold.errors import FoldError
 from tosa_fold.files.input import BYTECODE_MAGIC
+from tosa_fold.ir import strings
 from tosa_fold.ir.attributes import DictAttr
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Blob
 from tosa_fold.ir.graph import Argument, Block, Op, Region, Value
 from tosa_fold.ir.locations import UNKNOWN
-from tosa_fold.syntax import strings
-from tosa_fold.syntax.document import Document, Resource
-from tosa_fold.syntax.printing.attributes import in_order
-from tosa_fold.syntax.printing.forms import WHOLE_PROPERTIES
-from tosa_fold.syntax.verbatim import has_no_generic_form
+from tosa_fold.ir.walk import own_values
+from tosa_fold.syntax.document import WHOLE_PROPERTIES, Document, Resource
+from tosa_fold.syntax.verbatim import no_generic_form_error
 from tosa_fold.versions import Spelling
 
 _VERSION = Since.PROPERTIES - 1
@@ -75,7 +74,7 @@ class _FileWriter:
     def _op(self, op: Op, outer_values: int) -> None:
         """`outer_values` counts the values of the regions around the op, which those inside it are numbered after."""
         if op.kind.is_verbatim:
-            raise has_no_generic_form(op)
+            raise no_generic_form_error(op)
         try:
             self._ir += self._up_to_regions(op)
             for region in op.regions:
@@ -99,11 +98,8 @@ class _FileWriter:
         return b"".join([*head, *present.values()])
 
     def _region(self, region: Region, outer_values: int) -> None:
-        values: list[Value] = []
-        for index, block in enumerate(region):
-            self._blocks[block] = index
-            values += block.arguments
-            values += [result for op in block for result in op.results]
+        values = own_values(region)
+        self._blocks.update({block: index for index, block in enumerate(region)})
         self._values.update({value: index for index, value in enumerate(values, outer_values)})
         self._ir += varints(len(region), len(values)) if region else varint(0)
         for block in region:
@@ -162,4 +158,4 @@ def _all_attributes(op: Op) -> DictAttr:
     """A reader that knows the op takes its properties out of these."""
     if WHOLE_PROPERTIES in op.props or not op.props.keys().isdisjoint(op.attrs):
         raise FoldError(f"bytecode cannot hold the properties of '{op.kind}' among its attributes")
-    return DictAttr(in_order({**op.attrs, **op.props}))
+    return DictAttr.of({**op.attrs, **op.props})

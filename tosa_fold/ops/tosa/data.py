@@ -74,18 +74,17 @@ def variable(
     check(var_shape.count <= LONGEST_SHAPE, "has too many dimensions")
 
 
+def variable_type(op: Op) -> TensorType:
+    """The tensor that a `tosa.variable` holds."""
+    return tensor([size if size >= 0 else None for size in op.var_shape.values], op.props["type"].value)
+
+
 def _declared(op: Op, symbols: Symbols) -> None:
     name, (value,) = op.name, op.operands or op.results
     found = symbols.find_anywhere(op, name, variable)
     if found is None:
         raise Invalid(f"'{name}' has not been declared by 'tosa.variable'")
-    shape = [size if size >= 0 else None for size in found.var_shape.values]
-    check_alike(
-        [value.type],
-        "'input1'" if op.operands else "'output1'",
-        [tensor(shape, found.props["type"].value)],
-        "the input tensor",
-    )
+    check_alike([value.type], "'input1'" if op.operands else "'output1'", [variable_type(found)], "the input tensor")
 
 
 @op("tosa.variable_read", pure=False, in_context=_declared)

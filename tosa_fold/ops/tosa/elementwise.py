@@ -1,7 +1,7 @@
 """Ops that work on each element by itself."""
 
-from tosa_fold.ir.attributes import BoolAttr
-from tosa_fold.ir.types import I1, IntegerType, Shape
+from tosa_fold.ir.attributes import type_of
+from tosa_fold.ir.types import IntegerType, Shape
 from tosa_fold.ops.attribute_kinds import Bool, Bound, NanMode
 from tosa_fold.ops.constraints import BoolTensor, FloatTensor, ScalarInt8, Tensor, Tensor1D, WideTensor, ZeroPoint
 from tosa_fold.ops.definition import family, op
@@ -125,7 +125,7 @@ def clamp(input: Tensor, *, min_val: Bound, max_val: Bound, nan_mode: NanMode = 
     shape = output.matching(input.shape, SAME_SHAPE)
     if not stores_alike(input, output):
         one_element_type(input, output)
-    types = {I1 if isinstance(bound, BoolAttr) else bound.type for bound in (min_val, max_val)}
+    types = {type_of(min_val), type_of(max_val)}
     check(types == {input.storage}, "min/max attributes types are incompatible with input/output element types.")
     low, high = min_val.value, max_val.value
     got = f"got min_val={low} : {input.storage}, max_val={high} : {input.storage}"

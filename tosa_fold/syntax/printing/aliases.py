@@ -50,7 +50,7 @@ class AliasTable:
         return alias.mark
 
     def _visit(self, root: Attribute) -> None:
-        """Parents are numbered before their children and defined after them. Call stacks go deeper than Python's."""
+        """Numbers parents before their children and defines them after, without recursion: call stacks are deep."""
         outer, pending = self._defining, [(root, False)]
         while pending:
             attribute, ready = pending.pop()

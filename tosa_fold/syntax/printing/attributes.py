@@ -8,6 +8,7 @@ from typing import Any
 
 from tosa_fold.errors import FoldError
 from tosa_fold.files.source import Source
+from tosa_fold.ir import strings
 from tosa_fold.ir.attributes import (
     AffineAttr,
     ArrayAttr,
@@ -25,8 +26,9 @@ from tosa_fold.ir.attributes import (
     TypeAttr,
     TypedStringAttr,
     UnitAttr,
+    sorted_entries,
 )
-from tosa_fold.ir.data import pack_bits
+from tosa_fold.ir.data import pack_bits, unpack_patterns
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Attributes
 from tosa_fold.ir.locations import CallSiteLocation, FileLocation, FusedLocation, Location, NameLocation
@@ -45,27 +47,26 @@ from tosa_fold.ir.types import (
     Type,
 )
 from tosa_fold.numerics.formats import BOOL
-from tosa_fold.syntax import limits, numbers, strings
+from tosa_fold.syntax import limits, numbers
 from tosa_fold.syntax.document import Document
+from tosa_fold.syntax.elements import holds_strings, listed, literal_type
 from tosa_fold.syntax.printing.aliases import AliasTable
-from tosa_fold.syntax.printing.elements import holds_strings, listed, literal_type
 from tosa_fold.syntax.printing.marks import Marks
 from tosa_fold.syntax.printing.options import PrintOptions
 from tosa_fold.syntax.printing.resources import Resources
 from tosa_fold.versions import Spelling, Version
 
 
-def in_order(entries: Attributes) -> tuple[tuple[str, Attribute], ...]:
-    if len(entries) < 2:
-        return tuple(entries.items())
-    return tuple([(name, entries[name]) for name in sorted(entries, key=strings.to_bytes)])
-
-
 def inline_text(value: Attribute | Type, elide_type: bool = False) -> str:
-    """Text that stands on its own, and that every version reads alike where there is such a text."""
+    """An attribute or a type as text without aliases or hex, which every version reads alike if there is a way."""
     printer = AttributePrinter(Document(Source("")), None, PrintOptions(local_scope=True, hex_over=-1))
     text = printer.type(value) if isinstance(value, Type) else printer.attribute(value, elide_type)
     return str(*printer.marks.pieces(text))
+
+
+def sparse_literal(attribute: Attribute) -> str:
+    """The indices or the values inside a `sparse<...>`, given as a `dense` attribute."""
+    return inline_text(attribute).removeprefix("dense<").rpartition("> : tensor<")[0]
 
 
 class AttributePrinter:
@@ -101,7 +102,7 @@ class AttributePrinter:
         return self._locations[location]
 
     def _spelled_out(self, location: Location) -> str:
-        """Without recursion, since aliases let call stacks go deeper than Python's."""
+        """A location's text without aliases. No recursion, since call stacks go deeper than Python's."""
         pending: list[str | Location] = [location]
         texts, size = [], 0
         while pending:
@@ -158,11 +159,10 @@ class AttributePrinter:
             case Elements():
                 return self._elements(attribute)
             case NumberAttr(type=type):
-                text = (
-                    str(-value if type is IntegerType("si", 1) else value)
-                    if isinstance(value, int)
-                    else self._number(type)(attribute.pattern)
-                )
+                if isinstance(value, int):
+                    text = str(-value if type is IntegerType("si", 1) else value)
+                else:
+                    text = self._number(type)(attribute.pattern)
                 understood = elide_type and (type is I64 or (type is F64 and "." in text))
                 return text if understood else f"{text} : {type.text}"
             case DenseArrayAttr(element=element):
@@ -195,16 +195,14 @@ class AttributePrinter:
         return self.aliased(attribute)
 
     def entries(self, entries: Iterable[tuple[str, Attribute]]) -> str:
-        return ", ".join(
-            [
-                self._key(name) if isinstance(value, UnitAttr) else f"{self._key(name)} = {self.attribute(value)}"
-                for name, value in entries
-            ]
-        )
+        return ", ".join([self._entry(name, value) for name, value in entries])
+
+    def _entry(self, name: str, value: Attribute) -> str:
+        return self._key(name) if isinstance(value, UnitAttr) else f"{self._key(name)} = {self.attribute(value)}"
 
     def dictionary(self, entries: Attributes, before: str = " ") -> str:
-        """Nothing at all if it is empty."""
-        return f"{before}{{{self.entries(in_order(entries))}}}" if entries else ""
+        """A dictionary with `before` in front of it, or nothing at all if it is empty."""
+        return f"{before}{{{self.entries(sorted_entries(entries))}}}" if entries else ""
 
     def definition(self, attribute: Attribute) -> str:
         """What an alias stands for."""
@@ -212,15 +210,10 @@ class AttributePrinter:
             return f"affine_{attribute.kind}<{attribute.value}>"
         if isinstance(attribute, DistinctAttr):
             return f"distinct[{self._identity(attribute)}]<{self.attribute(attribute.value)}>"
-        return (
-            f"loc({self.location(attribute)})"
-            if isinstance(attribute, Location)
-            else self.resources.keep(attribute.value)
-        )
-
-    def location(self, location: Location) -> str:
-        parts = self._location_parts(location)
-        return "".join([part if isinstance(part, str) else self.inner_location(part) for part in parts])
+        if isinstance(attribute, Location):
+            parts = self._location_parts(attribute)
+            return f"loc({''.join([part if isinstance(part, str) else self.inner_location(part) for part in parts])})"
+        return self.resources.keep(attribute.value)
 
     def _location_parts(self, location: Location) -> list[str | Location]:
         children = location.children
@@ -251,7 +244,7 @@ class AttributePrinter:
         if not splat and self._may_be_hex(elements, was_listed):
             packed = elements.format is BOOL and self._spelling and self._spelling.packs_booleans
             return f'dense<"0x{self.marks.new(pack_bits(data) if packed else data)}"> : {type}'
-        patterns: Any = [int.from_bytes(splat, "little") & elements.format.mask] if splat else elements.bits
+        patterns: Any = unpack_patterns(splat, elements.format) if splat else elements.bits
         if holds_strings(element) and not (self._is_newest and was_listed):
             words = [f'"0x{bits:02X}"' for bits in patterns]
             return f"dense<{listed(words, shape)}> : {type}"

@@ -7,17 +7,16 @@ from functools import cache
 from operator import attrgetter
 from typing import Any
 
-from tosa_fold.ir.attributes import Attribute
+from tosa_fold.ir import strings
+from tosa_fold.ir.attributes import Attribute, sorted_entries
 from tosa_fold.ir.graph import Argument, Block, Op, Region, Value
 from tosa_fold.ir.types import Type
-from tosa_fold.syntax import strings
-from tosa_fold.syntax.document import Document
-from tosa_fold.syntax.printing.attributes import AttributePrinter, in_order
+from tosa_fold.syntax.document import WHOLE_PROPERTIES, Document
+from tosa_fold.syntax.printing.attributes import AttributePrinter
 from tosa_fold.syntax.printing.names import Names
 from tosa_fold.syntax.printing.options import PrintOptions
 from tosa_fold.versions import Spelling
 
-WHOLE_PROPERTIES = ""  # the key in `props` of an unknown op's properties when they are no dictionary, or an empty one
 _TYPE = attrgetter("type")
 _WITH_REGIONS = ("builtin.module", "func.func", "tosa.cond_if", "tosa.while_loop")
 
@@ -39,7 +38,7 @@ class OpPrinter(AttributePrinter):
         self._forms = {} if options.generic else forms
         self.labels: dict[Block, str] = {}
         self._remembered: dict[tuple[Any, ...], str | None] = {}
-        self.holds_for_any = cache(lambda test: any(map(test, top.walk())))
+        self.any_op = cache(lambda test: any(map(test, top.walk())))
 
     def op(self, op: Op) -> str:
         location = f" loc({self.inner_location(self.document.location_of(op))})" if self.options.debuginfo else ""
@@ -53,8 +52,8 @@ class OpPrinter(AttributePrinter):
         return f"{self.indent}{results} = {text}{location}"
 
     def remembered(self, op: Op, tail: Callable[[Any, Op], str | None]) -> str | None:
-        """What follows an op's operands. Layers repeat, so it is worked out once for all ops that are alike."""
-        if op.kind.is_constant:  # these differ
+        """`tail(self, op)`, the text after an op's operands. Layers repeat, so it is cached for ops that are alike."""
+        if op.kind.is_constant:  # no two are alike
             return tail(self, op)
         key = (
             tail,
@@ -79,6 +78,10 @@ class OpPrinter(AttributePrinter):
     def signature_of(self, op: Op) -> str:
         return self.signature(types(op.operands), types(op.results))
 
+    def attr_dict(self, op: Op, *shown: str, before: str = " ") -> str:
+        """MLIR's `attr-dict`: the dictionary of the attributes that a custom form does not show elsewhere."""
+        return self.dictionary(attributes_except(op, *shown), before)
+
     def _generic(self, op: Op) -> str:
         if op.kind.is_verbatim:
             from tosa_fold.syntax.printing.verbatim import verbatim  # most files need none of it
@@ -97,7 +100,7 @@ class OpPrinter(AttributePrinter):
         if WHOLE_PROPERTIES in op.props:
             properties = f" <{self.attribute(op.props[WHOLE_PROPERTIES])}>"
         else:
-            properties = f" <{{{self.entries(in_order(op.props))}}}>" if op.props else ""
+            properties = f" <{{{self.entries(sorted_entries(op.props))}}}>" if op.props else ""
         return f"{properties}{regions}{self.dictionary(op.attrs)} : {signature}"
 
     def region(self, region: Region, arguments: bool = True, label_empty: bool = False) -> str:
@@ -134,7 +137,7 @@ def types(values: Iterable[Value]) -> tuple[Type, ...]:
     return tuple(map(_TYPE, values))
 
 
-def others(op: Op, *shown: str) -> dict[str, Attribute]:
+def attributes_except(op: Op, *shown: str) -> dict[str, Attribute]:
     """An op's attributes, inherent or not, apart from those that its custom form shows elsewhere."""
     return {**op.attrs, **{name: value for name, value in op.props.items() if name not in shown}}
 

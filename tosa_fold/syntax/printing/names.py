@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from tosa_fold.ir import strings
 from tosa_fold.ir.attributes import BoolAttr, NumberAttr, SymbolAttr
 from tosa_fold.ir.graph import Op, Region, Value
 from tosa_fold.ir.types import IntegerType
-from tosa_fold.syntax import strings
 
 _SUGGESTIONS = {
     "func.constant": ("f",),
@@ -67,13 +67,13 @@ class Names:
         if len(suggested) == len(op.results):
             names = [self._unique(name, taken) for name in suggested]
             self.groups[op] = ", ".join(names)
-        elif len(op.results) == 1:
-            names = [self._number()]
-        elif op.results:
+        elif len(op.results) > 1:
             number = self._number()
             names = [f"{number}#{index}" for index in range(len(op.results))]
             self.groups[op] = f"{number}:{len(names)}"
-        self.of.update(zip(op.results, names if op.results else ()))
+        else:
+            names = [self._number() for _ in op.results]
+        self.of.update(zip(op.results, names))
 
     def _number(self) -> str:
         self._value += 1

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from tosa_fold.ir import strings
 from tosa_fold.ir.elements import Blob
-from tosa_fold.syntax import strings
 from tosa_fold.syntax.document import Document, Resource
 from tosa_fold.syntax.printing.marks import Marks
 
@@ -14,7 +14,7 @@ _KEY = r'dense_resource\s*<\s*([\w$.]+|"(?:[^"\\]|\\[\\"nt]|\\[\da-fA-F]{2})*")'
 
 
 class Resources:
-    """`names` has the blobs in the order of their first use. A resource longer than `limit` is left out."""
+    """Names the blobs in the order of their first use. The trailer leaves out a resource longer than `limit`."""
 
     def __init__(self, document: Document, marks: Marks, limit: int | None) -> None:
         self.names: dict[Blob, str] = {}
@@ -33,7 +33,7 @@ class Resources:
         return self.names[blob]
 
     def keep(self, text: str) -> str:
-        """Text that is only passed through, which keeps the blobs that it names."""
+        """Returns opaque text as it is, and marks the blobs that it names as used."""
         for blob in self.named_in(text):
             self.name(blob)
         return text

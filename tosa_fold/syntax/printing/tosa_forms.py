@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from tosa_fold.ir.attributes import Attribute, DenseArrayAttr, EnumAttr, StringAttr, SymbolAttr
-from tosa_fold.ir.elements import Elements
+from tosa_fold.ir import strings
+from tosa_fold.ir.attributes import Attribute, DenseArrayAttr, EnumAttr, StringAttr, SymbolAttr, sorted_entries
 from tosa_fold.ir.graph import Argument, Op, Value
 from tosa_fold.ir.types import I1, tensor
 from tosa_fold.numerics.formats import FloatFormat
 from tosa_fold.ops import DEFINITIONS, tosa
-from tosa_fold.syntax import strings
-from tosa_fold.syntax.printing.attributes import in_order
-from tosa_fold.syntax.printing.forms import CustomForm, OpPrinter, others, types
+from tosa_fold.syntax.printing.forms import CustomForm, OpPrinter, attributes_except, types
 from tosa_fold.versions import FORMER_NAMES, Version
 
 _ENUM_IN_FULL = ("tosa.reshape_block_scaled", "tosa.row_gather_block_scaled")
@@ -31,29 +29,25 @@ def _tail(printer: OpPrinter, op: Op) -> str | None:
     return None if attributes is None else f"{attributes} : {printer.signature_of(op)}"
 
 
-def _is_hidden(name: str, value: Attribute) -> bool:
+def _is_default_nan_mode(name: str, value: Attribute) -> bool:
     return name == "nan_mode" and value.value == "PROPAGATE"
 
 
 def _tells_version(printer: OpPrinter, op: Op, version: Version) -> bool:
     """Whether to print a default `nan_mode`. Without it the text may pass for LLVM 19's, whose argmax ignores NaN."""
     is_rewritten = printer.options.fixpoint or printer.spelling.round_trip.translates
-    return (
-        is_rewritten
-        and version is Version.LLVM20
-        and op.kind is tosa.argmax
-        and isinstance(op.input.type.format, FloatFormat)
-    )
+    is_old_argmax = version is Version.LLVM20 and op.kind is tosa.argmax
+    return is_rewritten and is_old_argmax and isinstance(op.input.type.format, FloatFormat)
 
 
 def _dictionary(printer: OpPrinter, op: Op, version: Version) -> str | None:
     hidden = [
         name
         for name, value in op.props.items()
-        if (_is_hidden(name, value) and not _tells_version(printer, op, version))
+        if (_is_default_nan_mode(name, value) and not _tells_version(printer, op, version))
         or (name == "local_bound" and value.value is False)
     ]
-    entries = others(op, *hidden)
+    entries = attributes_except(op, *hidden)
     declared = op.kind.attributes
     is_plain = version < Version.LLVM22 and not printer.options.fixpoint  # the output alone may look like LLVM 22's
     if is_plain or op.kind.name in _ENUM_IN_FULL or not any(kind.enum for kind in declared.values()):
@@ -63,12 +57,13 @@ def _dictionary(printer: OpPrinter, op: Op, version: Version) -> str | None:
         return None
     words = [
         f"{name} = {value.value if isinstance(value, EnumAttr) and name in declared else printer.attribute(value)}"
-        for name, value in in_order(entries)
+        for name, value in sorted_entries(entries)
     ]
     return f" {{{', '.join(words)}}}" if words else ""
 
 
 def _clauses(printer: OpPrinter, op: Op) -> str | None:
+    """The attributes as LLVM 24 writes them: `axis(0) nan_mode<IGNORE>`."""
     declared = op.kind.attributes
     if not op.props.keys() <= declared.keys():
         return None
@@ -78,26 +73,26 @@ def _clauses(printer: OpPrinter, op: Op) -> str | None:
         if value is None:
             text += " " if name in _SPACE_IF_ABSENT else ""
         elif isinstance(value, EnumAttr):
-            text += "" if _is_hidden(name, value) else f" {name}<{value.value}>"
+            text += "" if _is_default_nan_mode(name, value) else f" {name}<{value.value}>"
         elif isinstance(value, DenseArrayAttr):
             text += f" {name}({list(value.value)})"
         elif name == "axis":
             text += f" axis({value.value})"
         else:
             text += f" {name}({printer.attribute(value)})"
-    if text.isspace() and printer.options.fixpoint and not printer.holds_for_any(_has_clause):
+    if text.isspace() and printer.options.fixpoint and not printer.any_op(_has_clause):
         text = ""  # a second run could not tell the version, and would drop the space
     return text + printer.dictionary(op.attrs)
 
 
 def _has_clause(op: Op) -> bool:
-    return op.kind.name.startswith("tosa.") and not all(_is_hidden(*entry) for entry in op.props.items())
+    return op.kind.name.startswith("tosa.") and not all(_is_default_nan_mode(*entry) for entry in op.props.items())
 
 
 def _yield(printer: OpPrinter, op: Op) -> str | None:
     if not op.operands:  # no version reads the custom form of this
         return None
-    return f"tosa.yield {printer.values(op.operands)}{printer.dictionary(others(op))} : {printer.types_of(op.operands)}"
+    return f"tosa.yield {printer.values(op.operands)}{printer.attr_dict(op)} : {printer.types_of(op.operands)}"
 
 
 def _assignments(printer: OpPrinter, arguments: list[Argument], inputs: list[Value]) -> str:
@@ -125,7 +120,7 @@ def _cond_if(printer: OpPrinter, op: Op) -> str | None:
         head += f" : {printer.type(condition.type)} -> {printer.results(results)}"
     then, otherwise = op.regions
     branches = printer.region(then) + (f" else {printer.region(otherwise)}" if otherwise else "")
-    return f"{head} {branches}{printer.dictionary(others(op))}"
+    return f"{head} {branches}{printer.attr_dict(op)}"
 
 
 def _while_loop(printer: OpPrinter, op: Op) -> str | None:
@@ -134,7 +129,7 @@ def _while_loop(printer: OpPrinter, op: Op) -> str | None:
     if types(arguments) != types(op.operands):
         return None
     regions = f"{printer.region(condition, arguments=False)} do {printer.region(body)}"
-    attributes = printer.dictionary(others(op), " attributes ")
+    attributes = printer.attr_dict(op, before=" attributes ")
     head = f"tosa.while_loop{_assignments(printer, arguments, op.operands)}"
     return f"{head} : {printer.signature_of(op)} {regions}{attributes}"
 
@@ -146,15 +141,12 @@ def _symbol(name: Attribute) -> str:
 
 def _variable(printer: OpPrinter, op: Op) -> str | None:
     props = op.props
-    type, shape, initial = props["type"].value, props.get("var_shape"), props.get("initial_value")
-    if isinstance(shape, Elements):
-        type = tensor([None if size < 0 else int(size) for size in shape.values or ()], type)
+    type = tosa.variable_type(op) if "var_shape" in props else props["type"].value
+    initial = props.get("initial_value")
     if initial and getattr(initial, "type", None) is not type:
         return None
     visibility = f" {printer.attribute(props['sym_visibility'])}" if "sym_visibility" in props else ""
-    attributes = printer.dictionary(
-        others(op, "name", "sym_name", "sym_visibility", "type", "var_shape", "initial_value")
-    )
+    attributes = printer.attr_dict(op, "name", "sym_name", "sym_visibility", "type", "var_shape", "initial_value")
     content = f"= {printer.attribute(initial)}" if initial else f": {printer.type(type)}"
     return f"tosa.variable{visibility} {_symbol(props.get('sym_name') or props['name'])}{attributes} {content}"
 
@@ -162,7 +154,7 @@ def _variable(printer: OpPrinter, op: Op) -> str | None:
 def _variable_access(printer: OpPrinter, op: Op) -> str | None:
     [value] = op.operands + op.results
     stored = f", {printer.name(value)}" if op.operands else ""
-    attributes = printer.dictionary(others(op, "name"))
+    attributes = printer.attr_dict(op, "name")
     return f"{op.kind.name} {_symbol(op.props['name'])}{attributes}{stored} : {printer.type(value.type)}"
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tosa_fold.ir.graph import Op
-from tosa_fold.syntax.verbatim import Digits, Gap, Text, has_no_generic_form
+from tosa_fold.syntax.verbatim import Digits, Gap, Text, no_generic_form_error
 
 if TYPE_CHECKING:
     from tosa_fold.syntax.printing.forms import OpPrinter
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def verbatim(printer: OpPrinter, op: Op) -> str:
     if printer.options.generic:
-        raise has_no_generic_form(op)
+        raise no_generic_form_error(op)
     parts, texts = op.props["text"].value, [op.kind.name]
     declared = {part.region for part in parts if isinstance(part, Gap) and part.role == "argument"}
     for before, part in zip((None, *parts), parts):

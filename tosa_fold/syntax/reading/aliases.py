@@ -46,7 +46,7 @@ class Aliases:
         self.defined[name.text] = Definition(value, size, parser.deepest)
 
     def use(self, name: str, position: int, in_location: bool = False) -> Any:
-        """Nothing recurses from a location into those inside it, so there an alias adds nothing to the depth."""
+        """What an alias stands for. In a location it adds no depth, since nothing recurses into inner locations."""
         if name not in self.defined:
             raise FoldError(f"undefined symbol alias id '{name[1:]}'", position)
         value, size, depth = self.defined[name]

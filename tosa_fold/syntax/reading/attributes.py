@@ -21,11 +21,14 @@ from tosa_fold.ir.attributes import (
 from tosa_fold.ir.types import F64, I1, I64, NONE, FloatType, IndexType, IntegerType, Type
 from tosa_fold.syntax import numbers
 from tosa_fold.syntax.lalr import Token
-from tosa_fold.syntax.printing.attributes import in_order
 from tosa_fold.syntax.reading.reader import Reader, Section
 
 
 class AttributeSection(Section):
+    unit = UnitAttr
+    type_attribute = TypeAttr
+    dictionary_attribute = staticmethod(DictAttr.of)
+
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         self._distinct: dict[int, DistinctAttr] = {}
@@ -48,12 +51,6 @@ class AttributeSection(Section):
         value = self.reader.string(literal)
         return StringAttr(value) if type in (None, NONE) else TypedStringAttr(value, type)
 
-    def unit(self) -> Attribute:
-        return UnitAttr()
-
-    def type_attribute(self, type: Type) -> Attribute:
-        return TypeAttr(type)
-
     def array(self, items: list[Attribute] | None) -> Attribute:
         return ArrayAttr(tuple(items or ()))
 
@@ -64,11 +61,8 @@ class AttributeSection(Section):
             raise FoldError("element type bitwidth must be a multiple of 8")
         return DenseArrayAttr(self.reader.patterns(literals or [], element), element)
 
-    def dictionary_attribute(self, entries: dict[str, Attribute]) -> DictAttr:
-        return DictAttr(in_order(entries))
-
     def symbol(self, root: Token, nested: list[Token] | None) -> Attribute:
-        return SymbolAttr(tuple([self.reader.string(name, skip=1) for name in (root, *(nested or ()))]))
+        return SymbolAttr(tuple([self.reader.string(name) for name in (root, *(nested or ()))]))
 
     def distinct(self, number: Token, referenced: Attribute | None) -> Attribute:
         identity = numbers.bounded(number.text, number.position, 0, (1 << 64) - 1)

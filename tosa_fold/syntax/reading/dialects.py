@@ -7,11 +7,11 @@ from typing import Any
 
 from tosa_fold.errors import FoldError
 from tosa_fold.files.source import CUT
+from tosa_fold.ir import strings
 from tosa_fold.ir.attributes import Attribute, EnumAttr, OpaqueAttr
 from tosa_fold.ir.types import NONE, Mxint8Type, Type
-from tosa_fold.syntax import strings
-from tosa_fold.syntax.foreign import FLAGS
 from tosa_fold.syntax.lalr import Token
+from tosa_fold.syntax.other_forms import FLAGS
 from tosa_fold.syntax.reading.reader import Reader, Section
 
 _ENUMS = ("#tosa.nan_mode", "#tosa.rounding_mode", "#tosa.resize_mode", "#tosa.block_size")

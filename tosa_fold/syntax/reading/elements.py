@@ -8,8 +8,9 @@ from itertools import cycle
 from typing import Any
 
 from tosa_fold.errors import FoldError
+from tosa_fold.ir import strings
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, BoolAttr, NumberAttr, OpaqueElements
-from tosa_fold.ir.data import Buffer, Bytes, Data
+from tosa_fold.ir.data import Buffer, Bytes, Data, pack_patterns, unpack_patterns
 from tosa_fold.ir.elements import INLINE_LIMIT, Elements
 from tosa_fold.ir.types import (
     I1,
@@ -23,11 +24,11 @@ from tosa_fold.ir.types import (
     Type,
     tensor,
 )
-from tosa_fold.numerics.formats import BOOL, Format
-from tosa_fold.syntax import numbers, strings
+from tosa_fold.numerics.formats import BOOL
+from tosa_fold.syntax import numbers
+from tosa_fold.syntax.elements import holds_strings, listed, literal_type
 from tosa_fold.syntax.lalr import Token
-from tosa_fold.syntax.printing.attributes import inline_text
-from tosa_fold.syntax.printing.elements import holds_strings, listed, literal_type
+from tosa_fold.syntax.printing.attributes import sparse_literal
 from tosa_fold.syntax.reading.booleans import booleans
 from tosa_fold.syntax.reading.reader import Reader, Section
 from tosa_fold.syntax.tables import TABLES
@@ -99,7 +100,7 @@ class ElementsSection(Section):
             return unpacked
         _check_size(data, format.size, type, literal.position)
         if format.bits % 8 and data.size <= INLINE_LIMIT:  # unused bits would hide that it is a splat
-            return _stored(_patterns(data.whole(), format), type)
+            return _stored(unpack_patterns(data.whole(), format), type)
         return data
 
     def _other_elements(self, literal: Literal, type: Type, position: int) -> Attribute:
@@ -131,7 +132,7 @@ class ElementsSection(Section):
         _check_size(data, size if number is type.element else 2 * size, type, literal.position)
         if format is None or not size or data.size > 2 * size * INLINE_LIMIT:
             return f'"0x{self.reader.string(literal)[2:].upper()}"'
-        words = list(map(numbers.printer_of(number), _patterns(data.whole(), format)))
+        words = list(map(numbers.printer_of(number), unpack_patterns(data.whole(), format)))
         return listed([f"({real},{imaginary})" for real, imaginary in zip(words[::2], words[1::2])], type.static or ())
 
     def _number_text(self, literal: Token, type: Type) -> str:
@@ -169,7 +170,7 @@ class ElementsSection(Section):
         if not all(0 <= place < size for place, size in zip(places.value.values, cycle(shape))):
             raise FoldError("a sparse index is not contained within the value shape", keyword.position)
         stored = self.dense(keyword, values, tensor(layout[:1], type.element))
-        texts = [inline_text(part).removeprefix("dense<").rpartition("> : tensor<")[0] for part in (places, stored)]
+        texts = [sparse_literal(places), sparse_literal(stored)]
         if layout[0] > 1 and texts[0].isdigit():  # a splat would be read as one index
             texts[0] = str([[int(texts[0])] * len(shape)] * layout[0])
         return OpaqueElements(f"sparse<{', '.join(texts) if layout[0] else ''}>", type)
@@ -197,14 +198,7 @@ def _static_shape(type: Type, position: int) -> tuple[int, ...]:
 
 def _stored(patterns: Iterable[int], type: Type) -> Data:
     assert type.format is not None
-    size = type.format.size
-    return Bytes(b"".join([pattern.to_bytes(size, "little") for pattern in patterns]))
-
-
-def _patterns(raw: bytes, format: Format) -> list[int]:
-    return [
-        int.from_bytes(raw[at : at + format.size], "little") & format.mask for at in range(0, len(raw), format.size)
-    ]
+    return pack_patterns(patterns, type.format)
 
 
 def _as_lists(value: Attribute) -> Literal:
@@ -212,7 +206,7 @@ def _as_lists(value: Attribute) -> Literal:
 
 
 def _shape_of(literal: Literal) -> tuple[int, ...]:
-    """Judged by the first item at each level."""
+    """The shape of nested lists, judged by the first item at each level."""
     return (len(literal), *_shape_of(literal[0] if literal else None)) if isinstance(literal, list) else ()
 
 

@@ -122,7 +122,7 @@ def _ends_at(text: str, position: int, previous: str, is_new_line: bool) -> bool
 
 def _fault(text: str, position: int, word: re.Match[str] | None, opened: list[Token]) -> FoldError | None:
     if len(opened) > limits.NESTING:
-        return FoldError(f"nesting is deeper than the limit of {limits.NESTING} levels", position)
+        return FoldError(limits.TOO_DEEP, position)
     if opened and position == len(text):
         return never_closed(opened[-1])
     if word is None:

@@ -33,7 +33,10 @@ Group = tuple[Token, list[tuple[Token, Token]] | None]
 
 
 def read(source: Source) -> Document:
-    """The ops as they are written: `versions.upgrade` and the verifier come next. Raises a located `FoldError`."""
+    """Parses a text into the ops as they are written. `versions.upgrade` and the verifier come next.
+
+    Raises a located `FoldError`. The text is read twice if its version turns out to round some float differently.
+    """
     literals, document = Literals(), Document(source)
     _parse("file", Reader(source, document, literals))
     if literals.mattered and preferred(document.evidence.likely) >= Version.LLVM24:
@@ -65,18 +68,15 @@ class FileSection(Section):
             if alias.text not in self.reader.aliases.defined:
                 raise FoldError("operation location alias was never defined", alias.position)
             owner.location = self.reader.aliases.location_alias(alias)
-        self.document.hold(block)
+        self.document.set_top_level(block)
 
     def resource_group(self, key: Token, runs: list[Token] | None, entries: list[tuple[Token, Token]] | None) -> Group:
-        before = [
-            (
-                Token("NAME", entry[1], run.position + entry.start()),
-                Token("STRING", entry[2], run.position + entry.start(2)),
-            )
-            for run in runs or ()
-            for entry in re.finditer(r'([\w$.]+): ("[^"]*"),', run.text)
-        ]
-        return key, [*before, *(entries or ())]
+        leading = []
+        for run in runs or ():
+            for entry in re.finditer(r'([\w$.]+): ("[^"]*"),', run.text):
+                name = Token("NAME", entry[1], run.position + entry.start())
+                leading.append((name, Token("STRING", entry[2], run.position + entry.start(2))))
+        return key, [*leading, *(entries or ())]
 
     def trailer(self, sections: list[tuple[Token, list[Group] | None]] | None) -> None:
         for section, groups in sections or ():

@@ -20,7 +20,6 @@ class Form:
 
     spelling: Written | None = None
     kind: Kind | None = None  # of a verbatim op, which has as many results as are named
-    regions: Sequence[Region] = ()
     successors: Sequence[Token] = ()
 
     def __init__(
@@ -31,9 +30,10 @@ class Form:
         results: Sequence[Type] = (),
         props: Attributes | None = None,
         attrs: Attributes | None = None,
+        regions: Sequence[Region] = (),
     ) -> None:
         self.name, self.position, self.operands = _FULL_NAMES.get(name.text, name.text), name.position, operands or ()
-        self.inputs, self.results = inputs, results
+        self.inputs, self.results, self.regions = inputs, results, regions
         self.props, self.attrs = props or NO_ATTRIBUTES, attrs or NO_ATTRIBUTES
         if len(self.operands) != len(inputs):
             counts = f"got {len(self.operands)} operands and {len(inputs)} types"

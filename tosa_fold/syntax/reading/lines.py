@@ -53,6 +53,7 @@ class LineSection(Section):
         return (lines, lines[-1][0].end(4)) if lines else None
 
     def _learn(self, key: tuple[str, int, str], operands: list[str], line: re.Match[str]) -> Learned | None:
+        """The form of a line that is new: that of one with other types and values if there is one, or else parsed."""
         (name, count, rest), parser, aliases = key, self.reader.parser, self.reader.aliases
         if "//" in rest:
             return None

@@ -18,6 +18,8 @@ _PLACES = r'(#\w+)|("[^"]*")(?::(\d+):(\d+))?'
 
 
 class LocationSection(Section):
+    call_site_location = CallSiteLocation
+
     def unknown_location(self) -> Location:
         return locations.UNKNOWN
 
@@ -37,9 +39,6 @@ class LocationSection(Section):
     def name_location(self, name: Token, child: Location | None) -> Location:
         return NameLocation(self.reader.string(name), child or locations.UNKNOWN)
 
-    def call_site_location(self, callee: Location, caller: Location) -> Location:
-        return CallSiteLocation(callee, caller)
-
     def fused_location(self, metadata: Attribute | None, members: list[Location] | None) -> Location:
         return locations.fused(members or (), metadata)
 
@@ -52,10 +51,10 @@ class LocationSection(Section):
             parts = [self._place(place, run.position) for place in places(run.text, *line.span(4))]
             if name:
                 location = self.name_location(Token("STRING", name, run.position), parts[0])
+            elif kind == "callsite":
+                location = CallSiteLocation(*parts)
             else:
-                location = (
-                    CallSiteLocation(*parts) if kind == "callsite" else locations.fused(parts) if kind else parts[0]
-                )
+                location = locations.fused(parts) if kind else parts[0]
             aliases.define_alias(start, location)
 
     def _place(self, place: re.Match[str], offset: int) -> Location:

@@ -18,11 +18,11 @@ from numpy.typing import NDArray
 
 from tosa_fold.errors import Declined, FoldError
 from tosa_fold.ir.data import Buffer
-from tosa_fold.ir.types import IntegerType, Type
+from tosa_fold.ir.types import Type
 from tosa_fold.numerics.arrays import decode, encode
 from tosa_fold.numerics.formats import FloatFormat, IntFormat, int_format
 from tosa_fold.syntax.lalr import Token
-from tosa_fold.syntax.numbers import Literals
+from tosa_fold.syntax.numbers import Literals, literal_range
 from tosa_fold.syntax.tables import TABLES
 
 _BLOCK = 1 << 17  # characters converted at a time
@@ -47,7 +47,7 @@ def stored(literal: Token, type: Type, shape: tuple[int, ...], literals: Literal
                 patterns = _floats(block, format, pattern_of)
         else:
             assert isinstance(format, IntFormat)
-            patterns = _integers(block, format, type.prefix if isinstance(type, IntegerType) else "si")
+            patterns = _integers(block, format, literal_range(type))
         if patterns is None:
             _check_words(block.decode(), position, pattern_of)
             return None
@@ -59,10 +59,9 @@ def stored(literal: Token, type: Type, shape: tuple[int, ...], literals: Literal
 def _check_words(block: str, position: int, pattern_of: Callable[[str], int]) -> None:
     terminals = [TABLES.terminals[name] for name in ("NUMBER", "BOOLEAN")]
     for word in re.finditer(r"[^,\s](?:[^,]*[^,\s])?", block):
+        matches = [terminal.pattern.match(block, *word.span()) for terminal in terminals]
         try:
-            if not any(
-                (found := kind.pattern.match(block, *word.span())) and found[0] == word[0] for kind in terminals
-            ):
+            if not any(match and match[0] == word[0] for match in matches):
                 raise FoldError("expected element literal of primitive type")
             pattern_of(word[0])
         except FoldError as error:
@@ -94,12 +93,11 @@ def _parsed(block: bytes, dtype: str) -> NDArray[Any] | None:
         return None
 
 
-def _integers(block: bytes, format: IntFormat, prefix: str) -> NDArray[Any] | None:
+def _integers(block: bytes, format: IntFormat, allowed: range) -> NDArray[Any] | None:
     if format.bits == 1:
         block = block.replace(b"true", b" 1 ").replace(b"false", b" 0 ")
     values = None if format.bits > 64 or block.translate(None, b"0123456789-, \t") else _parsed(block, "<i8")
-    lowest = 0 if prefix == "ui" else -(1 << format.bits - 1)
-    if values is None or int(values.min()) < lowest or int(values.max()) > format.mask >> (prefix == "si"):
+    if values is None or int(values.min()) not in allowed or int(values.max()) not in allowed:
         return None
     patterns: NDArray[Any] = values.view("<u8") & format.mask
     return patterns

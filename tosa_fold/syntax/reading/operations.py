@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.attributes import Attribute, DictAttr
+from tosa_fold.ir.attributes import Attribute
 from tosa_fold.ir.graph import Attributes, Op, Region
 from tosa_fold.ir.types import FunctionType
-from tosa_fold.ops import DEFINITIONS
 from tosa_fold.syntax import limits, numbers
+from tosa_fold.syntax.document import props_of
 from tosa_fold.syntax.lalr import Token
-from tosa_fold.syntax.printing.forms import WHOLE_PROPERTIES
 from tosa_fold.syntax.reading.form import Form
 from tosa_fold.syntax.reading.reader import Section
 from tosa_fold.syntax.reading.scopes import UNTYPED, Parameter, Place
@@ -21,21 +20,14 @@ class OperationSection(Section):
     def generic(self, start: GenericStart, attrs: Attributes | None, type: FunctionType) -> Form:
         quoted, operands, successors, properties = start
         name, count = self.reader.string(quoted), len(operands or ())
-        if not name or "\0" in name:
-            raise FoldError(
-                "null character not allowed in operation name" if name else "empty operation name is invalid",
-                quoted.position,
-            )
+        if not name:
+            raise FoldError("empty operation name is invalid", quoted.position)
+        if "\0" in name:
+            raise FoldError("null character not allowed in operation name", quoted.position)
         if count != len(type.inputs):
             wanted = f"{count} operand type{'' if count == 1 else 's'}"
             raise FoldError(f"expected {wanted} but had {len(type.inputs)}", quoted.position)
-        props = None
-        if isinstance(properties, DictAttr) and (properties.entries or name in DEFINITIONS):
-            props = properties.value
-        elif properties and name in DEFINITIONS:
-            raise FoldError(f"invalid properties for op {name}: expected a dictionary", quoted.position)
-        elif properties:
-            props = {WHOLE_PROPERTIES: properties}
+        props = props_of(name, properties, quoted.position) if properties else None
         form = Form(quoted, operands, type.inputs, type.results, props, attrs)
         form.name, form.successors = name, successors or ()
         return form
@@ -55,15 +47,8 @@ class OperationSection(Section):
                 raise FoldError(f"more results than the limit of {limits.RESULTS}", form.position)
             form.results = [UNTYPED] * sum(counts)
         operands = [scopes.use(use.text, type, use.position) for use, type in zip(form.operands, form.inputs)]
-        op = Op(
-            form.kind or self.reader.kind(form.name),
-            operands,
-            form.results,
-            form.props,
-            form.attrs,
-            form.regions,
-            form.position,
-        )
+        kind = form.kind or self.reader.kind(form.name)
+        op = Op(kind, operands, form.results, form.props, form.attrs, form.regions, form.position)
         op.spelling = form.spelling
         if form.successors:
             op.successors = [scopes.regions[-1].successor(label.text, label.position) for label in form.successors]

@@ -5,19 +5,11 @@ from __future__ import annotations
 import re
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.attributes import ArrayAttr, Attribute, DictAttr, StringAttr, SymbolAttr, TypeAttr, UnitAttr
+from tosa_fold.ir.attributes import ArrayAttr, Attribute, DictAttr, StringAttr, SymbolAttr, TypeAttr, UnitAttr, type_of
 from tosa_fold.ir.graph import Block, Region
 from tosa_fold.ir.types import FunctionType, TensorType, Type
-from tosa_fold.syntax.foreign import (
-    SCALAR_OPS,
-    ScalarForm,
-    constant_type,
-    has_newer_keyword,
-    scalar_form,
-    tensor_signature,
-)
 from tosa_fold.syntax.lalr import Token
-from tosa_fold.syntax.printing.attributes import in_order
+from tosa_fold.syntax.other_forms import SCALAR_OPS, ScalarForm, has_newer_keyword, scalar_form, tensor_signature
 from tosa_fold.syntax.reading.form import Form
 from tosa_fold.syntax.reading.reader import Reader, Section
 from tosa_fold.syntax.reading.scopes import Place
@@ -48,8 +40,8 @@ class OtherFormSection(Section):
         self.reader.parser.sections.append(section)
         return section.scan_start(name)
 
-    def _name(self, symbol: Token | None, visibility: Token | None = None) -> dict[str, Attribute]:
-        props: dict[str, Attribute] = {"sym_name": StringAttr(self.reader.string(symbol, skip=1))} if symbol else {}
+    def _symbol_props(self, symbol: Token | None, visibility: Token | None = None) -> dict[str, Attribute]:
+        props: dict[str, Attribute] = {"sym_name": StringAttr(self.reader.string(symbol))} if symbol else {}
         if visibility:
             props["sym_visibility"] = StringAttr(visibility.text)
         return props
@@ -60,8 +52,7 @@ class OtherFormSection(Section):
         return form
 
     def module(self, name: Token, symbol: Token | None, properties: Entries, attrs: Entries, body: Region) -> Form:
-        form = Form(name, None, (), (), self._name(symbol), attrs)
-        form.regions = [body or [Block()]]
+        form = Form(name, props=self._symbol_props(symbol), attrs=attrs, regions=[body or [Block()]])
         return self._with_properties(form, properties)
 
     def function_result(self, type: Type) -> list[FunctionResult]:
@@ -83,7 +74,7 @@ class OtherFormSection(Section):
     def function_start(
         self, name: Token, visibility: Token | None, symbol: Token, signature: Signature, attrs: Entries
     ) -> Form:
-        parameters, results, props = signature[0] or [], signature[1] or [], self._name(symbol, visibility)
+        parameters, results, props = signature[0] or [], signature[1] or [], self._symbol_props(symbol, visibility)
         self.scopes.parameters = [(argument, type, location) for argument, type, _, location in parameters if argument]
         if 0 < len(self.scopes.parameters) < len(parameters):
             raise FoldError("expected SSA identifier for every argument, or for none", symbol.position)
@@ -94,8 +85,8 @@ class OtherFormSection(Section):
         props["function_type"] = TypeAttr(FunctionType(*[tuple([type for type, _ in side]) for side in sides.values()]))
         for key, side in sides.items():
             if any(entries for _, entries in side):
-                props[key] = ArrayAttr(tuple([DictAttr(in_order(entries or {})) for _, entries in side]))
-        return Form(name, None, (), (), props, attrs)
+                props[key] = ArrayAttr(tuple([DictAttr.of(entries or {}) for _, entries in side]))
+        return Form(name, props=props, attrs=attrs)
 
     def function(self, form: Form, body: Region | None) -> Form:
         self.scopes.parameters = []
@@ -106,32 +97,25 @@ class OtherFormSection(Section):
         return form
 
     def return_(self, name: Token, attrs: Entries, operands: Tokens, types: list[Type] | None) -> Form:
-        return Form(name, operands, types or (), (), None, attrs)
+        return Form(name, operands, types or (), attrs=attrs)
 
     def call(
         self, name: Token, callee: Token, operands: Tokens, properties: Entries, attrs: Entries, type: FunctionType
     ) -> Form:
-        props = {"callee": SymbolAttr((self.reader.string(callee, skip=1),))}
+        props = {"callee": SymbolAttr((self.reader.string(callee),))}
         return self._with_properties(Form(name, operands, type.inputs, type.results, props, attrs), properties)
 
     def call_indirect(self, name: Token, callee: Token, operands: Tokens, attrs: Entries, type: FunctionType) -> Form:
-        return Form(name, [callee, *(operands or ())], [type, *type.inputs], type.results, None, attrs)
+        return Form(name, [callee, *(operands or ())], [type, *type.inputs], type.results, attrs=attrs)
 
     def function_constant(self, name: Token, attrs: Entries, function: Token, type: FunctionType) -> Form:
-        return Form(
-            name,
-            None,
-            (),
-            [type],
-            {"value": SymbolAttr((self.reader.string(function, skip=1),))},
-            attrs,
-        )
+        return Form(name, results=[type], props={"value": SymbolAttr((self.reader.string(function),))}, attrs=attrs)
 
     def constant(self, name: Token, attrs: Entries, value: Attribute) -> Form:
-        type = constant_type(value)
+        type = type_of(value)
         if type is None:
             raise FoldError("custom op 'arith.constant' expected a number or elements, with a type", name.position)
-        return Form(name, None, (), (type,), {"value": value}, attrs)
+        return Form(name, results=[type], props={"value": value}, attrs=attrs)
 
     def scalar_op(
         self,
@@ -158,13 +142,13 @@ class OtherFormSection(Section):
     def unrealized_cast(
         self, name: Token, operands: Tokens, inputs: list[Type] | None, results: list[Type], attrs: Entries
     ) -> Form:
-        return Form(name, operands, inputs or (), results, None, attrs)
+        return Form(name, operands, inputs or (), results, attrs=attrs)
 
     def tensor_op(self, name: Token, operands: Tokens, attrs: Entries, type: Type) -> Form:
         if not isinstance(type, TensorType):
             raise FoldError(f"custom op '{name.text}' invalid kind of type specified: expected a tensor", name.position)
         inputs, results = tensor_signature(name.text, type, len(operands or ()))
-        return Form(name, operands, inputs, results, None, attrs)
+        return Form(name, operands, inputs, results, attrs=attrs)
 
     def dim(self, name: Token, attrs: Entries, operands: list[Token], type: Type) -> Form:
         return self.tensor_op(name, operands, attrs, type)
@@ -184,12 +168,12 @@ class OtherFormSection(Section):
     ) -> Form:
         if visibility is None:
             raise FoldError("custom op 'ml_program.global' expected 'public', 'private', or 'nested'", name.position)
-        props = {**self._name(symbol, visibility), "type": TypeAttr(type)}
+        props = {**self._symbol_props(symbol, visibility), "type": TypeAttr(type)}
         if mutable:
             props["is_mutable"] = UnitAttr()
         if value:
             props["value"] = value
-        return Form(name, None, (), (), props, attrs)
+        return Form(name, props=props, attrs=attrs)
 
     def global_access(self, name: Token, symbol: SymbolAttr, stored: Token | None, type: Type, attrs: Entries) -> Form:
         inputs, results = ([type], []) if name.text.endswith("store") else ([], [type])

@@ -17,16 +17,16 @@ _MAYBE_DECLARED = re.compile(rf"(?:,{VALUE}){{0,999}}\)?(?:=|:|in\b)")
 
 def is_declaration(stretch: Stretch) -> bool:
     """Whether this is a function without a body."""
-    texts = [word.text for word in _solid(stretch)]
+    texts = [word.text for word in _without_blanks(stretch)]
     return not _has_body(stretch, texts) and bool(_FUNCTION.search("".join(texts)))
 
 
-def declared_names(stretch: Stretch, in_sight: Container[str]) -> list[Token]:
+def declared_names(stretch: Stretch, in_scope: Container[str]) -> list[Token]:
     """The names that are arguments of the region that follows.
 
-    Such a name stands where one can be declared. If a value of that name is in sight, only a sure sign counts.
+    Such a name stands where one can be declared. If a value of that name is in scope, only a sure sign counts.
     """
-    words = _solid(stretch)
+    words = _without_blanks(stretch)
     texts = [word.text for word in words]
     if stretch.region == "^" or not _has_body(stretch, texts):
         return []
@@ -38,7 +38,7 @@ def declared_names(stretch: Stretch, in_sight: Container[str]) -> list[Token]:
         if word.type == "value" and "#" not in word.text:
             is_parameter = signature and end > signature.start() and before in ("(", ",") and text.startswith(":", end)
             is_sure = is_parameter or (stretch.region and (before == "as" or _ASSIGNED.match(text, end)))
-            if is_sure or (word.text not in in_sight and (before == "->" or _MAYBE_DECLARED.match(text, end))):
+            if is_sure or (word.text not in in_scope and (before == "->" or _MAYBE_DECLARED.match(text, end))):
                 declared.setdefault(word.text, word)
     return list(declared.values())
 
@@ -55,7 +55,7 @@ def end_of_location(words: list[Token], start: int) -> int:
     return 0
 
 
-def _solid(stretch: Stretch) -> list[Token]:
+def _without_blanks(stretch: Stretch) -> list[Token]:
     return [word for word in stretch.words if word.type != "blank"]
 
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from tosa_fold.errors import FoldError
 from tosa_fold.files.source import CUT, Source
+from tosa_fold.ir import strings
 from tosa_fold.ir.attributes import Attribute, UnitAttr
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.graph import Kind
 from tosa_fold.ir.types import Type
 from tosa_fold.ops import DEFINITIONS
-from tosa_fold.syntax import strings
 from tosa_fold.syntax.document import Document
 from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.numbers import Literals
@@ -30,9 +30,9 @@ class Reader:
         self.types: dict[str, Type] = {}  # by their text
         self._unknown_kinds: dict[str, Kind] = {}
 
-    def string(self, token: Token, skip: int = 0) -> str:
-        """The value of a string or a name, less its first `skip` characters."""
-        text = token.text[skip:]
+    def string(self, token: Token) -> str:
+        """The value of a string, a name or an `@symbol`."""
+        text = token.text.removeprefix("@")
         return strings.unquoted(self.source.restore(text) if CUT in text else text, token.position)
 
     def hex(self, literal: Token) -> Data:
@@ -55,7 +55,7 @@ class Reader:
         return tuple([self.literals.pattern(literal.text, type, literal.position) for literal in literals])
 
     def type_at(self, text: str, position: int, rule: str = "plain_type") -> Any:
-        """The type that `text` at this position is, or None. It has no alias, since each use of one has to count."""
+        """Parses `text` at this position as a type, once. None if it is none, or has an alias: each use must count."""
         if text not in self.types:
             expansion = self.aliases.expansion
             type = self.parser.attempt(rule, position, position + len(text))

@@ -48,7 +48,7 @@ class OpenRegion:
 
 
 class Scopes:
-    """The open regions and the values in sight. Of `%a:2`, the second is named `%a#1` and the first just `%a`."""
+    """The open regions and the values in scope. Of `%a:2`, the second is named `%a#1` and the first just `%a`."""
 
     def __init__(self) -> None:
         self.regions = [OpenRegion()]
@@ -57,7 +57,7 @@ class Scopes:
         self.located_later: list[tuple[Op | Argument, Token]] = []
         self._positions: dict[str, int] = {}
         self._notes: dict[int, list[tuple[str, int]]] = {}
-        self._ahead: dict[str, tuple[Value, int]] = {}  # stand-ins for values that are used before their definition
+        self._forward_references: dict[str, tuple[Value, int]] = {}  # a stand-in, and where it was first used
 
     def open(self) -> None:
         self.regions.append(OpenRegion())
@@ -96,9 +96,9 @@ class Scopes:
             raise FoldError(f"redefinition of SSA value '{name}'", position, [note])
         self.values[name], self._positions[name] = value, position
         self.regions[-1].names.append(name)
-        if name in self._ahead:
-            stand_in, used = self._ahead.pop(name)
-            if not _has_type(value, stand_in.type):
+        if name in self._forward_references:
+            stand_in, used = self._forward_references.pop(name)
+            if not _unify(value, stand_in.type):
                 numbered = name if "#" in name else f"{name}#0"
                 note = f"previously used here with type '{stand_in.type}'", used
                 raise FoldError(f"definition of SSA value '{numbered}' has type '{value.type}'", position, [note])
@@ -112,33 +112,34 @@ class Scopes:
         elif base in self.values:
             raise FoldError("reference to invalid result number", position)
         else:
-            value, prior = self._ahead.setdefault(name, (Value(type), position))
-        if not _has_type(value, type):
+            value, prior = self._forward_references.setdefault(name, (Value(type), position))
+        if not _unify(value, type):
             types = f"'{type}' vs '{value.type}'"
             message = f"use of value '{base}' expects different type than prior uses: {types}"
             raise FoldError(message, position, [("prior use here", prior)])
         return value
 
     def check_defined(self, since: int = 0) -> None:
-        """No value that was first used from `since` on can be defined later."""
-        first = min(self._awaited(since), default=None)
+        """Raises if a value that was first used from the position `since` on is still not defined."""
+        first = min(self._undefined_uses(since), default=None)
         if first is not None:
             raise FoldError("use of undeclared SSA value name", first, self._notes.get(first, ()))
 
     def explain_undefined(self, note: str, since: int) -> None:
-        """What to add if a value that was first used from `since` on is never defined."""
-        for position in self._awaited(since):
+        """Sets the note for the error if a value that was first used from `since` on is never defined."""
+        for position in self._undefined_uses(since):
             self._notes.setdefault(position, [(note, since)])
 
-    def _awaited(self, since: int) -> Iterator[int]:
+    def _undefined_uses(self, since: int) -> Iterator[int]:
         """Where the values that have no definition yet were first used, back to `since`."""
-        for _, position in reversed(self._ahead.values()):
+        for _, position in reversed(self._forward_references.values()):
             if position < since:
                 break
             yield position
 
 
-def _has_type(value: Value, type: Type) -> bool:
+def _unify(value: Value, type: Type) -> bool:
+    """Whether a value can have this type. An untyped one gets it."""
     if value.type is UNTYPED:
         value.type = type
     return type is value.type or type is UNTYPED

@@ -17,6 +17,7 @@ from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Attributes, Block, Op, Region
 from tosa_fold.ir.types import I1, I32, I64, FunctionType, TensorType, Type, tensor
 from tosa_fold.ops import DEFINITIONS
+from tosa_fold.ops.tosa import yield_
 from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.mismatches import unknown_op
 from tosa_fold.syntax.reading.form import Form
@@ -74,12 +75,12 @@ class TosaFormSection(Section):
     def yield_(
         self, name: Token, operands: list[Token] | None, attrs: Attributes | None, types: list[Type] | None
     ) -> Form:
-        return self._custom(Form(name, operands, types or (), (), None, attrs))
+        return self._custom(Form(name, operands, types or (), attrs=attrs))
 
     def variable(
         self, name: Token, visibility: Token | None, symbol: Token, attrs: Attributes | None, content: Type | Attribute
     ) -> Form:
-        props: dict[str, Attribute] = {"sym_name": StringAttr(self.reader.string(symbol, skip=1))}
+        props: dict[str, Attribute] = {"sym_name": StringAttr(self.reader.string(symbol))}
         if isinstance(content, Elements | OpaqueElements):
             props["initial_value"], content = content, content.type
         if not isinstance(content, TensorType) or content.shape is None:
@@ -87,29 +88,20 @@ class TosaFormSection(Section):
         props["type"] = TypeAttr(content)
         if visibility:
             props["sym_visibility"] = StringAttr(self.reader.string(visibility))
-        return self._custom(
-            Form(name, None, (), (), props, attrs),
-            Version.LLVM24 if visibility else Version.LLVM19,
-        )
+        return self._custom(Form(name, props=props, attrs=attrs), Version.LLVM24 if visibility else Version.LLVM19)
 
     def variable_access(
         self, name: Token, symbol: Token, attrs: Attributes | None, stored: Token | None, type: Type
     ) -> Form:
         inputs, results = ([type], []) if name.text.endswith("write") else ([], [type])
-        props = {"name": StringAttr(self.reader.string(symbol, skip=1))}
+        props = {"name": StringAttr(self.reader.string(symbol))}
         return self._custom(Form(name, [stored] if stored else None, inputs, results, props, attrs))
 
     def old_cond_if(self, name: Token, condition: Token, results: list[Type] | None, branches: Branches) -> Form:
         self.scopes.explain_undefined(_LOST_OPERANDS, name.position)
         known = self.scopes.values.get(condition.text)
-        form = self._cond_if(
-            name,
-            [condition],
-            [known.type if known and known.type is not UNTYPED else tensor((), I1)],
-            results,
-            branches,
-        )
-        return self._custom(form, until=Version.LLVM21)
+        type = known.type if known and known.type is not UNTYPED else tensor((), I1)
+        return self._custom(self._cond_if(name, [condition], [type], results, branches), until=Version.LLVM21)
 
     def cond_if(
         self, name: Token, condition: Token, type: Type, results: list[Type] | None, branches: Branches
@@ -133,15 +125,14 @@ class TosaFormSection(Section):
         self, name: Token, operands: list[Token], inputs: list[Type], results: list[Type] | None, branches: Branches
     ) -> Form:
         then, otherwise, attrs = branches
-        form = Form(name, operands, inputs, results or (), None, attrs)
-        form.regions = [then, otherwise or []]
+        form = Form(name, operands, inputs, results or (), attrs=attrs, regions=[then, otherwise or []])
         if not results:  # LLVM 19 to 21 do not print a yield of nothing
             for region in form.regions:
                 if not region:
                     region.append(Block())
                 block = region[-1]
-                if block.last is None or block.last.kind.name != "tosa.yield":
-                    block.insert(Op(self.reader.kind("tosa.yield"), position=name.position))
+                if block.last is None or block.last.kind is not yield_:
+                    block.insert(Op(yield_, position=name.position))
         return form
 
     def while_start(self, name: Token, assignments: Assignments | None, type: FunctionType) -> Form:

@@ -20,6 +20,7 @@ from tosa_fold.ir.types import (
     TensorType,
     Type,
     is_element_type,
+    sizes_text,
 )
 from tosa_fold.numerics.formats import FLOATS
 from tosa_fold.syntax import limits, numbers
@@ -35,7 +36,7 @@ class TypeSection(Section):
         self.reader.parser.phrases["TENSOR"] = self._scan_tensor
 
     def _scan_tensor(self, match: re.Match[str]) -> tuple[Type, int] | None:
-        """One that differs from an earlier type only in its sizes needs no parse."""
+        """A tensor type as one token. It needs no parse if it differs from an earlier one only in its sizes."""
         types, text = self.reader.types, match[0]
         type = types.get(text)
         if type is None and (plain := _PLAIN_TENSOR.fullmatch(text)) and plain[2] in types:
@@ -44,10 +45,8 @@ class TypeSection(Section):
         return (type, match.end()) if type else None
 
     def scalar_type(self, name: Token) -> Type:
-        type = self.reader.types.get(name.text)
-        if type is None:
-            type = self.reader.types[name.text] = _scalar_type(name.text, name.position)
-        return type
+        types = self.reader.types
+        return types.get(name.text) or types.setdefault(name.text, _scalar_type(name.text, name.position))
 
     def function_type(self, inputs: list[Type] | None, results: list[Type]) -> FunctionType:
         return FunctionType(tuple(inputs or ()), tuple(results))
@@ -74,8 +73,7 @@ class TypeSection(Section):
         shape = _shape(dimensions)
         if isinstance(element, TensorType | FunctionType):
             raise FoldError("invalid memref element type")
-        sizes = "*x" if shape is None else "".join(["?x" if size is None else f"{size}x" for size in shape])
-        parts: list[str | Type] = [f"memref<{sizes}", element]
+        parts: list[str | Type] = [f"memref<{sizes_text(shape)}", element]
         for attribute in attributes or ():
             if not _is_default_of_memref(attribute):
                 parts += ", ", self.reader.aliases.encoding(attribute, elide_type=True)

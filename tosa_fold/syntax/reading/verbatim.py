@@ -11,9 +11,9 @@ from tosa_fold.files.source import CUT
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, OpaqueAttr, TypeAttr
 from tosa_fold.ir.graph import Region
 from tosa_fold.ir.types import Type
-from tosa_fold.syntax.foreign import SCALAR_OPS
 from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.mismatches import unknown_op
+from tosa_fold.syntax.other_forms import SCALAR_OPS
 from tosa_fold.syntax.reading.extents import Stretch, never_closed, scan
 from tosa_fold.syntax.reading.form import Form
 from tosa_fold.syntax.reading.parameters import declared_names, end_of_location, is_declaration
@@ -63,9 +63,6 @@ class VerbatimSection(Section):
         stretch, opened = name.value
         self._brackets.append(opened)
         return self._add(Draft(name), stretch)
-
-    def custom_region(self, start: None, items: object) -> Region:
-        return self.scopes.close()
 
     def custom_more(self, draft: Draft, region: Region, text: Token | None) -> Draft:
         is_second = bool(draft.parts) and isinstance(draft.parts[-1], Gap) and draft.parts[-1].role == "region"

@@ -5,11 +5,30 @@ from __future__ import annotations
 import re
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.escapes import unescaped
+
+_NAMED = {rb"\\": rb"\5C", rb"\n": rb"\0A", rb"\t": rb"\09", rb"\"": rb"\22"}  # the backslash has to be first
 
 
 def to_bytes(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
+
+
+def from_bytes(raw: bytes) -> str:
+    return raw.decode("utf-8", "surrogateescape")
+
+
+def unescaped(body: str) -> str | None:
+    """The value of what stands between a literal's quotes, or None if it has an unknown escape."""
+    if "\\" not in body:
+        return body
+    raw = to_bytes(body)
+    for named, in_hex in _NAMED.items():
+        raw = raw.replace(named, in_hex)
+    try:
+        raw = raw.replace(b"\\", rb"\x").decode("unicode_escape").encode("latin-1")
+    except UnicodeDecodeError:
+        return None
+    return from_bytes(raw)
 
 
 def unquoted(literal: str, position: int) -> str:
@@ -31,6 +50,7 @@ def quoted(text: str) -> str:
 
 
 def is_bare(name: str) -> bool:
+    """Whether a name can be written without quotes."""
     return name.isascii() and name.replace(".", "0").replace("$", "0").isidentifier()
 
 

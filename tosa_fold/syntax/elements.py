@@ -1,4 +1,4 @@
-"""The shapes of text that elements take."""
+"""What the reader and the printer both know of the literals in `dense<...>`."""
 
 from __future__ import annotations
 

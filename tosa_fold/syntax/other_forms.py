@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.attributes import Attribute, BoolAttr, NumberAttr, OpaqueAttr, UnitAttr
+from tosa_fold.ir.attributes import Attribute, NumberAttr, OpaqueAttr, UnitAttr
 from tosa_fold.ir.types import I1, I32, I64, INDEX, CompositeType, TensorType, Type
 from tosa_fold.ops import DEFINITIONS
 
@@ -140,11 +140,6 @@ def scalar_form(name: str) -> ScalarForm:
 def has_newer_keyword(name: str, words: list[str]) -> bool:
     """LLVM 24 has `nneg` on some casts, and a rounding mode on more ops than `truncf`."""
     return "nneg" in words or (not name.endswith("truncf") and any(word in _ROUNDING.words for word in words))
-
-
-def constant_type(value: Attribute | None) -> Type | None:
-    """The type of the `arith.constant` that has this value."""
-    return I1 if isinstance(value, BoolAttr) else getattr(value, "type", None)
 
 
 def tensor_signature(name: str, type: Type, operands: int) -> tuple[list[Type], list[Type]]:
