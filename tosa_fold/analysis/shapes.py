@@ -12,7 +12,8 @@ from tosa_fold.ir.graph import Op, Region, Value
 from tosa_fold.ir.types import Shape, ShapeType, TensorType, Type
 from tosa_fold.ops import tensor, tosa
 from tosa_fold.ops.definition import OpDef
-from tosa_fold.ops.slots import Invalid, common, compatible, is_possible, merged
+from tosa_fold.ops.dims import common, compatible, is_possible, merged
+from tosa_fold.ops.slots import Invalid
 from tosa_fold.ops.verifier import located, spec_violation
 
 _DEEPEST_LOOP = 6  # each loop may go through its body several times, so the work multiplies with depth

@@ -30,7 +30,7 @@ _RELEASES = {  # of LLVM, with the versions that their ops may have
 
 
 def producer_name(readers: Collection[Version]) -> str:
-    """Ours, with the oldest and the newest version that the ops suit. Those of a build between releases suit none."""
+    """Our producer string, with the range of versions that the ops suit. A build between releases suits none."""
     flags = [flag for flag, version in TARGETS.items() if version in readers]
     return f"tosa-fold {__version__}" + (f" for {flags[0]} to {flags[-1]}" if flags else "")
 

@@ -17,7 +17,7 @@ from tosa_fold.ir.types import ShapeType
 from tosa_fold.kernels import Tensor
 from tosa_fold.ops import arith, func, quant, tensor, tosa
 from tosa_fold.ops.definition import OpDef
-from tosa_fold.ops.slots import compatible
+from tosa_fold.ops.dims import compatible
 from tosa_fold.ops.symbols import Symbols
 from tosa_fold.ops.verifier import spec_violation
 

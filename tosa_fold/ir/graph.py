@@ -107,6 +107,7 @@ class Op:
         input1 = input2 = input3 = source = a = b = lhs = rhs = condition = weight = bias = indices = table = input
         input_zp = input1_zp = weight_zp = output_zp = a_zp = b_zp = multiplier = shift = row_count = index = input
         shape = start = size = padding = pad_const = multiples = scale = offset = border = input
+        input_list: list[Value]
         perms: tuple[int, ...]
         axis: int
         per_channel = scale32 = input_unsigned = output_unsigned = round = local_bound = allow_broadcast = False

@@ -10,7 +10,7 @@ from tosa_fold.ir.types import FunctionType, Shape, ShapeType
 from tosa_fold.ir.walk import is_dead, scopes
 from tosa_fold.ops import func, tensor, tosa
 from tosa_fold.ops.definition import OpDef
-from tosa_fold.ops.slots import merged
+from tosa_fold.ops.dims import merged
 from tosa_fold.ops.symbols import references
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep

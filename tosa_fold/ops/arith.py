@@ -6,14 +6,16 @@ from tosa_fold.ir.attributes import OpaqueAttr, type_of
 from tosa_fold.ir.types import INDEX, Shape, Type
 from tosa_fold.ops.attribute_kinds import AnyAttr, Flag, Int64
 from tosa_fold.ops.constraints import Anything, BoolLike, FloatLike, IntegerLike
-from tosa_fold.ops.definition import OpDef, family, op
+from tosa_fold.ops.definition import Body, OpDef, op
 from tosa_fold.ops.slots import Slot, check
+
+_COMMUTATIVE = ("add", "mul", "max", "min", "and", "or", "xor")  # how their names start
 
 
 @op("arith.constant", is_constant=True, value_attr="value")
 def constant(*, value: AnyAttr, result: Anything) -> Shape:
-    if not (result.is_unresolved or type(value) is OpaqueAttr):
-        check(type_of(value) is result.type, "failed to verify that all of {value, result} have same type")
+    if type(value) is not OpaqueAttr:
+        result.check(type_of(value) is result.type, "failed to verify that all of {value, result} have same type")
     return None
 
 
@@ -31,15 +33,15 @@ def _compared(lhs: Slot, rhs: Slot, predicate: int, predicates: int, result: Slo
         "attribute 'predicate' failed to satisfy constraint: allowed 64-bit signless integer cases",
     )
     check(lhs.type is rhs.type, "requires all operands to have the same type")
-    check(
-        result.is_unresolved or result.shape == lhs.shape,
+    result.check(
+        result.shape == lhs.shape,
         "failed to verify that result type has i1 element type and same shape as operands",
     )
     return lhs.shape
 
 
 def _cast(input: Slot, out: Slot, allowed: Callable[[Type, Type], bool] = lambda *_: True) -> Shape:
-    check(out.is_unresolved or input.shape == out.shape, "requires the same shape for all operands and results")
+    out.check(input.shape == out.shape, "requires the same shape for all operands and results")
     if input.type.format and out.type.format:
         check(allowed(input.element, out.element), f"operand type {input} and result type {out} are cast incompatible")
     return input.shape
@@ -53,59 +55,50 @@ def _wider(narrow: Type, wide: Type) -> bool:
     return INDEX not in (narrow, wide) and _bits(narrow) < _bits(wide)
 
 
-@family()
+def _ops(names: str) -> Callable[[Body], list[OpDef]]:
+    """Declares several ops with the body that it decorates."""
+    ops = {f"arith.{name}": name.startswith(_COMMUTATIVE) for name in names.split()}
+    return lambda body: [OpDef(name, body, commutative=commutes) for name, commutes in ops.items()]
+
+
+@_ops("andi ori xori maxsi maxui minsi minui ceildivsi ceildivui floordivsi remsi remui")
 def _integer(lhs: IntegerLike, rhs: IntegerLike, *, result: IntegerLike) -> Shape:
     return _one_type(lhs, rhs, result)
 
 
-@family()
+@_ops("addi subi muli shli")
 def _wrapping(lhs: IntegerLike, rhs: IntegerLike, *, overflowFlags: AnyAttr = None, result: IntegerLike) -> Shape:
     return _one_type(lhs, rhs, result)
 
 
-@family()
+@_ops("divsi divui shrsi shrui")
 def _dividing(lhs: IntegerLike, rhs: IntegerLike, *, isExact: Flag = False, result: IntegerLike) -> Shape:
     return _one_type(lhs, rhs, result)
 
 
-@family()
+@_ops("addf subf mulf divf remf maximumf minimumf maxnumf minnumf")
 def _float(lhs: FloatLike, rhs: FloatLike, *, fastmath: AnyAttr = None, result: FloatLike) -> Shape:
     return _one_type(lhs, rhs, result)
 
 
-@family()
+@_ops("extsi extui")
 def _extension(input: IntegerLike, *, out: IntegerLike) -> Shape:
     return _cast(input, out, _wider)
 
 
-@family()
+@_ops("sitofp uitofp")
 def _to_float(input: IntegerLike, *, out: FloatLike) -> Shape:
     return _cast(input, out, lambda source, _: source is not INDEX)
 
 
-@family()
+@_ops("fptosi fptoui")
 def _to_integer(input: FloatLike, *, out: IntegerLike) -> Shape:
     return _cast(input, out, lambda _, target: target is not INDEX)
 
 
-@family()
+@_ops("index_cast index_castui")
 def _index_cast(input: Anything, *, out: Anything) -> Shape:
     return _cast(input, out, lambda source, target: (source is INDEX) != (target is INDEX))
-
-
-def _declare(declare: Callable[..., OpDef], names: str) -> None:
-    for name in names.split():
-        declare(f"arith.{name}", commutative=name.startswith(("add", "mul", "max", "min", "and", "or", "xor")))
-
-
-_declare(_integer, "andi ori xori maxsi maxui minsi minui ceildivsi ceildivui floordivsi remsi remui")
-_declare(_wrapping, "addi subi muli shli")
-_declare(_dividing, "divsi divui shrsi shrui")
-_declare(_float, "addf subf mulf divf remf maximumf minimumf maxnumf minnumf")
-_declare(_extension, "extsi extui")
-_declare(_to_float, "sitofp uitofp")
-_declare(_to_integer, "fptosi fptoui")
-_declare(_index_cast, "index_cast index_castui")
 
 
 @op("arith.cmpi")

@@ -79,13 +79,17 @@ def _enum(enum: str, summary: str, *cases: str) -> AttributeKind:
 
 
 def _is_elements(attribute: Attribute) -> bool:
-    return isinstance(attribute, (Elements, OpaqueElements)) or (
-        type(attribute) is OpaqueAttr and attribute.value.startswith("#")  # another dialect's way to hold data
-    )
+    """Another dialect's attribute may hold data too."""
+    is_of_dialect = type(attribute) is OpaqueAttr and attribute.value.startswith("#")
+    return is_of_dialect or isinstance(attribute, (Elements, OpaqueElements))
 
 
 def _is_index_elements(attribute: Attribute) -> bool:
     return isinstance(attribute, Elements) and attribute.type.element is INDEX and not attribute.blob
+
+
+def _is_flat(attribute: Attribute) -> bool:
+    return isinstance(attribute, SymbolAttr) and len(attribute.path) == 1
 
 
 def _is_dictionaries(attribute: Attribute) -> bool:
@@ -102,12 +106,7 @@ Int64 = Annotated[int, _integer(I64)]
 String = Annotated[str, _instance("string attribute", StringAttr, StringAttr)]
 Symbol = Annotated[SymbolAttr, _instance("symbol reference attribute", SymbolAttr)]
 FlatSymbol = Annotated[
-    str,
-    AttributeKind(
-        "flat symbol reference attribute",
-        lambda attr: isinstance(attr, SymbolAttr) and len(attr.path) == 1,
-        lambda name: SymbolAttr((name,)),
-    ),
+    str, AttributeKind("flat symbol reference attribute", _is_flat, lambda name: SymbolAttr((name,)))
 ]
 Int32s = Annotated[Ints, _array(I32)]
 Ints2 = Annotated[Ints, _array(I64, 2)]
@@ -122,11 +121,11 @@ Bound = Annotated[
     ),
 ]
 AnyAttr = Annotated[Attribute | None, _instance("any attribute", Attribute)]
-Data = Annotated[Attribute, AttributeKind("constant vector/tensor attribute", _is_elements)]
-Indices = Annotated[Elements, AttributeKind("index elements attribute", _is_index_elements)]
+AnyElements = Annotated[Attribute, AttributeKind("constant vector/tensor attribute", _is_elements)]
+IndexElements = Annotated[Elements, AttributeKind("index elements attribute", _is_index_elements)]
 Dictionaries = Annotated[ArrayAttr | None, AttributeKind("Array of dictionary attributes", _is_dictionaries)]
 OfType = Annotated[Type, _type("any type attribute", lambda _: True)]
-Signature = Annotated[FunctionType, _type("type attribute of function type", lambda of: type(of) is FunctionType)]
+OfFunction = Annotated[FunctionType, _type("type attribute of function type", lambda of: type(of) is FunctionType)]
 Accumulator = Annotated[
     Type,
     _type(

@@ -9,7 +9,7 @@ from tosa_fold.ops.slots import check
 from tosa_fold.ops.symbols import Symbols, check_visibility
 
 
-def _one_block(op: Op, _: Symbols) -> None:
+def _verify_module(op: Op, _: Symbols) -> None:
     (region,) = op.regions
     check(len(region) == 1, "region #0 ('bodyRegion') failed to verify constraint: region with 1 blocks")
     check(not region[0].arguments, "region should have no arguments")
@@ -20,7 +20,7 @@ def _one_block(op: Op, _: Symbols) -> None:
         )
 
 
-@op("builtin.module", pure=False, isolated=True, regions=("bodyRegion",), in_context=_one_block)
+@op("builtin.module", pure=False, isolated=True, regions=("bodyRegion",), in_context=_verify_module)
 def module(*, sym_name: String = "", sym_visibility: String = "public", dlti: AnyAttr = None) -> None:
     check_visibility(sym_visibility)
 

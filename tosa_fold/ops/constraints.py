@@ -22,17 +22,18 @@ from tosa_fold.ir.types import (
     TensorType,
     Type,
 )
-from tosa_fold.ops.slots import Dims, Slot
+from tosa_fold.ops.dims import Dims
+from tosa_fold.ops.slots import Slot
 
 LONGEST_SHAPE = 4096
-Test = Callable[[Type], bool]
+TypeTest = Callable[[Type], bool]
 
 
 class Constraint(NamedTuple):
     """The types that an operand or a result may have."""
 
     summary: str  # in MLIR's words
-    accepts: Test
+    accepts: TypeTest
     read_constant: Callable[[Value], Hashable] | None = None  # what the op's body may know of the operand's value
     variadic: bool = False
 
@@ -69,11 +70,11 @@ def _is_number(type: Type) -> bool:
     return is_integer_type(type) or isinstance(type, (FloatType, Mxint8Type, BlockScaledType)) or is_quantized(type)
 
 
-def _one_of(*types: Type) -> Test:
+def _one_of(*types: Type) -> TypeTest:
     return lambda type: type in types
 
 
-def _tensor(summary: str, element: Test = _is_number, least: int = 0, exactly: int | None = None) -> Constraint:
+def _tensor(summary: str, element: TypeTest = _is_number, least: int = 0, exactly: int | None = None) -> Constraint:
     def accepts(type: Type) -> bool:
         if not (isinstance(type, TensorType) and element(type.element)):
             return False
@@ -87,7 +88,7 @@ def _tensor(summary: str, element: Test = _is_number, least: int = 0, exactly: i
     return Constraint(summary, accepts)
 
 
-def _of(values: str, element: Test) -> Constraint:
+def _tensor_of(values: str, element: TypeTest) -> Constraint:
     return _tensor(f"tosa-conformant tensor of {values} values", element)
 
 
@@ -95,12 +96,12 @@ def _ranked(rank: int) -> Constraint:
     return _tensor(f"{rank}-d tosa-conformant tensor", exactly=rank)
 
 
-def _ranked_of(rank: int, values: str, element: Test, unranked: str = "") -> Constraint:
+def _ranked_of(rank: int, values: str, element: TypeTest, unranked: str = "") -> Constraint:
     summary = f"tosa-conformant unranked tensor of {unranked or values} values or {rank}D tensor of {values} values"
     return _tensor(summary, element, exactly=rank)
 
 
-def _scalar(values: str, element: Test, unranked: str = "") -> Constraint:
+def _scalar(values: str, element: TypeTest, unranked: str = "") -> Constraint:
     return Constraint(
         f"tosa-conformant unranked tensor of {unranked or values} values "
         f"or tosa-conformant scalar tensor of {values} values",
@@ -127,13 +128,14 @@ def _shape(length: int) -> Constraint:
     )
 
 
-def _like(summary: str, element: Test) -> Constraint:
+def _like(summary: str, element: TypeTest) -> Constraint:
+    """A scalar of such a type, or a tensor or vector of them."""
     return Constraint(summary, lambda type: element(type.element if is_container(type) else type))
 
 
 _ANY = Constraint("any type", lambda _: True)
 _INDEX = Constraint("index", lambda type: isinstance(type, IndexType))
-_TENSOR = _of("number", _is_number)
+_TENSOR = _tensor_of("number", _is_number)
 _AT_LEAST_1D = _tensor("tosa-conformant tensor of at least rank 1", least=1)
 _SHAPE = Constraint("Shape with static rank and Index element type", _is_shape, _sizes)
 _SMALL_FLOATS = "f8E4M3FN", "f8E5M2", "f4E2M1FN", "f6E2M3FN", "f6E3M2FN"
@@ -159,9 +161,9 @@ QuantLike = Annotated[Slot, _like("scalar or tensor of quantized type", is_quant
 
 Tensor = Annotated[Slot, _TENSOR]
 Tensors = Annotated[list[Slot], _TENSOR.many()]
-BoolTensor = Annotated[Slot, _of("1-bit signless integer", _one_of(I1))]
-WideTensor = Annotated[Slot, _of(*_WIDE)]
-FloatTensor = Annotated[Slot, _of("floating-point", is_float_type)]
+BoolTensor = Annotated[Slot, _tensor_of("1-bit signless integer", _one_of(I1))]
+WideTensor = Annotated[Slot, _tensor_of(*_WIDE)]
+FloatTensor = Annotated[Slot, _tensor_of("floating-point", is_float_type)]
 AtLeast1D = Annotated[Slot, _AT_LEAST_1D]
 AllAtLeast1D = Annotated[list[Slot], _AT_LEAST_1D.many()]
 Matrices = Annotated[Slot, _tensor("tosa-conformant tensor of at least rank 2", least=2)]

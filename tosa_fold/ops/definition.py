@@ -17,13 +17,12 @@ from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Attributes, Kind, Op, Value, add_accessor
 from tosa_fold.ir.types import Shape
 from tosa_fold.ops.attribute_kinds import AttributeKind
+from tosa_fold.ops.dims import compatible, is_possible, listed
 from tosa_fold.ops.signature import Signature
-from tosa_fold.ops.slots import check, compatible, is_possible, listed
+from tosa_fold.ops.slots import check
 
 if TYPE_CHECKING:
     from tosa_fold.ops.symbols import Symbols
-
-__all__ = ["DEFINITIONS", "AttributeKind", "OpDef", "family", "memoized", "op"]
 
 Body = Callable[..., Shape | list[Shape]]
 Inferred = tuple[list[Shape], str | None]  # the results' shapes, and how the op violates the specification if it does
@@ -79,7 +78,7 @@ class OpDef(Kind):
         self, operands: Sequence[Value], props: Attributes, results: Sequence[Value] | None
     ) -> Inferred:
         """Raises `Invalid` unless these make a valid op. Without `results`, their types are yet to be chosen."""
-        facts: list[Hashable] = [self, results is None, *props]  # all that the body can see
+        facts: list[Hashable] = [self, results is None, *props]  # the memo's key: all that the body can see
         for attribute in props.values():
             facts.append(_outline(attribute) if type(attribute) is Elements else attribute)
         for value in operands:
@@ -88,7 +87,7 @@ class OpDef(Kind):
         if readers and len(operands) >= -readers[0][0]:
             for at, read in readers:
                 facts.append(read(operands[at]))
-        facts.append(self)
+        facts.append(self)  # parts the operands from the results
         for value in results or ():
             facts.append(value.type)
         key, memo = tuple(facts), _memo.get({})
@@ -103,9 +102,8 @@ class OpDef(Kind):
                 wrong = f"expected {result.name} to have the shape [{listed(shape)}], got {result}"
                 check(compatible(shape, result.shape), wrong)
                 if self.name.startswith("tosa."):  # other dialects have empty tensors
-                    result.check_if_declared(
-                        is_possible(shape), f"{result.name} would have the impossible shape [{listed(shape)}]"
-                    )
+                    impossible = f"{result.name} would have the impossible shape [{listed(shape)}]"
+                    result.check_or_require(is_possible(shape), impossible)
         return shapes, next(filter(None, [slot.violation for slot in given + made]), None)
 
 

@@ -4,7 +4,7 @@ from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import ArrayAttr
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import Shape
-from tosa_fold.ops.attribute_kinds import Dictionaries, Flag, FlatSymbol, Signature, String
+from tosa_fold.ops.attribute_kinds import Dictionaries, Flag, FlatSymbol, OfFunction, String
 from tosa_fold.ops.builtin import check_parent
 from tosa_fold.ops.constraints import Values
 from tosa_fold.ops.definition import op
@@ -12,7 +12,7 @@ from tosa_fold.ops.slots import Invalid, check
 from tosa_fold.ops.symbols import Symbols, check_visibility
 
 
-def _takes_its_arguments(op: Op, _: Symbols) -> None:
+def _verify_function(op: Op, _: Symbols) -> None:
     (region,) = op.regions
     check_parent(op)
     if not region:
@@ -28,7 +28,7 @@ def _takes_its_arguments(op: Op, _: Symbols) -> None:
             )
 
 
-def _describes(attributes: ArrayAttr | None, role: str, count: int) -> None:
+def _check_dictionaries(attributes: ArrayAttr | None, role: str, count: int) -> None:
     if attributes is not None:
         check(
             len(attributes.value) == count,
@@ -41,17 +41,17 @@ def _describes(attributes: ArrayAttr | None, role: str, count: int) -> None:
         )
 
 
-@op("func.func", pure=False, isolated=True, regions=("body",), in_context=_takes_its_arguments)
+@op("func.func", pure=False, isolated=True, regions=("body",), in_context=_verify_function)
 def func(
-    *, sym_name: String, function_type: Signature, sym_visibility: String = "public",
+    *, sym_name: String, function_type: OfFunction, sym_visibility: String = "public",
     arg_attrs: Dictionaries = None, res_attrs: Dictionaries = None, no_inline: Flag = False,
 ) -> None:  # fmt: skip
     check_visibility(sym_visibility)
-    _describes(arg_attrs, "argument", len(function_type.inputs))
-    _describes(res_attrs, "result", len(function_type.results))
+    _check_dictionaries(arg_attrs, "argument", len(function_type.inputs))
+    _check_dictionaries(res_attrs, "result", len(function_type.results))
 
 
-def _fits_callee(op: Op, symbols: Symbols) -> None:
+def _verify_call(op: Op, symbols: Symbols) -> None:
     callee = symbols.find(op, op.callee, func)
     if callee is None:
         raise Invalid(f"'{op.callee}' does not reference a valid function")
@@ -68,7 +68,7 @@ def _fits_callee(op: Op, symbols: Symbols) -> None:
         check(result.type is expected, f"result type mismatch at index {number}")
 
 
-@op("func.call", pure=False, in_context=_fits_callee)
+@op("func.call", pure=False, in_context=_verify_call)
 def call(
     operands: Values, *,
     callee: FlatSymbol, arg_attrs: Dictionaries = None, res_attrs: Dictionaries = None, no_inline: Flag = False,
@@ -77,7 +77,7 @@ def call(
     return None
 
 
-def _fits_function(op: Op, _: Symbols) -> None:
+def _verify_return(op: Op, _: Symbols) -> None:
     parent = op.parent
     if parent is None or parent.kind is not func:
         raise Invalid("expects parent op 'func.func'")
@@ -93,6 +93,6 @@ def _fits_function(op: Op, _: Symbols) -> None:
             )
 
 
-@op("func.return", terminator=True, in_context=_fits_function)
+@op("func.return", terminator=True, in_context=_verify_return)
 def return_(operands: Values) -> None:
     pass

@@ -24,7 +24,7 @@ def global_(
     check(is_mutable or value is not None, "immutable global must have an initial value")
 
 
-def _declared(op: Op, symbols: Symbols) -> None:
+def _verify_access(op: Op, symbols: Symbols) -> None:
     symbol, (value,) = op.props["global"], op.operands or op.results
     assert isinstance(symbol, SymbolAttr)
     name = symbol.path[-1]
@@ -44,7 +44,7 @@ def _declared(op: Op, symbols: Symbols) -> None:
     )
 
 
-@family(in_context=_declared)
+@family(in_context=_verify_access)
 def _load(*, global_: Symbol, result: Anything) -> Shape:
     return None
 
@@ -53,6 +53,6 @@ global_load = _load("ml_program.global_load")
 global_load_const = _load("ml_program.global_load_const")
 
 
-@op("ml_program.global_store", pure=False, in_context=_declared)
+@op("ml_program.global_store", pure=False, in_context=_verify_access)
 def global_store(value: Anything, *, global_: Symbol) -> None:
     pass

@@ -3,13 +3,13 @@
 from tosa_fold.ir.types import Shape, TensorType
 from tosa_fold.ops.constraints import Anything, FloatLike, QuantLike, is_quantized
 from tosa_fold.ops.definition import op
-from tosa_fold.ops.slots import Slot, check
+from tosa_fold.ops.slots import Slot
 
 
 def _same_container(input: Slot, result: Slot) -> Shape:
     alike = isinstance(input.type, TensorType) == isinstance(result.type, TensorType) and input.shape == result.shape
-    check(
-        result.is_unresolved or alike,
+    result.check(
+        alike,
         "failed to verify that input and result are both scalars or both tensors with matching shape",
     )
     return input.shape
@@ -27,8 +27,8 @@ def dcast(input: QuantLike, *, result: FloatLike) -> Shape:
 
 @op("quant.scast")
 def scast(input: Anything, *, result: Anything) -> Shape:
-    check(
-        result.is_unresolved or is_quantized(input.element) != is_quantized(result.element),
+    result.check(
+        is_quantized(input.element) != is_quantized(result.element),
         "input must be integer and result must be quantized, or vice versa",
     )
     return _same_container(input, result)

@@ -15,22 +15,22 @@ from tosa_fold.ops.slots import UNRESOLVED, Invalid, Slot, check
 class Group:
     """An op's operands, or its results. At most one parameter is a list, and takes what the others leave."""
 
-    def __init__(self, role: str, asked: Mapping[str, Constraint]) -> None:
-        self.role, self.asked = role, asked
-        self.least = sum([not constraint.variadic for constraint in asked.values()])
+    def __init__(self, role: str, constraints: Mapping[str, Constraint]) -> None:
+        self.role, self.constraints = role, constraints
+        self.least = sum([not constraint.variadic for constraint in constraints.values()])
 
     def places(self) -> dict[str, int | slice]:
         """Where each parameter stands among the values. Those after a list count from the end."""
         places: dict[str, int | slice] = {}
-        count, base = len(self.asked), 0
-        for place, (name, constraint) in enumerate(self.asked.items()):
+        count, base = len(self.constraints), 0
+        for place, (name, constraint) in enumerate(self.constraints.items()):
             places[name] = slice(place, place + 1 - count or None) if constraint.variadic else place - base
             base = count if constraint.variadic else base
         return places
 
     def check_count(self, count: int) -> None:
         least, role = self.least, self.role
-        if least < len(self.asked):
+        if least < len(self.constraints):
             check(count >= least, f"expected {least} or more {role}s, but found {count}")
         elif count != least:
             if least == 1:
@@ -41,7 +41,7 @@ class Group:
     def fill(self, values: Sequence[Value], arguments: dict[str, Any]) -> list[Slot]:
         """Checks the values against their constraints, and adds them to the body's arguments."""
         slots: list[Slot] = []
-        for name, constraint in self.asked.items():
+        for name, constraint in self.constraints.items():
             start, read = len(slots), constraint.read_constant if self.role == "operand" else None
             for value in values[start : start + (len(values) - self.least if constraint.variadic else 1)]:
                 slot = Slot(name, value.type, read and read(value))
@@ -62,13 +62,13 @@ class Signature:
         operands, keywords = declared[: body.__code__.co_argcount], dict(declared[body.__code__.co_argcount :])
         self.operands = Group("operand", dict(operands))
         self.results = Group("result", {name: kind for name, kind in keywords.items() if isinstance(kind, Constraint)})
-        self._keywords = {name.rstrip("_"): name for name in keywords if name not in self.results.asked}
+        self._keywords = {name.rstrip("_"): name for name in keywords if name not in self.results.constraints}
         self.attributes: Mapping[str, AttributeKind] = {
             name: keywords[keyword]._replace(required=keyword not in (body.__kwdefaults__ or ()))
             for name, keyword in self._keywords.items()
         }
         # Counted from the end, since a list of operands may come before one whose value matters, but never after.
-        places = enumerate(self.operands.asked.values(), -len(operands))
+        places = enumerate(self.operands.constraints.values(), -len(operands))
         self.constant_operands = [
             (at, constraint.read_constant) for at, constraint in places if constraint.read_constant
         ]
@@ -78,7 +78,7 @@ class Signature:
     ) -> tuple[dict[str, Any], list[Slot], list[Slot]]:
         """The body's arguments, and among them the operands and the results. Raises `Invalid` if any is unfit."""
         if results is None:
-            results = [Value(UNRESOLVED) for _ in self.results.asked]
+            results = [Value(UNRESOLVED) for _ in self.results.constraints]
         self.results.check_count(len(results))
         self.operands.check_count(len(operands))
         arguments: dict[str, Any] = {}

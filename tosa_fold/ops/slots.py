@@ -1,15 +1,13 @@
-"""An operand or a result as an op's body sees it, and the arithmetic of shapes that are only partly known."""
+"""An operand or a result as an op's body sees it, and the checks that such a body makes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.types import Dim, IntegerType, QuantType, Shape, Type, tensor
+from tosa_fold.ops.dims import Dims, agree, compatible, known, listed
 
-Dims = tuple[Dim, ...]
-_TOO_LARGE = 1 << 63
 UNRESOLVED = tensor(None, Type("?"))  # stands for a result whose type is yet to be chosen
 
 
@@ -52,12 +50,20 @@ class Slot:
         if not condition:
             self.violation = self.violation or reason
 
-    def check_if_declared(self, condition: object, message: str) -> None:
-        """`check` if this result is declared, `spec_require` if its type is yet to be chosen."""
-        (self.spec_require if self.is_unresolved else check)(condition, message)
+    def check(self, condition: object, message: str) -> None:
+        """A check on this result's type. It does not apply while that type is yet to be chosen."""
+        if not (condition or self.is_unresolved):
+            raise Invalid(message)
+
+    def check_or_require(self, condition: object, message: str) -> None:
+        """`check` if this result has its type, `spec_require` if that is yet to be chosen."""
+        (self.spec_require if self.is_unresolved else self.check)(condition, message)
 
     def matching(self, shape: Shape, message: str) -> Shape:
-        """Checks that this result agrees with an inferred shape, and returns it. The message may name `parts`."""
+        """Checks that this result agrees with an inferred shape, and returns that shape.
+
+        The message may use `{shape}` and `{declared}`, and of the first misfit `{axis}`, `{size}`, `{declared_size}`.
+        """
         if shape is not None and self.shape is not None and not compatible(shape, self.shape):
             wrong = [(axis, pair) for axis, pair in enumerate(zip(shape, self.shape)) if not agree(*pair)]
             axis, sizes = wrong[0] if wrong else (0, (len(shape), self.rank))
@@ -66,59 +72,10 @@ class Slot:
         return shape
 
 
-def agree(first: Dim, second: Dim) -> bool:
-    return first is None or second is None or first == second
-
-
-def compatible(first: Shape, second: Shape) -> bool:
-    if first == second or first is None or second is None:
-        return True
-    return len(first) == len(second) and all(map(agree, first, second))
-
-
-def is_possible(shape: Shape) -> bool:
-    return all(size is None or 0 < size < _TOO_LARGE for size in shape or ())
-
-
-def known(*sizes: Dim) -> Dim:
-    return next((size for size in sizes if size is not None), None)
-
-
-def merged(first: Shape, second: Shape) -> Shape:
-    """All that two compatible shapes of one tensor tell."""
-    if first is None or second is None:
-        return second if first is None else first
-    return tuple(map(known, first, second))
-
-
-def common(first: Shape, second: Shape) -> Shape:
-    """What holds for a tensor that has either shape."""
-    if first is None or second is None or len(first) != len(second):
-        return None
-    return tuple([one if one == other else None for one, other in zip(first, second)])
-
-
 def broadcast(first: Dims, second: Dims, message: str) -> Dims:
     """The shape that two of equal rank broadcast to."""
     check(all(agree(*sizes) or 1 in sizes for sizes in zip(first, second)), message)
     return tuple([b if a == 1 else a if b == 1 else known(a, b) for a, b in zip(first, second)])
-
-
-def times(first: Dim, second: Dim) -> Dim:
-    return None if first is None or second is None else first * second
-
-
-def total(sizes: Iterable[Dim]) -> Dim:
-    every = list(sizes)
-    return None if None in every else sum(filter(None, every))
-
-
-def at_least(least: int, sizes: Iterable[Dim]) -> bool:
-    return all(size is None or size >= least for size in sizes)
-
-
-def listed(sizes: Iterable[Dim]) -> str:
-    return ", ".join(["?" if size is None else str(size) for size in sizes])
 
 
 def same_size(expected: Dim, size: Dim, what: str) -> Dim:

@@ -65,7 +65,7 @@ def check_visibility(visibility: str) -> None:
 
 
 class Symbols:
-    """Finds the op that a name in a file stands for. It remembers what it has seen, so no symbol may come or go."""
+    """Finds the op that a name in a file stands for. It caches, so make a new one when symbols come or go."""
 
     def __init__(self) -> None:
         self._all: dict[tuple[str | None, Kind], Op] = {}

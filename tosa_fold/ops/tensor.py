@@ -3,13 +3,14 @@
 from tosa_fold.ir.types import Shape
 from tosa_fold.ops.constraints import AnyTensor, Anything, Index, IndexList, Values
 from tosa_fold.ops.definition import op
-from tosa_fold.ops.slots import check, compatible
+from tosa_fold.ops.dims import compatible
+from tosa_fold.ops.slots import check
 
 
 @op("tensor.cast", result_names=("cast",))
 def cast(source: AnyTensor, *, dest: AnyTensor) -> Shape:
-    check(
-        dest.is_unresolved or (source.element is dest.element and compatible(source.shape, dest.shape)),
+    dest.check(
+        source.element is dest.element and compatible(source.shape, dest.shape),
         f"operand type {source} and result type {dest} are cast incompatible",
     )
     return source.shape
@@ -17,8 +18,8 @@ def cast(source: AnyTensor, *, dest: AnyTensor) -> Shape:
 
 @op("tensor.empty")
 def empty(sizes: IndexList, *, result: AnyTensor) -> Shape:
-    check(
-        result.is_unresolved or result.shape is not None,
+    result.check(
+        result.shape is not None,
         f"result #0 must be ranked tensor of any type values, but got {result}",
     )
     dynamic = result.dims(len(sizes)).count(None)
@@ -34,8 +35,8 @@ def dim(source: AnyTensor, index: Index, *, result: Index) -> Shape:
 
 @op("tensor.extract", result_names=("extracted",))
 def extract(tensor: AnyTensor, indices: IndexList, *, result: Anything) -> Shape:
-    check(
-        result.is_unresolved or result.type is tensor.element,
+    result.check(
+        result.type is tensor.element,
         "failed to verify that result type matches element type of tensor",
     )
     check(len(indices) == tensor.rank, "incorrect number of indices for extract_element")
@@ -45,5 +46,5 @@ def extract(tensor: AnyTensor, indices: IndexList, *, result: Anything) -> Shape
 @op("tensor.from_elements", result_names=("from_elements",))
 def from_elements(elements: Values, *, result: AnyTensor) -> Shape:
     fits = len(elements) == result.type.count and all(slot.type is result.element for slot in elements)
-    check(result.is_unresolved or fits, "failed to verify that operand types match result element type")
+    result.check(fits, "failed to verify that operand types match result element type")
     return None

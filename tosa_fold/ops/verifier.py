@@ -14,7 +14,7 @@ from tosa_fold.ops.symbols import Symbols
 
 
 def verify(module: Op) -> None:
-    """Raises a located `FoldError` at the first fault. The first of each other function follows as its notes."""
+    """Raises a located `FoldError` at the first fault. Its notes are the first fault of each other function."""
     verifier = _Verifier(module)
     verifier.ops([module])
     faults = verifier.faults
@@ -70,7 +70,7 @@ class _Verifier:
         for op in ops:
             kind = op.kind
             if not visible.issuperset(op.operands):
-                raise self._unseen(op)
+                raise self._dominance_error(op)
             try:
                 if isinstance(kind, OpDef):
                     if op.regions or kind.regions or op.successors:
@@ -83,30 +83,30 @@ class _Verifier:
             except Invalid as error:
                 raise located(op, error.message) from None
             if op.regions:
-                (self._isolated if kind.isolated else self._inside)(op)
+                (self._isolated if kind.isolated else self._regions)(op)
             visible.update(op.results)
 
     def _isolated(self, op: Op) -> None:
         self.hidden.append(self.visible)
         outer, self.owner, self.visible = self.owner, op, set()
         try:
-            self._inside(op)
+            self._regions(op)
         except FoldError as fault:
             self.faults[op] = fault
         self.owner, self.visible = outer, self.hidden.pop()
 
-    def _inside(self, op: Op) -> None:
+    def _regions(self, op: Op) -> None:
         unordered = op.kind is builtin.module or not isinstance(op.kind, OpDef)
         if op.kind is builtin.module:
             self.symbols.table(op)
         for region in op.regions:
             if unordered and len(region) == 1:
-                self._graph(region)
+                self._graph_region(region)
             elif region:
-                self._flow(op, region)
+                self._control_flow_region(op, region)
 
-    def _graph(self, blocks: list[Block]) -> None:
-        """Blocks in which a use may come before its definition."""
+    def _graph_region(self, blocks: list[Block]) -> None:
+        """Verifies blocks in which a use may come before its definition."""
         defined = own_values(blocks)
         self.visible.update(defined)
         for block in blocks:
@@ -117,9 +117,9 @@ class _Verifier:
 
             refuse_cycles(blocks)
 
-    def _flow(self, owner: Op, region: Region) -> None:
-        """Blocks in which a definition has to dominate its uses."""
-        tree = _tree(owner, region)
+    def _control_flow_region(self, owner: Op, region: Region) -> None:
+        """Verifies blocks in which a definition has to dominate its uses."""
+        tree = _dominator_tree(owner, region)
         stack = [(region[0], True)]
         while stack:
             block, entering = stack.pop()
@@ -132,7 +132,7 @@ class _Verifier:
         if len(tree) < len(region):
             reachable = own_values(tree)
             self.visible.update(reachable)
-            self._graph([block for block in region if block not in tree])
+            self._graph_region([block for block in region if block not in tree])
             self.visible.difference_update(reachable)
         for block in region:
             last = block.last
@@ -142,7 +142,7 @@ class _Verifier:
             if is_known and not last.kind.terminator:
                 raise FoldError(f"block with no terminator, has '{last.kind.name}' as its last op", last.position)
 
-    def _unseen(self, op: Op) -> FoldError:
+    def _dominance_error(self, op: Op) -> FoldError:
         index, value = next((at, value) for at, value in enumerate(op.operands) if value not in self.visible)
         if any(value in outer for outer in self.hidden):
             return located(op, "using value defined outside the region")
@@ -159,7 +159,7 @@ def _check_counts(op: Op, kind: OpDef) -> None:
     check(not op.successors, f"requires 0 successors but found {len(op.successors)}")
 
 
-def _tree(owner: Op, region: Region) -> dict[Block, list[Block]]:
+def _dominator_tree(owner: Op, region: Region) -> dict[Block, list[Block]]:
     targets = {target for block in region if block.last for target in block.last.successors}
     if region[0] in targets:
         raise FoldError("entry block of region may not have predecessors", owner.position)

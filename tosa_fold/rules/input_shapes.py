@@ -11,7 +11,7 @@ from tosa_fold.evaluate.evaluator import Evaluator
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import FunctionType, Shape, TensorType
 from tosa_fold.ops import func, tosa
-from tosa_fold.ops.slots import compatible, is_possible
+from tosa_fold.ops.dims import compatible, is_possible
 from tosa_fold.ops.symbols import Symbols, references
 from tosa_fold.ops.verifier import located, verify
 from tosa_fold.rewrite.rewriter import Rewriter

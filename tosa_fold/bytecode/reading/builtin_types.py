@@ -1,4 +1,4 @@
-"""The encodings of the builtin types, in the order of their codes."""
+"""The encodings of the builtin types."""
 
 from __future__ import annotations
 
@@ -27,15 +27,35 @@ for _code, _name in _PLAIN_TYPES.items():
     _type(_code)(partial(str, _name))
 
 
+def _unranked(entry: object) -> None:
+    """The field of a type that has no shape: it reads nothing."""
+
+
 def size_text(size: int) -> str:
     return "?" if size == DYNAMIC else str(size)
 
 
 def _shaped(keyword: str, shape: Sequence[int] | None, *parts: Type | Attribute) -> str:
-    """`parts` are the element type and the attributes that follow it."""
+    """The text of a type. `parts` are the element type and the attributes that follow it."""
     # Before LLVM 16, -1 stood for an unknown size.
     sizes = "*x" if shape is None else "".join([f"{size_text(DYNAMIC if size == -1 else size)}x" for size in shape])
     return f"{keyword}<{sizes}{', '.join(map(inline_text, parts))}>"
+
+
+def _attribute_first(keyword: str, attribute: Attribute, shape: Sequence[int] | None, *parts: Type | Attribute) -> str:
+    """A memory space or a tensor's encoding is the first field, but comes last in the text."""
+    return _shaped(keyword, shape, *parts, attribute)
+
+
+_type(9, TYPE)(partial(_shaped, "complex", ()))
+_type(10, _SHAPE, TYPE, ATTRIBUTE)(partial(_shaped, "memref"))
+_type(11, ATTRIBUTE, _SHAPE, TYPE, ATTRIBUTE)(partial(_attribute_first, "memref"))
+_type(14, ATTRIBUTE, _SHAPE, TYPE)(partial(_attribute_first, "tensor"))
+_type(15, many(TYPE))(lambda members: _shaped("tuple", (), *members))
+_type(16, _unranked, TYPE)(partial(_shaped, "memref"))
+_type(17, ATTRIBUTE, _unranked, TYPE)(partial(_attribute_first, "memref"))
+_type(18, _unranked, TYPE)(partial(_shaped, "tensor"))
+_type(19, _SHAPE, TYPE)(partial(_shaped, "vector"))
 
 
 @_type(0, number)
@@ -51,56 +71,11 @@ def _function(inputs: list[Type], results: list[Type]) -> Type:
     return FunctionType(tuple(inputs), tuple(results))
 
 
-@_type(9, TYPE)
-def _complex(part: Type) -> str:
-    return _shaped("complex", (), part)
-
-
-@_type(10, _SHAPE, TYPE, ATTRIBUTE)
-def _memref(shape: list[int], element: Type, layout: Attribute) -> str:
-    return _shaped("memref", shape, element, layout)
-
-
-@_type(11, ATTRIBUTE, _SHAPE, TYPE, ATTRIBUTE)
-def _memref_in_space(space: Attribute, shape: list[int], element: Type, layout: Attribute) -> str:
-    return _shaped("memref", shape, element, layout, space)
-
-
 @_type(13, _SHAPE, TYPE)
 def _tensor(shape: list[int], element: Type) -> Type | str:
     if is_element_type(element) and len(shape) <= limits.RANK and min(shape, default=0) >= 0:
         return tensor(shape, element)
     return _shaped("tensor", shape, element)
-
-
-@_type(14, ATTRIBUTE, _SHAPE, TYPE)
-def _tensor_with_encoding(attribute: Attribute, shape: list[int], element: Type) -> str:
-    return _shaped("tensor", shape, element, attribute)
-
-
-@_type(15, many(TYPE))
-def _tuple(members: list[Type]) -> str:
-    return _shaped("tuple", (), *members)
-
-
-@_type(16, TYPE)
-def _unranked_memref(element: Type) -> str:
-    return _shaped("memref", None, element)
-
-
-@_type(17, ATTRIBUTE, TYPE)
-def _unranked_memref_in_space(space: Attribute, element: Type) -> str:
-    return _shaped("memref", None, element, space)
-
-
-@_type(18, TYPE)
-def _unranked_tensor(element: Type) -> str:
-    return _shaped("tensor", None, element)
-
-
-@_type(19, _SHAPE, TYPE)
-def _vector(shape: list[int], element: Type) -> str:
-    return _shaped("vector", shape, element)
 
 
 @_type(20, many(byte), _SHAPE, TYPE)

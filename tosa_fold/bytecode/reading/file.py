@@ -1,4 +1,4 @@
-"""A whole file."""
+"""Reads a whole file of bytecode."""
 
 from __future__ import annotations
 

@@ -48,7 +48,7 @@ class Scope:
 
 
 class OperationReader:
-    """It notes each location in `locations`, by the position of the op or argument."""
+    """Reads the IR section, and notes in `locations` that of each op and argument, by its position."""
 
     def __init__(self, entries: EntryTable, properties: PropertyReader, locations: dict[int, Location]) -> None:
         self._locations = locations

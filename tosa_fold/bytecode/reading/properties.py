@@ -33,7 +33,7 @@ class Reading(NamedTuple):
 
 
 class PropertyReader:
-    """Ops are added as they are read, and get their properties from `finish`."""
+    """Gives ops their properties. Ops are added as they are read, and `finish` then picks the layouts."""
 
     def __init__(self, entries: EntryTable, versions: VersionRange) -> None:
         self._entries, self._container = entries, entries.container
@@ -55,7 +55,7 @@ class PropertyReader:
             op.props = props_of(op.kind.name, whole, op.position)
 
     def _take_from_attributes(self, op: Op) -> None:
-        """The upgrade does this for the ops that have a declaration."""
+        """Moves an op's own attributes to its properties. The upgrade does this for ops that have a declaration."""
         own = {name for layout in self._layouts(op.kind.name) for name, _, _ in layout.properties}
         if own and op.kind.name not in FORMER_NAMES:
             op.props = {name: value for name, value in op.attrs.items() if name in own}
@@ -130,7 +130,7 @@ def _range(section: Cursor) -> Range:
 
 def _score(kind: Kind, reading: Reading) -> int:
     """The values that the op's newest form accepts, less those that it refuses. The case of an enum was a string."""
-    declared, score = kind.attributes if isinstance(kind, OpDef) else {}, 0
+    declared, score = kind.attributes, 0
     for name, value in reading.meaning().items():
         if name in declared:
             score += 1 if declared[name].accepts(value) or value.value in declared[name].cases else -1

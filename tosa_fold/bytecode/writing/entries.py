@@ -24,7 +24,7 @@ Encoded = tuple[bytes] | tuple[bytes, Data]
 
 
 class EntryWriter:
-    """An entry is written when it is first asked for its number. `blobs` are in the order of their first use."""
+    """Numbers attributes, types, strings and blobs in the order of their first use, and encodes the first two."""
 
     def __init__(self, document: Document, spelling: Spelling) -> None:
         self.strings, self.blobs = Table[str](), Table[Blob]()

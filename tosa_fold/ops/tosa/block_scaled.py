@@ -22,18 +22,8 @@ from tosa_fold.ops.constraints import (
     Tensors3D,
 )
 from tosa_fold.ops.definition import op
-from tosa_fold.ops.slots import (
-    UNRESOLVED,
-    Dims,
-    Slot,
-    agree,
-    check,
-    compatible,
-    known,
-    same_element,
-    same_size,
-    times,
-)
+from tosa_fold.ops.dims import Dims, agree, compatible, known, times
+from tosa_fold.ops.slots import UNRESOLVED, Slot, check, same_element, same_size
 from tosa_fold.ops.tosa.convolutions import convolved
 from tosa_fold.ops.tosa.indexing import gathered
 from tosa_fold.ops.tosa.layout import reshaped
@@ -42,7 +32,7 @@ _BLOCK = 32
 
 
 def _scales(data: Slot, scale: Slot, block_size: str) -> Shape:
-    """The shape that the scales of this data have."""
+    """Checks data against its scales, and returns the shape that they should have."""
     name, shape = data.name, data.shape
     check(
         block_size == f"BLOCK_SIZE_{_BLOCK}", f"expect block size to be {_BLOCK}, got {block_size.rpartition('_')[2]}"
@@ -65,7 +55,7 @@ def _scales(data: Slot, scale: Slot, block_size: str) -> Shape:
     )
 
 
-def _pair(data: Slot, scale: Slot, rank: int, block_size: str) -> Dims:
+def _data_shape(data: Slot, scale: Slot, rank: int, block_size: str) -> Dims:
     """All that data and scales together tell of the data's shape."""
     _scales(data, scale, block_size)
     *outer, blocks = scale.dims(rank)
@@ -91,7 +81,7 @@ def _with_scales(shape: Dims, inputs: list[Slot], outputs: list[Slot], block_siz
     return [shape, _scales(Slot("output_data", inputs[0].type.with_shape(shape)), scale, block_size)]
 
 
-def _one_or_two(inputs: list[Slot], outputs: list[Slot]) -> None:
+def _check_counts(inputs: list[Slot], outputs: list[Slot]) -> None:
     check(inputs, "requires at least one input")
     check(len(inputs) <= 2, "requires at most two inputs")
     check(
@@ -125,8 +115,8 @@ def matmul_t_block_scaled(
     block_size: BlockSize, output_data: Tensor3D,
 ) -> Shape:  # fmt: skip
     same_element(a_data, b_data, "A_data and B_data")
-    batch, height, channels = _pair(a_data, a_scale, 3, block_size)
-    b_batch, width, b_channels = _pair(b_data, b_scale, 3, block_size)
+    batch, height, channels = _data_shape(a_data, a_scale, 3, block_size)
+    b_batch, width, b_channels = _data_shape(b_data, b_scale, 3, block_size)
     same_size(channels, b_channels, "channels of b_data")
     check(
         b_batch == 1 or agree(batch, b_batch),
@@ -145,7 +135,8 @@ def conv2d_block_scaled(
 ) -> Shape:  # fmt: skip
     same_element(input_data, weight_data, "input_data and weight_data")
     same_element(bias, output, "bias and output")
-    sizes, weight = _pair(input_data, input_scale, 4, block_size), _pair(weight_data, weight_scale, 4, block_size)
+    sizes = _data_shape(input_data, input_scale, 4, block_size)
+    weight = _data_shape(weight_data, weight_scale, 4, block_size)
     same_size(sizes[3], weight[3], "input channels of weight_data")
     input = Slot("input", input_data.type.with_shape(sizes))
     return convolved(input, weight, bias, pad.value, stride.value, dilation.value, output)
@@ -155,7 +146,7 @@ def conv2d_block_scaled(
 def reshape_block_scaled(
     input: Tensors, new_value_shape: Sizes, *, block_size: BlockSize, output: Tensors
 ) -> list[Shape]:
-    _one_or_two(input, output)
+    _check_counts(input, output)
     return _with_scales(reshaped(input[0], new_value_shape, output[0]), input, output, block_size)
 
 
@@ -163,5 +154,5 @@ def reshape_block_scaled(
 def row_gather_block_scaled(
     values: Tensors3D, indices: Indices2D, row_count: ScalarInt32, *, block_size: BlockSize, output: Tensors3D
 ) -> list[Shape]:
-    _one_or_two(values, output)
+    _check_counts(values, output)
     return _with_scales(gathered(values[0], indices, row_count.value, output[0]), values, output, block_size)

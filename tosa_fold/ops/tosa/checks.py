@@ -1,7 +1,8 @@
 """Checks that several kinds of TOSA op make."""
 
 from tosa_fold.ir.types import BF16, F16, F32, I8, UI8, BlockScaledType, Dim, Shape, Type
-from tosa_fold.ops.slots import Dims, Slot, agree, at_least, check, listed
+from tosa_fold.ops.dims import Dims, agree, at_least, listed
+from tosa_fold.ops.slots import Slot, check
 
 SAME_SHAPE = "requires the same shape for all operands and results"
 INFERRED_SHAPE = "expected output shape {declared} to be compatible with inferred shape {shape}"
@@ -9,18 +10,18 @@ AXES = (("depth", "d", "front", "back"), ("height", "y", "top", "bottom"), ("wid
 FLOAT_ACCUMULATORS: dict[Type, list[Type]] = {F16: [F16, F32], BF16: [F32], F32: [F32]}
 
 
-def one_element_type(*slots: Slot, among: str = "all operands and results") -> None:
+def check_one_element_type(*slots: Slot, among: str = "all operands and results") -> None:
     check(
         len({slot.element for slot in slots if not slot.is_unresolved}) <= 1,
         f"requires the same element type for {among}",
     )
 
 
-def zero_point(tensor: Slot, point: Slot, pair: str = "") -> None:
+def check_zero_point(tensor: Slot, point: Slot, pair: str = "") -> None:
     expected = F32 if isinstance(tensor.element, BlockScaledType) else tensor.storage
     pair = pair or f"both {tensor.name} and its zero point are"
-    check(
-        tensor.is_unresolved or point.storage is expected or tensor.is_stored_as(point.storage),
+    tensor.check(
+        point.storage is expected or tensor.is_stored_as(point.storage),
         f"expect {pair} the same element type, got '{expected}' and '{point.storage}'",
     )
     check(
@@ -29,12 +30,12 @@ def zero_point(tensor: Slot, point: Slot, pair: str = "") -> None:
     )
 
 
-def accumulator(input: object, acc_type: Type, allowed: list[Type] | None) -> None:
+def check_accumulator(input: object, acc_type: Type, allowed: list[Type] | None) -> None:
     if allowed:
         check(acc_type in allowed, f"accumulator type for {input} tensor is not {'/'.join(map(str, allowed))}")
 
 
-def all_at_least(least: int, **lists: Dims) -> None:
+def check_at_least(least: int, **lists: Dims) -> None:
     for name, sizes in lists.items():
         check(at_least(least, sizes), f"expect all {name} values to be >= {least}, got {listed(sizes)}")
 
@@ -43,7 +44,7 @@ def window_count(span: Dim, stride: Dim, declared: Dim, axis: str, remainder: st
     """How many windows start within `span` of the first. `remainder` is the complaint if the stride leaves one."""
     if span is None or stride is None:
         return None
-    output.check_if_declared(span % stride == 0, remainder)
+    output.check_or_require(span % stride == 0, remainder)
     count = span // stride + 1
     check(
         agree(count, declared),
@@ -53,8 +54,8 @@ def window_count(span: Dim, stride: Dim, declared: Dim, axis: str, remainder: st
 
 
 def as_inferred(input: Slot, shape: Shape, output: Slot) -> Shape:
-    """For the ops whose whole result type follows from their operands."""
+    """Checks that the result has the input's element type and this shape, and returns the shape."""
     inferred = input.type.with_shape(shape)
     wrong = f"inferred type(s) '{inferred}' are incompatible with return type(s) of operation {output}"
-    check(output.is_unresolved or output.element is input.element, wrong)
+    output.check(output.element is input.element, wrong)
     return output.matching(shape, wrong.replace("{", "{{").replace("}", "}}"))

@@ -7,11 +7,14 @@ from tosa_fold.ir.types import I1, Shape, Type
 from tosa_fold.ops.attribute_kinds import String
 from tosa_fold.ops.constraints import BoolTensor, Tensors
 from tosa_fold.ops.definition import OpDef, op
-from tosa_fold.ops.slots import Invalid, check, compatible
+from tosa_fold.ops.dims import compatible
+from tosa_fold.ops.slots import Invalid, check
 from tosa_fold.ops.symbols import Symbols
 
 
 def check_alike(first: Sequence[Type], first_name: str, second: Sequence[Type], second_name: str) -> None:
+    """Checks that two lists of types have the same element types and compatible shapes."""
+
     def both(one: object, other: object) -> str:
         return f"{first_name} ({one}) and {second_name} ({other})"
 
@@ -44,28 +47,28 @@ def _yielded(op: Op, inputs: Sequence[Value]) -> list[list[Type]]:
     return yielded
 
 
-def _branches(op: Op, _: Symbols) -> None:
-    for name, types in zip(cond_if.regions, _yielded(op, op.operands[1:])):
+def _verify_branches(op: Op, _: Symbols) -> None:
+    for name, types in zip(cond_if.regions, _yielded(op, op.input_list)):
         check_alike(types, f"'{name}' results", _types(op.results), "'output_list'")
 
 
-def _loop(op: Op, _: Symbols) -> None:
+def _verify_loop(op: Op, _: Symbols) -> None:
     inputs = _types(op.operands)
     check_alike(inputs, "'input_list'", _types(op.results), "'output_list'")
-    verdict, carried = _yielded(op, op.operands)
+    condition, carried = _yielded(op, op.operands)
     check_alike(carried, "'body_graph' results", inputs, "'input_list'")
-    check(len(verdict) == 1, "require 'cond_graph' only have one result")
-    check(verdict[0].count in (None, 1), f"'cond_graph' result must be a size 1 tensor, got '{verdict[0]}'")
-    check(verdict[0].element is I1, f"'cond_graph' result must be a boolean tensor, got '{verdict[0]}'")
+    check(len(condition) == 1, "require 'cond_graph' only have one result")
+    check(condition[0].count in (None, 1), f"'cond_graph' result must be a size 1 tensor, got '{condition[0]}'")
+    check(condition[0].element is I1, f"'cond_graph' result must be a boolean tensor, got '{condition[0]}'")
 
 
-@op("tosa.cond_if", regions=("then_graph", "else_graph"), in_context=_branches)
+@op("tosa.cond_if", regions=("then_graph", "else_graph"), in_context=_verify_branches)
 def cond_if(condition: BoolTensor, input_list: Tensors, *, output_list: Tensors) -> Shape:
     check(condition.type.count in (None, 1), f"'condition' must be a size 1 tensor, got {condition}")
     return None
 
 
-@op("tosa.while_loop", regions=("cond_graph", "body_graph"), in_context=_loop)
+@op("tosa.while_loop", regions=("cond_graph", "body_graph"), in_context=_verify_loop)
 def while_loop(input_list: Tensors, *, output_list: Tensors) -> Shape:
     return None
 

@@ -13,7 +13,8 @@ from tosa_fold.ops.constraints import (
     is_float_type,
 )
 from tosa_fold.ops.definition import op
-from tosa_fold.ops.slots import Invalid, Slot, agree, check, compatible, merged
+from tosa_fold.ops.dims import agree, compatible, merged
+from tosa_fold.ops.slots import Invalid, Slot, check
 from tosa_fold.ops.tosa.checks import INFERRED_SHAPE, SAME_SHAPE
 
 
@@ -46,15 +47,14 @@ def apply_scale(
         shape = merged(shape, slot.shape)
     output.spec_require(isinstance(output.type, TensorType), "its result is no tensor")
     if is_container(output.type):
-        check(
-            tensors or output.is_unresolved, "if a result is non-scalar, then at least one operand must be non-scalar"
-        )
+        output.check(tensors, "if a result is non-scalar, then at least one operand must be non-scalar")
     else:
         check(not tensors, "if an operand is non-scalar, then there must be at least one non-scalar result")
     return shape
 
 
-def _rescaled(tensor: Slot, point: Slot, unsigned: bool) -> None:
+def _check_side(tensor: Slot, point: Slot, unsigned: bool) -> None:
+    """Checks the input or the output of a rescale, with its zero point."""
     name, storage = tensor.name, tensor.storage
     if tensor.is_unresolved:
         return
@@ -78,8 +78,8 @@ def rescale(
     scale32: Bool, rounding_mode: RoundingMode, per_channel: Bool, input_unsigned: Bool, output_unsigned: Bool,
     output: Tensor,
 ) -> Shape:  # fmt: skip
-    _rescaled(input, input_zp, input_unsigned)
-    _rescaled(output, output_zp, output_unsigned)
+    _check_side(input, input_zp, input_unsigned)
+    _check_side(output, output_zp, output_unsigned)
     expected = I32 if scale32 else I16
     check(
         multiplier.element is expected,

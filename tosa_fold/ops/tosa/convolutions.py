@@ -4,35 +4,43 @@ from tosa_fold.ir.types import BF16, F16, I8, I16, I32, I48, BlockScaledType, Di
 from tosa_fold.ops.attribute_kinds import Accumulator, Bool, Ints2, Ints3, Ints4, Ints6
 from tosa_fold.ops.constraints import Tensor1D, Tensor4D, Tensor5D, ZeroPoint, is_float_type
 from tosa_fold.ops.definition import op
-from tosa_fold.ops.slots import Dims, Slot, agree, check, known, listed, times, total
-from tosa_fold.ops.tosa.checks import AXES, FLOAT_ACCUMULATORS, accumulator, all_at_least, window_count, zero_point
+from tosa_fold.ops.dims import Dims, agree, known, listed, times, total
+from tosa_fold.ops.slots import Slot, check
+from tosa_fold.ops.tosa.checks import (
+    AXES,
+    FLOAT_ACCUMULATORS,
+    check_accumulator,
+    check_at_least,
+    check_zero_point,
+    window_count,
+)
 
 _ACCUMULATORS: dict[Type, list[Type]] = {I8: [I32], I16: [I48], **FLOAT_ACCUMULATORS}
 
 
-def _types(
+def _check_types(
     input: Slot, weight: Slot, bias: Slot, input_zp: Slot, weight_zp: Slot, acc_type: Type, output: Slot
 ) -> None:
     check(
         bias.storage is output.storage or not (is_float_type(bias.element) and is_float_type(output.element)),
         f"expect both bias and result to have same element type, got '{bias.storage}' and '{output.storage}'",
     )
+    floats = [is_float_type(slot.element) or isinstance(slot.element, BlockScaledType) for slot in (input, weight)]
     check(
-        len({is_float_type(slot.element) or isinstance(slot.element, BlockScaledType) for slot in (input, weight)})
-        == 1,
+        floats[0] == floats[1],
         f"expect both input and weight to be float or not together, got '{input.storage}' and '{weight.storage}'",
     )
-    zero_point(input, input_zp)
-    zero_point(weight, weight_zp)
+    check_zero_point(input, input_zp)
+    check_zero_point(weight, weight_zp)
     if acc_type is not BF16 or input.storage not in (F16, BF16):  # which the draft of TOSA 1.1 adds
-        accumulator(input.storage, acc_type, _ACCUMULATORS.get(input.storage))
+        check_accumulator(input.storage, acc_type, _ACCUMULATORS.get(input.storage))
     output.spec_require(
         output.is_unresolved or is_float_type(output.storage) == is_float_type(bias.storage) == is_float_type(acc_type),
         f"a sum in {acc_type} does not go with the bias {bias} and the result {output}",
     )
 
 
-def _channels(input: Slot, consumed: Dim, produced: Dim, bias: Slot, output: Slot) -> Dim:
+def _output_channels(input: Slot, consumed: Dim, produced: Dim, bias: Slot, output: Slot) -> Dim:
     given, declared, (biases,) = input.dims(1)[-1], output.dims(1)[-1], bias.dims(1)
     check(
         biases == 1 or agree(biases, declared),
@@ -44,9 +52,9 @@ def _channels(input: Slot, consumed: Dim, produced: Dim, bias: Slot, output: Slo
 
 
 def convolved(input: Slot, weight: Dims, bias: Slot, pad: Dims, stride: Dims, dilation: Dims, output: Slot) -> Dims:
-    """`weight` is the number of output channels, the kernel's sizes and the number of input channels."""
-    all_at_least(0, padding=pad)
-    all_at_least(1, stride=stride, dilation=dilation)
+    """The shape of a convolution's result. `weight` is (output channels, the kernel's sizes, input channels)."""
+    check_at_least(0, padding=pad)
+    check_at_least(1, stride=stride, dilation=dilation)
     sizes, declared = input.dims(len(weight)), output.dims(len(weight))
     shape = [sizes[0]]
     for at, (name, axis, front, back) in enumerate(AXES[-len(stride) :]):
@@ -58,7 +66,7 @@ def convolved(input: Slot, weight: Dims, bias: Slot, pad: Dims, stride: Dims, di
             f"got ({size} - 1 + {before} + {after} - ({kernel} - 1) * {dilation[at]}) / {stride[at]}"
         )
         shape.append(window_count(span, stride[at], declared[at + 1], name, remainder, output))
-    return (*shape, _channels(input, weight[-1], weight[0], bias, output))
+    return (*shape, _output_channels(input, weight[-1], weight[0], bias, output))
 
 
 @op("tosa.conv2d")
@@ -66,7 +74,7 @@ def conv2d(
     input: Tensor4D, weight: Tensor4D, bias: Tensor1D, input_zp: ZeroPoint, weight_zp: ZeroPoint, *,
     pad: Ints4, stride: Ints2, dilation: Ints2, acc_type: Accumulator, local_bound: Bool = False, output: Tensor4D,
 ) -> Shape:  # fmt: skip
-    _types(input, weight, bias, input_zp, weight_zp, acc_type, output)
+    _check_types(input, weight, bias, input_zp, weight_zp, acc_type, output)
     return convolved(input, weight.dims(4), bias, pad, stride, dilation, output)
 
 
@@ -75,7 +83,7 @@ def conv3d(
     input: Tensor5D, weight: Tensor5D, bias: Tensor1D, input_zp: ZeroPoint, weight_zp: ZeroPoint, *,
     pad: Ints6, stride: Ints3, dilation: Ints3, acc_type: Accumulator, local_bound: Bool = False, output: Tensor5D,
 ) -> Shape:  # fmt: skip
-    _types(input, weight, bias, input_zp, weight_zp, acc_type, output)
+    _check_types(input, weight, bias, input_zp, weight_zp, acc_type, output)
     return convolved(input, weight.dims(5), bias, pad, stride, dilation, output)
 
 
@@ -84,7 +92,7 @@ def depthwise_conv2d(
     input: Tensor4D, weight: Tensor4D, bias: Tensor1D, input_zp: ZeroPoint, weight_zp: ZeroPoint, *,
     pad: Ints4, stride: Ints2, dilation: Ints2, acc_type: Accumulator, local_bound: Bool = False, output: Tensor4D,
 ) -> Shape:  # fmt: skip
-    _types(input, weight, bias, input_zp, weight_zp, acc_type, output)
+    _check_types(input, weight, bias, input_zp, weight_zp, acc_type, output)
     height, width, channels, multiplier = weight.dims(4)
     produced = times(known(input.dims(4)[3], channels), multiplier)
     return convolved(input, (produced, height, width, channels), bias, pad, stride, dilation, output)
@@ -95,7 +103,7 @@ def transpose_conv2d(
     input: Tensor4D, weight: Tensor4D, bias: Tensor1D, input_zp: ZeroPoint, weight_zp: ZeroPoint, *,
     out_pad: Ints4, stride: Ints2, acc_type: Accumulator, local_bound: Bool = False, output: Tensor4D,
 ) -> Shape:  # fmt: skip
-    _types(input, weight, bias, input_zp, weight_zp, acc_type, output)
+    _check_types(input, weight, bias, input_zp, weight_zp, acc_type, output)
     check(min(stride) >= 1, f"expect all stride values to be >= 1, got [{listed(stride)}]")
     shape = [input.dims(4)[0]]
     for at, (name, axis, front, back) in enumerate(AXES[1:]):
@@ -113,4 +121,4 @@ def transpose_conv2d(
             f"out_pad_{back} + K{letter}, "
             f"but got {declared} != ({size} - 1) * {stride[at]} + {before} + {after} + {kernel}",
         )
-    return (*shape, _channels(input, weight.dims(4)[3], weight.dims(4)[0], bias, output))
+    return (*shape, _output_channels(input, weight.dims(4)[3], weight.dims(4)[0], bias, output))

@@ -4,7 +4,7 @@ from tosa_fold.ir.attributes import OpaqueElements
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import BlockScaledType, Shape, TensorType, is_element_type, tensor
-from tosa_fold.ops.attribute_kinds import AnyAttr, Data, Indices, OfType, String
+from tosa_fold.ops.attribute_kinds import AnyAttr, AnyElements, IndexElements, OfType, String
 from tosa_fold.ops.constraints import LONGEST_SHAPE, Tensor
 from tosa_fold.ops.definition import op
 from tosa_fold.ops.slots import Invalid, Slot, check
@@ -31,28 +31,28 @@ def _check_scales(values: Elements, held: BlockScaledType, output: Slot) -> None
         "attribute block scaled type is invalid: block scaled tensor type with scale values must have scale values "
         f"for each block, expected {blocks}, got {len(scales)}",
     )
-    check(
-        output.is_unresolved or output.element is BlockScaledType(held.block, held.scale, held.value, None),
+    output.check(
+        output.element is BlockScaledType(held.block, held.scale, held.value, None),
         "expected block scaled element type to be compatible between attr and result, "
         f"got '{held}' vs. '{output.element}'",
     )
 
 
 @op("tosa.const", is_constant=True, value_attr="values")
-def const(*, values: Data, output: Tensor) -> Shape:
+def const(*, values: AnyElements, output: Tensor) -> Shape:
     if not isinstance(values, (Elements, OpaqueElements)):
         return None
     held = values.type.element
     check(isinstance(values.type, TensorType), "expected tensors for attr/result type")
-    check(
-        output.is_unresolved or values.type.shape == output.shape,
+    output.check(
+        values.type.shape == output.shape,
         "failed to verify that all of {values, output} have same shape",
     )
     if isinstance(held, BlockScaledType) and isinstance(values, Elements):
         _check_scales(values, held, output)
     else:
-        check(
-            output.is_unresolved or held is output.element or output.is_stored_as(held),
+        output.check(
+            held is output.element or output.is_stored_as(held),
             "expected same attr/result element types",
         )
     if isinstance(values, Elements):
@@ -65,7 +65,7 @@ def variable(
     *,
     sym_name: String,
     sym_visibility: String = "public",
-    var_shape: Indices,
+    var_shape: IndexElements,
     type: OfType,
     initial_value: AnyAttr = None,
 ) -> None:
@@ -79,7 +79,7 @@ def variable_type(op: Op) -> TensorType:
     return tensor([size if size >= 0 else None for size in op.var_shape.values], op.props["type"].value)
 
 
-def _declared(op: Op, symbols: Symbols) -> None:
+def _verify_access(op: Op, symbols: Symbols) -> None:
     name, (value,) = op.name, op.operands or op.results
     found = symbols.find_anywhere(op, name, variable)
     if found is None:
@@ -87,11 +87,11 @@ def _declared(op: Op, symbols: Symbols) -> None:
     check_alike([value.type], "'input1'" if op.operands else "'output1'", [variable_type(found)], "the input tensor")
 
 
-@op("tosa.variable_read", pure=False, in_context=_declared)
+@op("tosa.variable_read", pure=False, in_context=_verify_access)
 def variable_read(*, name: String, output1: Tensor) -> Shape:
     return None
 
 
-@op("tosa.variable_write", pure=False, in_context=_declared)
+@op("tosa.variable_write", pure=False, in_context=_verify_access)
 def variable_write(input1: Tensor, *, name: String) -> None:
     pass

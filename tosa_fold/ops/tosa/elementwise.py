@@ -5,15 +5,16 @@ from tosa_fold.ir.types import IntegerType, Shape
 from tosa_fold.ops.attribute_kinds import Bool, Bound, NanMode
 from tosa_fold.ops.constraints import BoolTensor, FloatTensor, ScalarInt8, Tensor, Tensor1D, WideTensor, ZeroPoint
 from tosa_fold.ops.definition import family, op
-from tosa_fold.ops.slots import Slot, agree, broadcast, check, compatible, same_element, stores_alike
-from tosa_fold.ops.tosa.checks import INFERRED_SHAPE, SAME_SHAPE, one_element_type, zero_point
+from tosa_fold.ops.dims import agree, compatible
+from tosa_fold.ops.slots import Slot, broadcast, check, same_element, stores_alike
+from tosa_fold.ops.tosa.checks import INFERRED_SHAPE, SAME_SHAPE, check_one_element_type, check_zero_point
 
 _NO_BROADCAST = "operands don't have broadcast-compatible shapes"
 
 
 def _same_type(input: Slot, output: Slot) -> Shape:
     shape = output.matching(input.shape, SAME_SHAPE)
-    one_element_type(input, output)
+    check_one_element_type(input, output)
     return shape
 
 
@@ -37,7 +38,7 @@ def _broadcast(*inputs: Slot, output: Slot, unfit: str = _NO_BROADCAST, wrong: s
 
 
 def _combined(input1: Slot, input2: Slot, output: Slot) -> Shape:
-    one_element_type(input1, input2, output)
+    check_one_element_type(input1, input2, output)
     return _broadcast(input1, input2, output=output)
 
 
@@ -69,7 +70,7 @@ def _extremum(input1: Tensor, input2: Tensor, *, nan_mode: NanMode = "PROPAGATE"
 @family(elementwise=2)
 def _comparison(input1: Tensor, input2: Tensor, *, output: BoolTensor) -> Shape:
     shape = _broadcast(input1, input2, output=output)
-    one_element_type(input1, input2, among="all operands")
+    check_one_element_type(input1, input2, among="all operands")
     return shape
 
 
@@ -124,7 +125,7 @@ def arithmetic_right_shift(input1: Tensor, input2: Tensor, *, round: Bool, outpu
 def clamp(input: Tensor, *, min_val: Bound, max_val: Bound, nan_mode: NanMode = "PROPAGATE", output: Tensor) -> Shape:
     shape = output.matching(input.shape, SAME_SHAPE)
     if not stores_alike(input, output):
-        one_element_type(input, output)
+        check_one_element_type(input, output)
     types = {type_of(min_val), type_of(max_val)}
     check(types == {input.storage}, "min/max attributes types are incompatible with input/output element types.")
     low, high = min_val.value, max_val.value
@@ -138,8 +139,8 @@ def clamp(input: Tensor, *, min_val: Bound, max_val: Bound, nan_mode: NanMode = 
 def negate(input1: Tensor, input1_zp: ZeroPoint, output_zp: ZeroPoint, *, output: Tensor) -> Shape:
     same_element(input1, output)
     shape = output.matching(input1.shape, "requires the same shape for input1 and output")
-    zero_point(input1, input1_zp)
-    zero_point(output, output_zp)
+    check_zero_point(input1, input1_zp)
+    check_zero_point(output, output_zp)
     return shape
 
 
@@ -151,8 +152,8 @@ def mul(input1: Tensor, input2: Tensor, shift: ScalarInt8, *, output: Tensor) ->
         check(bits is not None, "requires the same element type for all operands")
         check((bits or 0) <= output.storage.bits, "invalid data type size for operands or result")
     else:
-        one_element_type(input1, input2, output)
-        check(output.is_unresolved or not shift.value, "require shift to be 0 for float type")
+        check_one_element_type(input1, input2, output)
+        output.check(not shift.value, "require shift to be 0 for float type")
     a, b, rank = input1.rank, input2.rank, output.rank
     check(input2.has_rank(a), f"a and b operands don't have matching ranks, got {a} and {b}")
     check(output.has_rank(a), f"result type has different rank than a, got {rank} vs {a}")

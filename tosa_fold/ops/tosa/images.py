@@ -4,16 +4,17 @@ from tosa_fold.ir.types import I32, IntegerType, Shape, Type
 from tosa_fold.ops.attribute_kinds import Accumulator, Bool, Ints2, Ints4, NanMode, ResizeMode
 from tosa_fold.ops.constraints import Sizes2, Sizes4, Tensor3D, Tensor4D, ZeroPoint, is_float_type
 from tosa_fold.ops.definition import op
-from tosa_fold.ops.slots import Dims, Slot, at_least, check, compatible, listed, merged, same_element, times, total
+from tosa_fold.ops.dims import Dims, at_least, compatible, listed, merged, times, total
+from tosa_fold.ops.slots import Slot, check, same_element
 from tosa_fold.ops.tosa.checks import (
     AXES,
     FLOAT_ACCUMULATORS,
     SAME_SHAPE,
-    accumulator,
-    all_at_least,
-    one_element_type,
+    check_accumulator,
+    check_at_least,
+    check_one_element_type,
+    check_zero_point,
     window_count,
-    zero_point,
 )
 
 _COMPLEX = ("output_real", "output_imag")
@@ -21,8 +22,8 @@ _COMPLEX = ("output_real", "output_imag")
 
 def _pooled(input: Slot, kernel: Dims, stride: Dims, pad: Dims, output: Slot) -> Shape:
     same_element(input, output)
-    all_at_least(1, kernel=kernel, stride=stride)
-    all_at_least(0, padding=pad)
+    check_at_least(1, kernel=kernel, stride=stride)
+    check_at_least(0, padding=pad)
     shape = list(input.dims(4))
     for at, (name, axis, front, back) in enumerate(AXES[1:]):
         size, window, before, after = shape[at + 1], kernel[at], pad[2 * at], pad[2 * at + 1]
@@ -40,13 +41,13 @@ def _pooled(input: Slot, kernel: Dims, stride: Dims, pad: Dims, output: Slot) ->
     return tuple(shape)
 
 
-def _averaged(input: Slot, input_zp: Slot, output_zp: Slot, acc_type: Type, output: Slot) -> None:
+def _check_average(input: Slot, input_zp: Slot, output_zp: Slot, acc_type: Type, output: Slot) -> None:
     if isinstance(input.storage, IntegerType):
-        accumulator("integer", acc_type, [I32])
+        check_accumulator("integer", acc_type, [I32])
     else:
-        accumulator(input.storage, acc_type, FLOAT_ACCUMULATORS.get(input.storage))
-    zero_point(input, input_zp)
-    zero_point(output, output_zp)
+        check_accumulator(input.storage, acc_type, FLOAT_ACCUMULATORS.get(input.storage))
+    check_zero_point(input, input_zp)
+    check_zero_point(output, output_zp)
 
 
 @op("tosa.avg_pool2d")
@@ -54,7 +55,7 @@ def avg_pool2d(
     input: Tensor4D, input_zp: ZeroPoint, output_zp: ZeroPoint, *,
     kernel: Ints2, stride: Ints2, pad: Ints4, acc_type: Accumulator, output: Tensor4D,
 ) -> Shape:  # fmt: skip
-    _averaged(input, input_zp, output_zp, acc_type, output)
+    _check_average(input, input_zp, output_zp, acc_type, output)
     return _pooled(input, kernel, stride, pad, output)
 
 
@@ -63,7 +64,7 @@ def avg_pool2d_adaptive(
     input: Tensor4D, input_zp: ZeroPoint, output_zp: ZeroPoint, kernel: Sizes2, stride: Sizes2, pad: Sizes4, *,
     acc_type: Accumulator, output: Tensor4D,
 ) -> Shape:  # fmt: skip
-    _averaged(input, input_zp, output_zp, acc_type, output)
+    _check_average(input, input_zp, output_zp, acc_type, output)
     return _pooled(input, kernel.value, stride.value, pad.value, output)
 
 
@@ -88,12 +89,8 @@ def resize(
     check(at_least(1, scale.value), f"expect all scale values to be > 0, got {listed(scale.value)}")
     shape = list(input.dims(4))
     for at, (name, axis, _, _) in enumerate(AXES[1:]):
-        size, (up, down), start, end = (
-            shape[at + 1],
-            scale.value[2 * at : 2 * at + 2],
-            offset.value[at],
-            border.value[at],
-        )
+        size, start, end = shape[at + 1], offset.value[at], border.value[at]
+        up, down = scale.value[2 * at : 2 * at + 2]
         span = total((times(total((size, -1)), up), times(start, -1), end))
         remainder = (
             f"expected (input_{name} - 1) * scale_{axis}_n - offset_{axis} + border_{axis} to be wholly divisible by "
@@ -103,8 +100,8 @@ def resize(
     return tuple(shape)
 
 
-def _transformed(*slots: Slot) -> None:
-    one_element_type(*slots)
+def _check_fft(*slots: Slot) -> None:
+    check_one_element_type(*slots)
     check(is_float_type(slots[0].element), "requires a floating point type")
     for name, size in zip(("height", "width"), slots[0].dims(3)[1:]):
         check(size is None or size & size - 1 == 0, f"expected {name} to be a power of two, got {size}")
@@ -118,7 +115,7 @@ def fft2d(
     shape = input_real.shape
     for slot in input_imag, output_real, output_imag:
         shape = merged(slot.matching(shape, SAME_SHAPE), slot.shape)
-    _transformed(input_real, input_imag, output_real, output_imag)
+    _check_fft(input_real, input_imag, output_real, output_imag)
     return [input_real.shape, input_imag.shape]
 
 
@@ -128,7 +125,7 @@ def rfft2d(input_real: Tensor3D, *, local_bound: Bool = False, output_real: Tens
         compatible(output_real.shape, output_imag.shape),
         f"expected output shapes to match, got {output_real}, {output_imag}",
     )
-    _transformed(input_real, output_real, output_imag)
+    _check_fft(input_real, output_real, output_imag)
     batch, height, width = input_real.dims(3)
     check(
         compatible((batch, height, None), output_real.shape),

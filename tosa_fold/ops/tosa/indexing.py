@@ -3,7 +3,8 @@
 from tosa_fold.ir.types import Dim, Shape
 from tosa_fold.ops.constraints import Indices2D, ScalarInt32, Tensor3D
 from tosa_fold.ops.definition import op
-from tosa_fold.ops.slots import Dims, Slot, agree, check, known, same_element, times
+from tosa_fold.ops.dims import Dims, agree, known, times
+from tosa_fold.ops.slots import Slot, check, same_element
 
 
 def _sized(tensor: Slot, *expected: Dim) -> Dims:

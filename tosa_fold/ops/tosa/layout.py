@@ -6,19 +6,8 @@ from tosa_fold.ir.types import BlockScaledType, Dim, Shape, has_scales
 from tosa_fold.ops.attribute_kinds import Int32, Int32s
 from tosa_fold.ops.constraints import AllAtLeast1D, AtLeast1D, Scalar, Sizes, Tensor
 from tosa_fold.ops.definition import op
-from tosa_fold.ops.slots import (
-    Dims,
-    Invalid,
-    Slot,
-    agree,
-    at_least,
-    check,
-    compatible,
-    known,
-    same_element,
-    times,
-    total,
-)
+from tosa_fold.ops.dims import Dims, agree, at_least, compatible, known, times, total
+from tosa_fold.ops.slots import Invalid, Slot, check, same_element
 from tosa_fold.ops.tosa.checks import SAME_SHAPE, as_inferred
 
 
@@ -181,8 +170,8 @@ def tile(input1: AtLeast1D, multiples: Sizes, *, output: AtLeast1D) -> Shape:
 
 @op("tosa.transpose")
 def transpose(input1: AtLeast1D, *, perms: Int32s, output: AtLeast1D) -> Shape:
-    check(
-        output.is_unresolved or input1.element is output.element,
+    output.check(
+        input1.element is output.element,
         "failed to verify that all of {input1, output} have same element type",
     )
     rank = len(perms)

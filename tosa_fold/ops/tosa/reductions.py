@@ -4,8 +4,9 @@ from tosa_fold.ir.types import IntegerType, QuantType, Shape
 from tosa_fold.ops.attribute_kinds import Int32, NanMode
 from tosa_fold.ops.constraints import AtLeast1D, Matrices, Tensor, ZeroPoint
 from tosa_fold.ops.definition import family, op
-from tosa_fold.ops.slots import Slot, broadcast, check, listed, same_size
-from tosa_fold.ops.tosa.checks import INFERRED_SHAPE, as_inferred, zero_point
+from tosa_fold.ops.dims import listed
+from tosa_fold.ops.slots import Slot, broadcast, check, same_size
+from tosa_fold.ops.tosa.checks import INFERRED_SHAPE, as_inferred, check_zero_point
 
 
 def _reduced(input: Slot, axis: int, output: Slot) -> Shape:
@@ -33,7 +34,7 @@ def _extremum(input: AtLeast1D, *, axis: Int32, nan_mode: NanMode = "PROPAGATE",
 
 @family()
 def _position(input: AtLeast1D, *, axis: Int32, nan_mode: NanMode = "PROPAGATE", output: Tensor) -> Shape:
-    check(output.is_unresolved or isinstance(output.element, IntegerType), "result tensor is not of integer type")
+    output.check(isinstance(output.element, IntegerType), "result tensor is not of integer type")
     if input.shape is None:
         return None
     check(0 <= axis < len(input.shape), "specified axis is outside the rank of the tensor")
@@ -62,8 +63,8 @@ def _product(a: Slot, b: Slot, a_zp: Slot, b_zp: Slot, output: Slot, transposed:
     )
     widths = " and ".join(map(str, quantized))
     check(len(set(quantized)) <= 1, f"expect quantized operands to have same widths, got {widths}")
-    zero_point(a, a_zp, "input a and a_zp have")
-    zero_point(b, b_zp, "input b and b_zp have")
+    check_zero_point(a, a_zp, "input a and a_zp have")
+    check_zero_point(b, b_zp, "input b and b_zp have")
     rank = max(a.rank or output.rank or 2, b.rank or output.rank or 2)
     left, right = ((1,) * (rank - (slot.rank or rank)) + slot.dims(rank) for slot in (a, b))
     channels, width = (right[-1], right[-2]) if transposed else right[-2:]

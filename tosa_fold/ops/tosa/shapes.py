@@ -2,14 +2,14 @@
 
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import Shape
-from tosa_fold.ops.attribute_kinds import Bool, Indices, Int32
+from tosa_fold.ops.attribute_kinds import Bool, IndexElements, Int32
 from tosa_fold.ops.constraints import AllSizes, AtLeast1D, ScalarInt32, Sizes, is_resolvable
 from tosa_fold.ops.definition import family, op
 from tosa_fold.ops.slots import Slot, check
 from tosa_fold.ops.symbols import Symbols
 
 
-def _one_length(first: Slot, second: Slot) -> None:
+def _check_lengths(first: Slot, second: Slot) -> None:
     check(first.shape == second.shape, "operands don't have matching ranks")
 
 
@@ -20,7 +20,7 @@ def _unary(input: Sizes, *, output: Sizes) -> Shape:
 
 @family()
 def _binary(input1: Sizes, input2: Sizes, *, output: Sizes) -> Shape:
-    _one_length(input1, input2)
+    _check_lengths(input1, input2)
     return output.matching(input1.shape, "result shape has different rank than operands")
 
 
@@ -39,14 +39,14 @@ sub_shape = _binary("tosa.sub_shape")
 
 @op("tosa.assert_equal_shape", pure=False)
 def assert_equal_shape(input1: Sizes, input2: Sizes, *, allow_broadcast: Bool) -> None:
-    _one_length(input1, input2)
+    _check_lengths(input1, input2)
     for sizes in zip(input1.value, input2.value):
         equal = None in sizes or sizes[0] == sizes[1] or (allow_broadcast and 1 in sizes)
         check(equal, "asserts that the sizes {} and {} are equal".format(*sizes))
 
 
 @op("tosa.const_shape", is_constant=True, value_attr="values")
-def const_shape(*, values: Indices, output: Sizes) -> Shape:
+def const_shape(*, values: IndexElements, output: Sizes) -> Shape:
     check(values.type.rank == 1, "expect elements in attribute values with rank 1")
     length = output.type.count
     check(
@@ -70,11 +70,11 @@ def dim_size(op: Op, shape: Shape) -> int | None:
     return shape[op.axis] if shape and 0 <= op.axis < len(shape) else None
 
 
-def _resolvable(op: Op, _: Symbols) -> None:
+def _verify_resolvable(op: Op, _: Symbols) -> None:
     check(all(map(is_resolvable, op.operands)), "shape operand is not compile time resolvable")
 
 
-@op("tosa.concat_shape", in_context=_resolvable)
+@op("tosa.concat_shape", in_context=_verify_resolvable)
 def concat_shape(input: AllSizes, *, output: Sizes) -> Shape:
     lengths = [slot.type.count or 0 for slot in input]
     check(lengths, "requires at least one input shape")

@@ -1,10 +1,10 @@
-"""The actions that put ops together: results, operands, regions and blocks, and the generic form."""
+"""The actions that put ops together: results, operands, blocks, regions and the file, and the generic form."""
 
 from __future__ import annotations
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import Attribute
-from tosa_fold.ir.graph import Attributes, Op, Region
+from tosa_fold.ir.graph import Attributes, Block, Op, Region
 from tosa_fold.ir.types import FunctionType
 from tosa_fold.syntax import limits, numbers
 from tosa_fold.syntax.document import props_of
@@ -17,6 +17,15 @@ GenericStart = tuple[Token, list[Token] | None, list[Token] | None, Attribute | 
 
 
 class OperationSection(Section):
+    def file(self, items: object) -> None:
+        [block] = self.scopes.close() or [Block()]
+        self.scopes.check_defined()
+        for owner, alias in self.scopes.located_later:
+            if alias.text not in self.reader.aliases.defined:
+                raise FoldError("operation location alias was never defined", alias.position)
+            owner.location = self.reader.aliases.location_alias(alias)
+        self.document.set_top_level(block)
+
     def generic(self, start: GenericStart, attrs: Attributes | None, type: FunctionType) -> Form:
         quoted, operands, successors, properties = start
         name, count = self.reader.string(quoted), len(operands or ())
