@@ -68,12 +68,12 @@ clz
 intdiv
     any         i32|i64
 mul: input1=input2 result
-    int         i8|i16      i32
-    any         i32         i32
-    any         i64         i64
-    fp          f16         f16
-    fp          bf16        bf16
-    fp          f32         f32
+    int         i8|i16  i32
+    any         i32     i32
+    any         i64     i64
+    fp          f16     f16
+    fp          bf16    bf16
+    fp          f32     f32
 select: input2=input3=result
     any         i1
     int         {INT}|i64
@@ -83,37 +83,37 @@ clamp
     int+int16   i16
     fp          {FLOAT}
 table: input1=table result
-    int         i8          i8
-    int+int16   i16         i32
+    int         i8   i8
+    int+int16   i16  i32
 cast: input result
-    int         i1          {INT}
-    int         i8          i1|i16|i32
-    int         i16         i1|i8|i32
-    int         i32         i1|i8|i16|i64
-    int         i1          i64
-    int         i64         i1|i32
-    fp          {INT}       {FLOAT}
-    fp          {FLOAT}     {INT}
-    fp          f16|bf16    f32
-    fp          f32         f16|bf16
-    fp          {FLOAT}     {FP8}
-    fp          {FP8}       {FLOAT}
-    fp+1.1      i1          f32
-    fp+1.1      f32         i1
-    fp          {MX}        {FLOAT}|{FP8}
-    fp          {FLOAT}|{FP8}   {MX}
+    int         i1             {INT}
+    int         i8             i1|i16|i32
+    int         i16            i1|i8|i32
+    int         i32            i1|i8|i16|i64
+    int         i1             i64
+    int         i64            i1|i32
+    fp          {INT}          {FLOAT}
+    fp          {FLOAT}        {INT}
+    fp          f16|bf16       f32
+    fp          f32            f16|bf16
+    fp          {FLOAT}        {FP8}
+    fp          {FP8}          {FLOAT}
+    fp+1.1      i1             f32
+    fp+1.1      f32            i1
+    fp          {MX}           {FLOAT}|{FP8}
+    fp          {FLOAT}|{FP8}  {MX}
 rescale: input result
-    int         {INT}|i48   {INT}
+    int         {INT}|i48  {INT}
 argmax: input result
-    int         i8          i32
-    int+int16   i16         i32
-    fp          {FLOAT}|{FP8}   i32|i64
-    int         {INT}|i64   i64
+    int         i8             i32
+    int+int16   i16            i32
+    fp          {FLOAT}|{FP8}  i32|i64
+    int         {INT}|i64      i64
 argmin: input result
-    int+1.1     i8          i32
-    int+1.1+int16   i16     i32
-    fp+1.1+pro_fp   {FLOAT}|{FP8}   i32|i64
-    int         {INT}|i64   i64
+    int+1.1        i8             i32
+    int+1.1+int16  i16            i32
+    fp+1.1+pro_fp  {FLOAT}|{FP8}  i32|i64
+    int            {INT}|i64      i64
 
 const
     fp+mxfp     f6E2M3FN|f6E3M2FN|f4E2M1FN|f8E8M0FNU|mxint8
@@ -126,96 +126,96 @@ reshape reverse slice tile transpose
     fp+1.1      {INT}
     fp          {FLOAT}|{SMALL}
 concat
-    any         i1
-    int         i8|i32|i64
-    fp+1.1      i8|i32
-    fp+1.1+pro_fp+int16     i16
-    fp          {FLOAT}|{SMALL}
+    any                  i1
+    int                  i8|i32|i64
+    fp+1.1               i8|i32
+    fp+1.1+pro_fp+int16  i16
+    fp                   {FLOAT}|{SMALL}
 pad
     any         i1
     int         {INT}|i64
     fp+1.1      {INT}
     fp          {FLOAT}|{FP8}
 gather scatter: result indices
-    int         {INT}       i32
-    any+1.1     i1|{INT}    i32
-    any         i1|{INT}|i64    i64
-    fp          {FLOAT}|{SMALL}     i32|i64
+    int         {INT}            i32
+    any+1.1     i1|{INT}         i32
+    any         i1|{INT}|i64     i64
+    fp          {FLOAT}|{SMALL}  i32|i64
 row_gather: result indices
-    any+1.1     i1|i8|i32|i64   i32|i64
-    any+1.1+int16   i16     i32|i64
-    fp+1.1+pro_fp   {FLOAT}|{SMALL}     i32|i64
+    any+1.1        i1|i8|i32|i64    i32|i64
+    any+1.1+int16  i16              i32|i64
+    fp+1.1+pro_fp  {FLOAT}|{SMALL}  i32|i64
 resize: input result
-    int         i8          i8|i32
-    int+int16   i16         i16|i48
-    fp          f16|bf16|f32    =
-    fp+1.1      {SMALL}     =
+    int         i8            i8|i32
+    int+int16   i16           i16|i48
+    fp          f16|bf16|f32  =
+    fp+1.1      {SMALL}       =
 
 max_pool2d
     int         i8
     int+int16   i16
     fp          {FLOAT}|{FP8}
 max_pool2d_adaptive
-    int+1.1     i8
-    int+1.1+int16   i16
-    fp+1.1      {FLOAT}|{FP8}
+    int+1.1        i8
+    int+1.1+int16  i16
+    fp+1.1         {FLOAT}|{FP8}
 avg_pool2d_adaptive: input=result acc_type
-    int+1.1     i8          i32
-    int+1.1+int16   i16     i32
-    fp+1.1      {FLOAT}     f32
-    fp+1.1      f16|{FP8}   f16
+    int+1.1        i8         i32
+    int+1.1+int16  i16        i32
+    fp+1.1         {FLOAT}    f32
+    fp+1.1         f16|{FP8}  f16
 avg_pool2d: input=result acc_type
-    int         i8          i32
-    int+int16   i16         i32
-    fp          {FLOAT}     f32
-    fp          f16|{FP8}   f16
+    int         i8         i32
+    int+int16   i16        i32
+    fp          {FLOAT}    f32
+    fp          f16|{FP8}  f16
 conv2d conv3d depthwise_conv2d transpose_conv2d: input weight acc_type bias=result
-    int         i8          i4|i8   i32     i32
-    int         i16         i8      i48     i48
-    fp          {FLOAT}     =       f32     =
-    fp          f16|{FP8}   =       f16     f16
+    int         i8         i4|i8  i32  i32
+    int         i16        i8     i48  i48
+    fp          {FLOAT}    =      f32  =
+    fp          f16|{FP8}  =      f16  f16
 conv2d conv3d transpose_conv2d: input weight acc_type bias=result
-    fp+1.1      f16|{SMALL}     f16|{SMALL}     f16|f32     f16
-    fp+1.1      bf16|{SMALL}    bf16|{SMALL}    bf16|f32    bf16
-    fp+1.1      {FLOAT}|{SMALL} {FLOAT}|{SMALL} f32         f32
+    fp+1.1      f16|{SMALL}      f16|{SMALL}      f16|f32   f16
+    fp+1.1      bf16|{SMALL}     bf16|{SMALL}     bf16|f32  bf16
+    fp+1.1      {FLOAT}|{SMALL}  {FLOAT}|{SMALL}  f32       f32
 depthwise_conv2d: input weight acc_type bias=result
-    fp+1.1      {FP8}       =       f32     f32
+    fp+1.1      {FP8}  =  f32  f32
 matmul: a b result
-    int         i8          i8      i32
-    int         i16         i16     i48
-    fp          {FLOAT}     =       f32
-    fp          f16|{FP8}   =       f16
-    fp+1.1      {FP8}       {FP8}   f16|f32
+    int         i8         i8     i32
+    int         i16        i16    i48
+    fp          {FLOAT}    =      f32
+    fp          f16|{FP8}  =      f16
+    fp+1.1      {FP8}      {FP8}  f16|f32
 matmul_t: a b result
-    int+1.1     i8          i8      i32
-    int+1.1     i16         i16     i48
-    fp+1.1      f16         f16     f16
-    fp+1.1      bf16|{SMALL}    f16|bf16|{SMALL}    bf16
-    fp+1.1      f16         bf16|{SMALL}    bf16
-    fp+1.1      {FLOAT}|{SMALL} {FLOAT}|{SMALL}     f32
+    int+1.1     i8               i8                i32
+    int+1.1     i16              i16               i48
+    fp+1.1      f16              f16               f16
+    fp+1.1      bf16|{SMALL}     f16|bf16|{SMALL}  bf16
+    fp+1.1      f16              bf16|{SMALL}      bf16
+    fp+1.1      {FLOAT}|{SMALL}  {FLOAT}|{SMALL}   f32
 fft2d rfft2d
     fp+fft      f32
 
 cast_from_block_scaled: input_data result
-    fp+mxfp-fp8e4m3-fp8e5m2     {MX_DATA}   bf16|f32
+    fp+mxfp-fp8e4m3-fp8e5m2  {MX_DATA}  bf16|f32
 cast_to_block_scaled: input_data result
-    fp+mxfp-fp8e4m3-fp8e5m2     bf16|f32    {MX_DATA}
-    fp+mxfp-bf16                bf16        f4E2M1FN
+    fp+mxfp-fp8e4m3-fp8e5m2  bf16|f32  {MX_DATA}
+    fp+mxfp-bf16             bf16      f4E2M1FN
 matmul_t_block_scaled: a_data=b_data result
-    fp+mxfp-fp8e4m3-fp8e5m2     {MX_DATA}   f32
+    fp+mxfp-fp8e4m3-fp8e5m2  {MX_DATA}  f32
 conv2d_block_scaled: input_data=weight_data bias=result
-    fp+mxfp_conv-fp8e4m3-fp8e5m2    {MX_FLOAT}  f32
+    fp+mxfp_conv-fp8e4m3-fp8e5m2  {MX_FLOAT}  f32
 row_gather_block_scaled: values indices
-    any+1.1     i1|{INT}    i32|i64
-    any         i64         i64
-    fp+1.1      {FLOAT}|{FP8}   i32|i64
-    fp+mxfp-fp8e4m3-fp8e5m2     {MX_PAIRS}    i32|i64
+    any+1.1                  i1|{INT}       i32|i64
+    any                      i64            i64
+    fp+1.1                   {FLOAT}|{FP8}  i32|i64
+    fp+mxfp-fp8e4m3-fp8e5m2  {MX_PAIRS}     i32|i64
 dim
-    any+shape   i1|{INT}|i64|{FLOAT}|{SMALL}
+    any+shape       i1|{INT}|i64|{FLOAT}|{SMALL}
     any+shape+mxfp  f6E2M3FN|f6E3M2FN|f4E2M1FN|f8E8M0FNU|mxint8
 variable variable_read variable_write
-    int+pro_int+variable    i8
-    fp+pro_fp+variable      f16|f32
+    int+pro_int+variable  i8
+    fp+pro_fp+variable    f16|f32
 
 const_shape custom yield:
     any
