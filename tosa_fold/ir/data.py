@@ -16,7 +16,7 @@ class Data:
 
     size: int
     grain = 1  # reading is cheapest from one multiple of this to another
-    is_text = False  # whether the digits are at hand, so that they are cheaper than the bytes
+    is_text = False  # whether it is held as hex, so that `digits` is cheaper than `read`
     steps = 0  # how many kernels reading it runs
 
     def read(self, start: int, stop: int) -> Buffer:

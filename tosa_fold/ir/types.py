@@ -102,7 +102,7 @@ class Mxint8Type(Type):
 
 
 class BlockScaledType(Type):
-    """Each `block` values along the last axis share a scale. A constant's attribute holds their bits in `scales`."""
+    """Values of which every `block` along the last axis share a scale. A constant has the scales' bits in `scales`."""
 
     def __init__(self, block: int, scale: Type, value: Type, scales: tuple[int, ...] | None) -> None:
         super().__init__(f"!tosa.block_scaled<BLOCK_SHAPE_{block}:{scale}:{value}>")

@@ -8,7 +8,7 @@ from tosa_fold.ir.attributes import Attribute
 
 
 class Written:
-    """The `versions` that spell an op so, and the `name` and attributes that it had. Ops written alike share one.
+    """An op's spelling: the `versions` that write it so, and its `name` and `props` there. Like ops share one.
 
     A reader gives only the versions, and only for a custom form. `versions.upgrade` finds the rest.
     """

@@ -67,7 +67,7 @@ class Production:
 
 
 class Tables:
-    """What `build` wrote. `candidates` gives the terminals to try, in order, for a state and a first character."""
+    """The tables that `build` wrote. `candidates` lists the terminals to try for a state and a first character."""
 
     def __init__(self, text: str) -> None:
         starts, terminals, productions, self._rows = (paragraph.split("\n") for paragraph in text.split("\n\n"))

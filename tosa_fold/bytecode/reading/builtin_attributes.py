@@ -140,7 +140,7 @@ def _dense_resource(type: Type, home: Blob) -> Attribute | str:
 
 @_attribute(Code.DENSE, TYPE, data)
 def _dense(type: Type, stored: Data) -> Attribute | str:
-    """The data is what the hex of text stands for, and rare kinds of it are read that way."""
+    """Dense elements. Their bytes are those that text writes as hex, so rare kinds go to the text reader."""
     format, count = type.format, type.count
     if count is None or type.element is type:
         raise FoldError(f"expected dense elements to have a static shape, but their type is '{type}'")
@@ -155,7 +155,7 @@ def _dense(type: Type, stored: Data) -> Attribute | str:
 
 
 def _booleans(stored: Data, count: int) -> Data:
-    """Every release packs them eight to a byte. Some builds before LLVM 23 gave each a byte."""
+    """A byte for each boolean. Releases pack them eight to a byte; some builds before LLVM 23 did not."""
     if stored.size == 1 and (stored.whole() in b"\x00\xff" or not 1 < count <= 8):
         return Bytes(bytes([any(stored.whole())]))
     if stored.size == (count + 7) // 8:

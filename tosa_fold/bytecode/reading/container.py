@@ -27,7 +27,7 @@ _NEWEST_BUILTIN = 1  # the version of the builtin dialect
 
 
 class OpName(NamedTuple):
-    """`was_registered` says that the writer knew the op, and so wrote its properties in the op's own way."""
+    """An op's name, and whether the writer knew the op and so wrote its properties in the op's own way."""
 
     name: str
     was_registered: bool

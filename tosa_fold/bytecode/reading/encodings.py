@@ -26,7 +26,7 @@ ENCODINGS: dict[tuple[str, str, int], tuple[tuple[Field, ...], Callable[..., Att
 
 
 def encoding(dialect: str, sort: str, code: int, *fields: Field) -> Callable[[Builder], Builder]:
-    """`sort` is "attribute" or "type"."""
+    """Declares an encoding with the function that it decorates. `sort` is "attribute" or "type"."""
 
     def declare(build: Builder) -> Builder:
         ENCODINGS[dialect, sort, code] = fields, build

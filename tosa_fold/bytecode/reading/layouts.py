@@ -22,7 +22,7 @@ Positions = int  # a set of places in the history, one bit for each: bit n is wh
 
 
 class Property(NamedTuple):
-    """`newest_name` differs from `name` if the attribute has been renamed since."""
+    """One field of a layout. `newest_name` differs from `name` if the attribute has been renamed since."""
 
     name: str
     required: bool
@@ -97,7 +97,7 @@ def positions_of(versions: VersionRange) -> Positions:
 
 
 def layouts_of(name: str) -> list[Layout]:
-    """From the newest to the oldest. There are none for an op that we do not know."""
+    """The layouts that an op has had, from the newest to the oldest. An op that we do not know has none."""
     kind = None if name in _UNDECLARED else FORMER_NAMES.get(name) or DEFINITIONS.get(name)
     if kind is None and name not in _UNDECLARED:
         return []

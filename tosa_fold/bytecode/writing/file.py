@@ -52,7 +52,7 @@ class _FileWriter:
         self._resources = Pieces()
 
     def sections(self) -> dict[int, Pieces]:
-        """Each section adds to the tables of those that are made after it."""
+        """All sections by id. The order matters: each adds to the tables of those that are made after it."""
         self._ir += varint(2)  # a block with one op and no arguments
         self._op(self._document.module, 0)
         sections = {Section.IR: Pieces([bytes(self._ir)])}
@@ -155,7 +155,7 @@ class _FileWriter:
 
 
 def _all_attributes(op: Op) -> DictAttr:
-    """A reader that knows the op takes its properties out of these."""
+    """Properties and attributes in one dictionary. A reader that knows the op tells them apart."""
     if WHOLE_PROPERTIES in op.props or not op.props.keys().isdisjoint(op.attrs):
         raise FoldError(f"bytecode cannot hold the properties of '{op.kind}' among its attributes")
     return DictAttr.of({**op.attrs, **op.props})

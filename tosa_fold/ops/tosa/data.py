@@ -13,7 +13,7 @@ from tosa_fold.ops.tosa.control_flow import check_alike
 
 
 def _check_blob(values: Elements) -> None:
-    """Elements narrower than a byte may be packed or not, and an i48 may be padded to 8 bytes."""
+    """Checks a resource's size. Elements narrower than a byte may be packed, and an i48 may be padded to 8 bytes."""
     blob, count, format = values.blob, values.count, values.format
     if blob is not None and blob.data is not None:
         usual, padded = count * format.size, count << (format.size - 1).bit_length()

@@ -12,7 +12,7 @@ from tosa_fold.ops.tosa.checks import SAME_SHAPE, as_inferred
 
 
 def _given(sizes: Slot) -> Dims:
-    """MLIR writes -1 for a size that it does not know."""
+    """The sizes in a shape operand, where MLIR writes -1 for one that it does not know."""
     return tuple([None if size == -1 else size for size in sizes.value])
 
 
@@ -124,7 +124,7 @@ def reverse(input1: AtLeast1D, *, axis: Int32, output: AtLeast1D) -> Shape:
 
 
 def _sliced(axis: int, whole: Dim, start: Slot, size: Slot, declared: Dim) -> Dim:
-    """A size of -1 reaches to the end. MLIR also takes it to mean the size that the result declares."""
+    """A slice's size along an axis. -1 reaches to the end; MLIR also takes it to mean the declared size."""
     first, written = start.value[axis], size.value[axis]
     length = None if written == -1 else written
     end = (first or 0) + (length or declared or 1)

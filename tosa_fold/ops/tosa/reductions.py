@@ -53,7 +53,7 @@ argmin = _position("tosa.argmin")
 
 
 def _product(a: Slot, b: Slot, a_zp: Slot, b_zp: Slot, output: Slot, transposed: bool) -> Shape:
-    """Batch dimensions broadcast, aligned at the right."""
+    """The shape of a matrix product. Batch dimensions broadcast, aligned at the right."""
     quantized = [
         element.format.bits for element in (a.element, b.element) if isinstance(element, QuantType) and element.format
     ]

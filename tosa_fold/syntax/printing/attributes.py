@@ -87,7 +87,7 @@ class AttributePrinter:
         self._distinct: dict[DistinctAttr, int] = {}
 
     def aliased(self, attribute: Attribute) -> str:
-        """An affine map or set, a location, a distinct attribute, or `#ml_program.extern`."""
+        """The alias of an affine map or set, a location, a distinct attribute or `#ml_program.extern`, if any."""
         return self.definition(attribute) if self.options.local_scope else self.aliases.use(attribute, early=True)
 
     def inner_location(self, location: Location) -> str:
@@ -153,7 +153,7 @@ class AttributePrinter:
     # Attributes
 
     def attribute(self, attribute: Attribute, elide_type: bool = False) -> str:
-        """With `elide_type`, as inside an array, i64 and f64 are left to be understood."""
+        """An attribute's text. With `elide_type`, as inside an array, a number of i64 or f64 shows no type."""
         value: Any = getattr(attribute, "value", None)
         match attribute:
             case Elements():
@@ -264,6 +264,6 @@ class AttributePrinter:
 
 
 def _scale_text(pattern: int, type: Type) -> str:
-    """Scales are read as f64, so a NaN has to be written as the bits of one."""
+    """The text of a block's scale. It is read as an f64, so a NaN has to be written as the bits of one."""
     text = numbers.printer_of(type)(pattern)
     return text if "." in text else numbers.double_text(NumberAttr(pattern, type).value)

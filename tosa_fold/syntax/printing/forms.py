@@ -104,7 +104,7 @@ class OpPrinter(AttributePrinter):
         return f"{properties}{regions}{self.dictionary(op.attrs)} : {signature}"
 
     def region(self, region: Region, arguments: bool = True, label_empty: bool = False) -> str:
-        """`arguments` says to print those of the first block, and `label_empty` its label if it has no ops."""
+        """A region's text. The first block has a label for its `arguments`, or with `label_empty` if it has no ops."""
         indent, lines = self.indent, ["{"]
         self.labels.update({block: f"^bb{number}" for number, block in enumerate(region)})
         sources: dict[Block, list[str]] = {block: [] for block in region[1:]}

@@ -1,4 +1,4 @@
-"""Stand-ins for what cannot be text yet.
+"""Placeholders for what cannot be text yet.
 
 An alias's name and a distinct attribute's number are known only at the end, and large data never becomes a string.
 Each stands in the text as a mark, its index between two NULs.

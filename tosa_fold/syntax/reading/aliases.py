@@ -38,7 +38,8 @@ class Aliases:
         return name, self.expansion
 
     def define_alias(self, start: tuple[Token, int], value: Attribute | Type) -> None:
-        parser, name, added = self._parser, start[0], self.expansion - start[1]
+        name, expansion_before = start
+        parser, added = self._parser, self.expansion - expansion_before
         if added > limits.ALIAS_SIZE + len(parser.text):
             raise FoldError(f"alias expands to more than the limit of {limits.ALIAS_SIZE >> 20} MiB", name.position)
         stays_alias = isinstance(value, Location) and not added  # the output names it too, so it does not expand

@@ -11,7 +11,7 @@ _TRUTH = bytes([0, *[1] * 255])
 
 
 class HexBooleans(Data):
-    """Decoded on first use, by when the digits have been checked and the text's version is known."""
+    """Booleans that are decoded on first use, when their digits have been checked and the version is known."""
 
     def __init__(self, stored: Data, count: int, evidence: Evidence) -> None:
         self._stored, self.size, self._evidence = stored, count, evidence

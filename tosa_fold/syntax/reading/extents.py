@@ -49,7 +49,7 @@ _FIRST_LINE = _matcher(r"\}", rf"{_DOTTED}\s*:", rf"{_NAME}\s*[^\s=,:]")
 class Stretch(NamedTuple):
     """The text of an op up to a region or to its own end. `region` is the first character inside that region.
 
-    A `fault` is raised only once the parser has taken the stretch for an op, so it reaches to the end of the file.
+    A stretch with a `fault` reaches to the end of the file. The fault is raised once the parser takes it for an op.
     """
 
     words: list[Token]

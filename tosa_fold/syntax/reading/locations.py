@@ -43,7 +43,7 @@ class LocationSection(Section):
         return locations.fused(members or (), metadata)
 
     def location_aliases(self, run: Token) -> None:
-        """A file with locations has an alias for each op, so a run of the common kinds is one token."""
+        """Defines a run of aliases of the common kinds. It is one token, since a file may have an alias for each op."""
         aliases, places = self.reader.aliases, re.compile(_PLACES).finditer
         for line in re.finditer(_DEFINITION, run.text):
             start = aliases.alias_start(Token("ATTRIBUTE_NAME", line[1], run.position + line.start()))

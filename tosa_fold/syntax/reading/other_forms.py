@@ -29,7 +29,7 @@ class OtherFormSection(Section):
         reader.parser.phrases["SIGNATURE"] = self._scan_signature
 
     def _scan_scalar_op(self, name: re.Match[str]) -> tuple[None, int] | None:
-        """An op or a keyword that only other versions of MLIR have makes it an unknown custom form."""
+        """Matches the name of a known op, unless a keyword of another version makes its custom form an unknown one."""
         words = name.string[name.end() : name.end() + 200].partition(":")[0].split()
         return (None, name.end()) if name[0] in SCALAR_OPS and not has_newer_keyword(name[0], words) else None
 

@@ -82,9 +82,9 @@ class QuantSection(Section):
 def _quantized(
     name: str, storage: Storage, rest: str, scales: list[Scale], axis: int | None = None, blocks: Any = None
 ) -> Type:
-    old_storage = storage[0].replace("ui", "u").replace("si", "i")
-    texts = [f"!quant.{name}<{spelled}{rest}>" for spelled in (storage[0], old_storage)]
-    return QuantType(texts[0], texts[1], storage[1], tuple(scales), axis, blocks)
+    text, type = storage
+    newest, old = (f"!quant.{name}<{spelled}{rest}>" for spelled in (text, text.replace("ui", "u").replace("si", "i")))
+    return QuantType(newest, old, type, tuple(scales), axis, blocks)
 
 
 def _float(expressed: Type) -> str:
@@ -98,7 +98,7 @@ def _size(token: Token, lowest: int) -> int:
 
 
 def _scale(scale: Scale, type: Type = F64) -> str:
-    """Rounded to `type`, unless that gives a text which would read back as something else, or not at all."""
+    """The text of a scale and its zero point. It is rounded to `type`, unless that text would not read back."""
     value, zero_point = scale
     pattern = type.format.encode(value) if type.format else 0
     text = numbers.printer_of(type)(pattern) if pattern else ""
@@ -106,7 +106,7 @@ def _scale(scale: Scale, type: Type = F64) -> str:
 
 
 def _braced(scales: list[Any] | Scale, expressed: Type, flat: list[Scale]) -> str:
-    """The text of nested scales. `flat` gets each as that text has it."""
+    """The text of nested scales. They are also appended to `flat`, rounded as in that text."""
     if isinstance(scales, tuple):
         flat.append((float(_scale((scales[0], 0), expressed)), scales[1]))
         return _scale(scales, expressed)

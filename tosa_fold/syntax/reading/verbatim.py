@@ -56,9 +56,9 @@ class VerbatimSection(Section):
         return None if is_empty and not stretch.fault else (stretch, stretch.end)
 
     def custom_start(self, name: Token) -> Draft:
-        """Only inside an op of its own dialect may a name lack the dialect."""
         dialect, dot, _ = name.text.partition(".")
-        if (dialect in _KNOWN_IN_FULL and name.text not in _SPELLED_RIGHT) if dot else not self._brackets:
+        is_misspelled = dialect in _KNOWN_IN_FULL and name.text not in _SPELLED_RIGHT
+        if is_misspelled if dot else not self._brackets:  # a name may lack its dialect only inside another such op
             raise unknown_op(name.text, name.position)
         stretch, opened = name.value
         self._brackets.append(opened)
