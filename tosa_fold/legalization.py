@@ -14,15 +14,15 @@ from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.driver import Driver, RuleSet
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import LocalRule, Rule, Sweep, local_rules
-from tosa_fold.rules.bounds import drop_decided_choices
 from tosa_fold.rules.constants import fold_constants
-from tosa_fold.rules.inlining import inline_calls
+from tosa_fold.rules.elementwise import whole_power_by_mul
+from tosa_fold.rules.functions import inline_calls
 from tosa_fold.rules.input_shapes import infer_signatures
 from tosa_fold.rules.legalize import casts, element_types, forms, graphs, ranks
 from tosa_fold.rules.legalize.signless import make_signless, signless
 from tosa_fold.rules.narrowing.modules import Narrowing
-from tosa_fold.rules.powers import whole_power_by_mul
 from tosa_fold.rules.shapes import refine_shapes
+from tosa_fold.rules.value_ranges import drop_decided_choices
 from tosa_fold.target.environment import ATTRIBUTE, Target
 from tosa_fold.target.limits import tensors_of
 from tosa_fold.target.refusal import Finding, grouped, problems_of, refusal

@@ -12,58 +12,55 @@ from tosa_fold.rewrite.driver import Driver, RuleSet
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import Rule, local_rules
 from tosa_fold.rules import (
-    bounds,
+    attention,
     casts,
     clamps,
     constants,
     control_flow,
     cse,
     elementwise,
-    expansions,
     functions,
     negations,
-    powers,
+    other_dialects,
     shapes,
-    sizes,
     slicing,
     tiles,
-    weights,
+    value_ranges,
     windows,
 )
-from tosa_fold.rules.layout import chains, into_weights, local, sweeps
+from tosa_fold.rules.layout import chains, into_weights, local, search
 from tosa_fold.rules.narrowing import exact
 from tosa_fold.rules.quantized import fusion, rescales, rounding, tables
 from tosa_fold.rules.results import distinct_results
-from tosa_fold.rules.scales import shifts
-from tosa_fold.rules.scales.sweep import fold_into_weights
+from tosa_fold.rules.scales import folding
 
 # Each function goes through its steps in this order, again and again, until none of them changes it.
 FULL_JOB: list[Rule] = [
     constants.fold_constants,
     # The local rules are one step: each op gets the first of them that matches it.
-    *local_rules(elementwise, powers, clamps, casts, slicing, tiles, windows, weights, local),
-    *local_rules(shapes, control_flow, negations, expansions, shifts, sizes, exact, bounds),
+    *local_rules(elementwise, clamps, casts, slicing, tiles, windows, constants, local),
+    *local_rules(shapes, control_flow, negations, attention, folding, other_dialects, exact, value_ranges),
     *local_rules(rescales, fusion, rounding),
     shapes.refine_shapes,
     cse.share_equal_ops,
     # What the values decide.
-    bounds.drop_decided_choices,
+    value_ranges.drop_decided_choices,
     exact.narrow_what_fits,
     tables.tabulate_8_bit_chains,
     negations.negate_the_other_factor,
     # Layout.
-    expansions.drop_needless_expansions,
-    sweeps.move_transposes,
-    sweeps.move_reshapes,
+    attention.drop_needless_expansions,
+    search.move_transposes,
+    search.move_reshapes,
     chains.shorten_layout_chains,
     into_weights.transpose_into_integer_weights,
     # These change rounding, so only --fast-math runs them.
     into_weights.transpose_into_float_weights,
-    shifts.fold_input_into_weights,
-    fold_into_weights,
+    folding.fold_input_into_weights,
+    folding.fold_into_weights,
     # These see a whole module, before its functions and after them. If they change it, the functions go again.
-    weights.transpose_shared_blobs,
-    weights.share_equal_blobs,
+    constants.transpose_shared_blobs,
+    constants.share_equal_blobs,
     functions.drop_unused_functions,
 ]
 

@@ -36,10 +36,16 @@ def finite_range(elements: Elements) -> Range:
     return Range.of(ends)
 
 
+def all_finite(elements: Elements) -> bool:
+    """Whether the data is at hand, and holds no infinity or NaN."""
+    is_readable = elements.data is not None and not has_scales(elements.type)
+    return is_readable and all((abs(block) < math.inf).all() for block in _blocks(elements))
+
+
 def is_exact_in(elements: Elements, format: Format) -> bool:
     """Whether a float format holds every element without rounding."""
     if (numbers := _few(elements)) is not None:
-        return all(number != number or format.decode(format.encode(number)) == number for number in numbers)
+        return all(number != number or format.convert(number) == number for number in numbers)
     from tosa_fold.numerics.arrays import decode, encode
 
     if elements.data is None:

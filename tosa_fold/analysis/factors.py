@@ -12,7 +12,7 @@ Powers = dict[Value, float]  # a product of unknowns, each to its power
 Factor = Any  # a NumPy scalar, or a vector with one number for each channel
 
 _MAX_UNKNOWNS = 8  # in one equation; so solving stays linear in the size of the graph
-_MANY = 32
+_MANY = 32  # dependents, beyond which an unknown gives way only if it is the cheapest
 
 
 class _Product(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from tosa_fold.ir.types import Type, has_scales
-from tosa_fold.numerics.formats import FloatFormat, Format, IntFormat, Number
+from tosa_fold.numerics.formats import Format, IntFormat, Number
 
 
 class Range(NamedTuple):
@@ -47,7 +47,7 @@ class Range(NamedTuple):
 
     def fits(self, format: Format | None) -> bool:
         """Whether every element is finite and within the limits of a format."""
-        return isinstance(format, IntFormat | FloatFormat) and self.within(format.lowest, format.highest)
+        return format is not None and self.within(format.lowest, format.highest)
 
     def negated(self) -> Range:
         return Range(-self.high, -self.low, self.nan)

@@ -37,7 +37,7 @@ class Demand(NamedTuple):
 
 
 def demands_of(op: Op, per_channel: bool) -> list[Demand]:
-    """Empty if no scale passes through the op. An operand that no demand mentions has to stay as it is."""
+    """What scaling an op's result asks of its operands; those not named stay. Empty if no scale passes through it."""
     if len(op.results) != 1 or op.type.element not in ((F16, BF16, F32, F64) if per_channel else (F32, F64)):
         return []
     if op.kind is tosa.cast:  # exporters compute a variance in f64
@@ -74,9 +74,8 @@ def _per_channel(op: Op) -> list[Demand]:
         demands = [Demand(op, wide[0], {op.result: 1})] if len(wide) == 1 else []
     else:
         demands = _linear(op) if op.kind.elementwise or keeps_channels(op) else []
-    return (
-        demands if all(demand.operand.constant or _channels(demand.operand) == channels for demand in demands) else []
-    )
+    agree = all(demand.operand.constant or _channels(demand.operand) == channels for demand in demands)
+    return demands if agree else []
 
 
 def _linear(op: Op) -> list[Demand]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from tosa_fold.analysis.interval import UNBOUNDED, Range, union
 from tosa_fold.ir.graph import Kind, Op
-from tosa_fold.ir.types import I1, FloatType, IntegerType, Type
+from tosa_fold.ir.types import I1, FloatType, IntegerType, Type, is_float
 from tosa_fold.numerics.formats import IntFormat, Number
 from tosa_fold.ops import tensor, tosa
 
@@ -44,8 +44,8 @@ def transfer(
 
 
 @transfer(tosa.identity, tosa.reshape, tosa.transpose, tosa.reverse, tosa.slice, tosa.tile, tensor.cast)
-@transfer(tosa.gather, tosa.row_gather, tosa.reduce_max, tosa.reduce_min, tosa.reduce_all, tosa.reduce_any)
-@transfer(tosa.max_pool2d)
+@transfer(tosa.gather, tosa.row_gather)
+@transfer(tosa.reduce_max, tosa.reduce_min, tosa.reduce_all, tosa.reduce_any, tosa.max_pool2d)
 @transfer(tosa.concat, operands=slice(None))
 @transfer(tosa.pad, tosa.scatter, operands=slice(0, 3, 2))
 def _copies(op: Op, *sources: Range) -> Range:
@@ -170,7 +170,7 @@ def _bitwise(op: Op, a: Range, b: Range) -> Range:
     return Range(0 if len(masks) == 2 else -limit, limit - 1)
 
 
-@transfer(tosa.logical_left_shift, tosa.logical_right_shift, tosa.arithmetic_right_shift, on=IntegerType)
+@transfer(*tosa.SHIFTS, on=IntegerType)
 def _shift(op: Op, x: Range, amount: Range) -> Range:
     format = op.type.format
     if not isinstance(format, IntFormat) or not amount.within(0, format.bits - 1):
@@ -198,14 +198,14 @@ def _cast(op: Op, x: Range) -> Range:
     if not isinstance(target, IntFormat):
         return x
     whole = _rounded(x, round)
-    return UNBOUNDED if x.nan else Range.of(min(max(end, target.lowest), target.highest) for end in whole[:2])
+    return UNBOUNDED if x.nan else Range.of(map(target.saturate, whole[:2]))
 
 
 @transfer(tosa.reduce_sum)
 def _reduce_sum(op: Op, x: Range) -> Range:
     """The range holds every partial sum too. In floats, rounding at most doubles what a term adds."""
     terms = _axis_size(op)
-    if isinstance(op.type.element, FloatType):
+    if is_float(op.type):
         low, high = (end and end * 2 * (terms or math.inf) for end in (min(x.low, 0), max(x.high, 0)))
         overflows_both_ways = low < 0 < high and not Range(low, high).fits(op.type.format)
         return Range(low, high, x.nan or overflows_both_ways)

@@ -10,29 +10,24 @@ import math
 from collections.abc import Iterator, Sequence
 
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import F32, F64, FloatType, IntegerType
+from tosa_fold.ir.types import F32, F64, is_float, is_integer
 from tosa_fold.numerics.formats import FloatFormat, Number
 from tosa_fold.ops import tensor, tosa
 
 _MAX_STEPS = 128  # of one search
 _MAX_COUNT = 1 << 14  # a constant with more elements is a weight, and is not read
 
-_CONVOLUTIONS = (tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.transpose_conv2d)
 # Each element of the result of these is a copy of one in an operand.
-COPYING: frozenset[Kind] = frozenset([
-    tosa.identity, tosa.reshape, tosa.transpose, tosa.reverse, tosa.slice, tosa.tile, tosa.pad, tosa.concat,
-    tosa.gather, tosa.row_gather, tosa.scatter, tosa.select, tosa.maximum, tosa.minimum, tosa.reduce_max,
-    tosa.reduce_min, tosa.max_pool2d, tensor.cast,
-])  # fmt: skip
+COPYING = frozenset([*tosa.DATA_LAYOUT, *tosa.SCATTER_GATHER, *tosa.EXTREMA, tosa.identity, tosa.select, tensor.cast])
 # These give the same for both zeros. A sum starts from +0.
 _IGNORING_SIGN: frozenset[Kind] = frozenset([
-    tosa.abs, tosa.exp, tosa.log, tosa.sigmoid, tosa.cos, tosa.equal, tosa.greater, tosa.greater_equal, tosa.argmax,
-    tosa.argmin, tosa.reduce_sum, tosa.avg_pool2d, tosa.matmul, tosa.matmul_t, tosa.dim,
+    tosa.abs, tosa.exp, tosa.log, tosa.sigmoid, tosa.cos, *tosa.COMPARISONS, *tosa.ARG_REDUCTIONS,
+    tosa.reduce_sum, tosa.avg_pool2d, tosa.matmul, tosa.matmul_t, tosa.dim,
 ])  # fmt: skip
 # The other zero in an operand of these changes at most the sign of a zero in the result.
 _PASSING_SIGN: frozenset[Kind] = COPYING | {
     tosa.add, tosa.sub, tosa.mul, tosa.negate, tosa.clamp, tosa.floor, tosa.ceil, tosa.tanh, tosa.erf, tosa.sin,
-    tosa.cast, tosa.reduce_product, tosa.resize, *_CONVOLUTIONS,
+    tosa.cast, tosa.reduce_product, tosa.resize, *tosa.CONVOLUTIONS,
 }  # fmt: skip
 _NEVER_MINUS_ZERO: frozenset[Kind] = frozenset([tosa.abs, tosa.exp, tosa.sigmoid, tosa.rsqrt, tosa.reduce_sum])
 
@@ -57,7 +52,7 @@ def zero_sign_is_visible(value: Value) -> bool:
         for user, index in source.uses:
             if _hides_sign(user, index):
                 continue
-            if user.kind not in _PASSING_SIGN or not isinstance(user.type.element, FloatType):
+            if user.kind not in _PASSING_SIGN or not is_float(user.type):
                 return True
             if user.result not in seen:
                 seen.add(user.result)
@@ -73,12 +68,12 @@ def order_is_visible(op: Op) -> bool:
 
 
 def picks_zero_by_order(op: Op) -> bool:
-    return (op.kind is tosa.maximum or op.kind is tosa.minimum) and isinstance(op.type.element, FloatType)
+    return (op.kind is tosa.maximum or op.kind is tosa.minimum) and is_float(op.type)
 
 
 def _may_be_minus_zero(value: Value, steps: Iterator[int]) -> bool:
     op = value.op
-    if not isinstance(value.type.element, FloatType):
+    if not is_float(value.type):
         return value.type.format is None or isinstance(value.type.format, FloatFormat)
     if op is None or next(steps, None) is None:
         return True
@@ -97,16 +92,16 @@ def _sources_of_minus_zero(op: Op) -> Sequence[Value] | None:
         return ()
     if kind in COPYING or kind is tosa.floor:
         return operands if len(operands) <= _MAX_STEPS else None
-    if kind in _CONVOLUTIONS:
-        return operands[2:3]
+    if kind in tosa.CONVOLUTIONS:
+        return [op.bias]
     if kind is tosa.sub:
-        return () if _lacks(operands[1], 0.0) else operands[:1]
+        return () if _lacks(op.input2, 0.0) else [op.input1]
     if kind is tosa.clamp and not is_minus_zero(op.min_val) and not is_minus_zero(op.max_val):
         return operands if op.min_val <= 0 < op.max_val else ()
     if kind is tosa.cast:  # narrowing rounds small numbers to zero
-        source, target = operands[0].type.element, op.type.element
+        source, target = op.input.type.element, op.type.element
         widens = target is F64 or (target is F32 and source is not F64)
-        return operands if widens or isinstance(source, IntegerType) else None
+        return operands if widens or is_integer(source) else None
     return None
 
 
@@ -116,22 +111,22 @@ def _hides_sign(op: Op, index: int) -> bool:
     if kind is tosa.add:
         return _lacks(op.operands[1 - index], -0.0)
     if kind is tosa.sub:
-        return _lacks(op.operands[0], -0.0) if index else _lacks(op.operands[1], 0.0)
-    if kind in _CONVOLUTIONS:
-        return _lacks(op.operands[2], -0.0) and index != 2
+        return _lacks(op.input1, -0.0) if index else _lacks(op.input2, 0.0)
+    if kind in tosa.CONVOLUTIONS:
+        return _lacks(op.bias, -0.0) and index != 2
     if kind is tosa.cast:
-        return isinstance(op.type.element, IntegerType)
+        return is_integer(op.type)
     return kind in _IGNORING_SIGN or _is_square(op)
 
 
 def _is_square(op: Op) -> bool:
-    return op.kind is tosa.mul and op.operands[0] is op.operands[1]
+    return op.kind is tosa.mul and op.input1 is op.input2
 
 
 def _lacks(value: Value, zero: float) -> bool:
     """Whether `value` is a constant in which this zero does not occur."""
     constant = value.constant
-    if constant is None or not isinstance(value.type.element, FloatType):
+    if constant is None or not is_float(value.type):
         return False
     pattern = constant.format.encode(zero)
     if constant.splat_bytes is not None:

@@ -15,16 +15,7 @@ from tosa_fold.evaluate.interpreter import Interpreter
 from tosa_fold.evaluate.joins import joined_result
 from tosa_fold.evaluate.lazy import Mapped, Recipe, Strided, run_in_portions
 from tosa_fold.evaluate.splats import fold_splats
-from tosa_fold.evaluate.tensors import (
-    attributes_of,
-    data_of,
-    kernel_of,
-    shape_of,
-    to_elements,
-    to_result,
-    to_tensor,
-    value_blocks,
-)
+from tosa_fold.evaluate.tensors import attributes_of, data_of, kernel_of, shape_of, to_elements, to_result, to_tensor
 from tosa_fold.files.store import Store
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Elements
@@ -82,12 +73,6 @@ def compute(op: Op, operands: Sequence[Elements], store: Store, max_work: float)
         inputs = [to_tensor(operand, store=store) for operand in operands]
         tensors = kernels.run(kernel.name, inputs, [to_result(value.type) for value in op.results], attributes_of(op))
     return [_as_constant(tensor, result.type, store) for tensor, result in zip(tensors, op.results)]
-
-
-def is_finite(elements: Elements) -> bool:
-    """Whether the data is at hand, and holds no infinity or NaN."""
-    is_readable = elements.data is not None and not has_scales(elements.type)
-    return is_readable and all(np.isfinite(block).all() for block in value_blocks(elements))
 
 
 def _as_constant(tensor: Tensor, type: Type, store: Store) -> Elements:

@@ -81,9 +81,6 @@ class Evaluator:
                     known.update(user.results)
         self._fold_subgraph(subgraph, known, replace)
 
-    def is_finite(self, elements: Elements) -> bool:
-        return self._folder.is_finite(elements)
-
     def _fold_subgraph(self, ops: list[Op], known: set[Value], replace: Replace) -> None:
         """Leaves the rescales that belong to a quantized op, since they only work as one with it."""
         rescales = [op for op in ops if op.kind is tosa.rescale] if self.budget.max_growth != math.inf else []

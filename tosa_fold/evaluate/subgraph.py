@@ -21,8 +21,6 @@ from tosa_fold.ir.types import has_scales
 class Folder:
     """Does the evaluator's work. `reasons` learns why each op that it declines stays."""
 
-    is_finite = staticmethod(compute.is_finite)
-
     def __init__(self, budget: Budget, store: Store, keeps_resources: bool, reasons: dict[Op, Declined]) -> None:
         self._budget, self._store, self._keeps_resources, self._reasons = budget, store, keeps_resources, reasons
         self._failed: set[Op] = set()  # the ops that were computed in vain

@@ -169,6 +169,25 @@ def tensor(shape: Iterable[Dim] | None, element: Type, encoding: str = "") -> Te
     return TensorType(None if shape is None else tuple(shape), element, encoding)
 
 
+def is_float(type: Type) -> bool:
+    return isinstance(type.element, FloatType)
+
+
+def is_integer(type: Type) -> bool:
+    return isinstance(type.element, IntegerType)
+
+
+def is_plain(type: Type) -> bool:
+    """Whether the stored numbers are the values, as they are not when quantized or block-scaled."""
+    return isinstance(type.element, (FloatType, IntegerType, IndexType))
+
+
+def is_tied_to_axes(type: Type) -> bool:
+    """Whether the scales go with positions in the tensor, so that moving its elements would change their values."""
+    element = type.element
+    return isinstance(element, BlockScaledType) or (isinstance(element, QuantType) and element.per_axis)
+
+
 def has_scales(type: Type) -> bool:
     return isinstance(type.element, BlockScaledType)
 

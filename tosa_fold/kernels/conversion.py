@@ -90,7 +90,7 @@ def _rescale_side(format: Format, unsigned: bool, zero_point: Array) -> tuple[In
     """The format and the zero point of a rescale's input or output. The sign comes from the flag, not the type."""
     require(family(format) in INTEGERS and format.bits <= 48, f"it has no defined meaning for {format}")
     format = int_format(format.bits, signed=not unsigned)
-    zero = format.decode(format.encode(zero_point.item()))
+    zero = int(format.convert(zero_point.item()))
     require(
         zero == 0 or format.bits == 8 or (format.name, zero) == ("ui16", 32768), f"{zero} is no zero point of {format}"
     )

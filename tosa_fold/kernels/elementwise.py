@@ -145,7 +145,7 @@ def _settle(result: Array, on_tie: Array, other: Array, nan_mode: str) -> Array:
 def clamp(values: Array, *, min_val: Number, max_val: Number, nan_mode: str, call: Call) -> Array:
     bounds = [min_val, max_val]
     if values.dtype.kind != "f":  # a signless attribute may stand for an unsigned bound
-        bounds = [call.integer.decode(call.integer.encode(bound)) for bound in bounds]
+        bounds = [call.integer.convert(bound) for bound in bounds]
     require(bounds[0] <= bounds[1], "the bounds are NaN or out of order")
     low, high = np.array(bounds, values.dtype)
     clamped = values.clip(low, high)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import I1, I8, I16, I32, I64
+from tosa_fold.ir.types import I1, I8, I16, I32, I64, is_float, is_integer, is_plain
 from tosa_fold.ir.walk import ops_of
 from tosa_fold.ops import DEFINITIONS, arith, tensor, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
-from tosa_fold.rules.matching import REDUCTIONS, is_float, is_integer, is_plain
-from tosa_fold.rules.sizes import as_tosa_constant
+from tosa_fold.rules.matching import only_from
+from tosa_fold.rules.other_dialects import as_tosa_constant
 from tosa_fold.rules.tiles import is_broadcast_by, without_tile
 
 _SHORT_VECTOR = 6  # enough for the shape of any tensor at level 8K
@@ -38,7 +38,7 @@ def _relabelled(op: Op, build: Builder) -> Value | None:
         return None
     if op.kind is tosa.reshape and source.type is op.type:  # it goes without a new constant
         return None
-    return build.constant(source.constant.reshaped(op.type)) if is_plain(op.type) else None
+    return build.reshaped_constant(source, op.type) if is_plain(op.type) else None
 
 
 @rule(tosa.add, tosa.sub, tosa.mul, tosa.intdiv, tosa.cast, tosa.reciprocal)
@@ -50,7 +50,7 @@ def compute_splats(op: Op, build: Builder) -> list[Value] | None:
     return _folded(op, build) if op.kind is not tosa.reciprocal or is_float(op.type) else None
 
 
-@rule(tosa.equal, tosa.greater, tosa.greater_equal)
+@rule(*tosa.COMPARISONS)
 def compare_splats(op: Op, build: Builder) -> list[Value] | None:
     """A comparison of splats gives a splat."""
     return _folded(op, build) if all(map(_is_splat, op.operands)) else None
@@ -107,13 +107,13 @@ def _reduced(op: Op, build: Builder) -> list[Value] | None:
     return _folded(op, build) if is_integer(op.type) and op.input.made_by(tosa.const) else None
 
 
-@rule(*REDUCTIONS)
+@rule(*tosa.REDUCTIONS)
 def reduce_constant(op: Op, build: Builder) -> list[Value] | None:
     """Integers that only a reduction uses are reduced."""
     return _reduced(op, build) if len(op.input.uses) == 1 else None
 
 
-@rule(*REDUCTIONS)
+@rule(*tosa.REDUCTIONS)
 def reduce_shared_constant(op: Op, build: Builder) -> list[Value] | None:
     """Constant integers are reduced, whatever else uses them."""
     return _reduced(op, build)
@@ -128,19 +128,12 @@ def lone_concat_to_cast(op: Op, build: Builder) -> Value | None:
     return build(tensor.cast, source, type=op.type)
 
 
-@rule(
-    *[kind for kind in DEFINITIONS.values() if kind.elementwise == 2],
-)
+@rule(*[kind for kind in DEFINITIONS.values() if kind.elementwise == 2])
 def broadcast_in_place_of_tile(op: Op, build: Builder) -> Value | None:
     """A tile goes if its one user would broadcast the same dimensions against its other operand."""
     for tiled, other in (op.input1, op.input2), (op.input2, op.input1):
-        tile = tiled.made_by(tosa.tile)
-        if (
-            tile
-            and len(tiled.uses) == 1
-            and set(tile.multiples.ints or ()) - {1}
-            and is_broadcast_by(tile, [other.type])
-        ):
+        tile = only_from(tiled, tosa.tile)
+        if tile and set(tile.multiples.ints or ()) - {1} and is_broadcast_by(tile, [other.type]):
             return without_tile(tile, op, build)
     return None
 

@@ -11,7 +11,7 @@ from tosa_fold.ir.walk import is_dead, scopes
 from tosa_fold.ops import func, tensor, tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.ops.dims import merged
-from tosa_fold.ops.symbols import references
+from tosa_fold.ops.symbols import count_references
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
 from tosa_fold.rules.shapes import retype_with_casts
@@ -28,11 +28,9 @@ def infer_and_fold_shapes(scope: Op, rewriter: Rewriter) -> None:
     """As infer_shapes, and each shape that can be worked out on the way becomes a constant."""
     inference = _MlirInference(rewriter.context.evaluator)
     _infer(scope, inference, rewriter)
-    known = [
-        (value.op, better.constant) for value, better in inference.stand_ins.items() if value.op and better.constant
-    ]
-    for op, constant in known:
-        rewriter.replace_by_constants(op, [constant])
+    for value, stand_in in inference.stand_ins.items():
+        if value.op and stand_in.constant:
+            rewriter.replace_by_constants(value.op, [stand_in.constant])
     for op in reversed(scope.walk()):
         if op.block and op.results and isinstance(op.type, ShapeType) and is_dead(op):
             rewriter.erase(op)
@@ -40,9 +38,9 @@ def infer_and_fold_shapes(scope: Op, rewriter: Rewriter) -> None:
 
 def refine_signatures(module: Op, rewriter: Rewriter) -> None:
     """A function that nothing names returns what it cast to the declared type, as it is."""
-    named = {name for path in references([module, *module.walk()]) for name in path}
+    named = count_references(module)
     for function in [op for op in scopes(module) if op.kind is func.func and op.sym_name not in named]:
-        ends = [block.last for block in function.blocks() if block.last and block.last.kind is func.return_]
+        ends = func.returns(function)
         if len(ends) != 1:
             continue
         for index, value in enumerate(ends[0].operands):
@@ -67,7 +65,7 @@ class _MlirInference(ShapeInference):
     """MLIR's inference, which looks at TOSA ops alone and learns nothing at all from some partly known operands."""
 
     def infer(self, op: Op) -> Sequence[Shape]:
-        shapes = [self.type(operand).shape for operand in op.operands]
+        shapes = self.shapes(op.operands)
         if op.kind is tosa.matmul and all(shape is None or len(shape) == 3 for shape in shapes[:2]):
             self.refine(op.result, (None, None, None))
         return super().infer(op) if _is_tosa(op) and not _learns_nothing(op, shapes) else ()

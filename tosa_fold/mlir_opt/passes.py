@@ -30,8 +30,7 @@ from tosa_fold.rewrite.driver import Driver, RuleSet
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import Rule, Sweep
 from tosa_fold.rules.cse import share_equal_ops
-from tosa_fold.rules.functions import drop_unused_functions
-from tosa_fold.rules.inlining import inline_calls
+from tosa_fold.rules.functions import drop_unused_functions, inline_calls
 
 
 class Pass:

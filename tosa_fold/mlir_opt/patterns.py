@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tosa_fold.mlir_opt import folds
 from tosa_fold.rewrite.rule import Rule
-from tosa_fold.rules import casts, clamps, elementwise, shapes, sizes, slicing, tiles, windows
+from tosa_fold.rules import casts, clamps, elementwise, other_dialects, shapes, slicing, tiles, windows
 from tosa_fold.rules.layout import local
 
 Patterns = dict[Rule, str]  # each with the name of its C++ class
@@ -24,7 +24,8 @@ FOLDS: list[Rule] = [
 ]  # fmt: skip
 
 OTHER_DIALECT_FOLDS: list[Rule] = [
-    sizes.static_tensor_dim, sizes.compute_arith, sizes.gather_constant_elements, sizes.extract_known_element,
+    other_dialects.static_tensor_dim, other_dialects.compute_arith, other_dialects.gather_constant_elements,
+    other_dialects.extract_known_element,
 ]  # fmt: skip
 
 TOSA_PATTERNS: Patterns = {

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import Type
+from tosa_fold.ir.types import Type, is_tied_to_axes
 from tosa_fold.ir.walk import is_dead, ops_of, post_order
 from tosa_fold.ops import func, tosa
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
-from tosa_fold.rules.matching import is_tied_to_axes
 
 _BARRIERS = (tosa.cast, tosa.table, tosa.rescale, tosa.apply_scale)  # elementwise, but `mlir-opt` stops at them
 

@@ -11,6 +11,9 @@ Number = int | float
 class Format:
     """How one element is stored: `bits` wide, in the low end of `size` little-endian bytes."""
 
+    lowest: Number  # finite
+    highest: Number
+
     def __init__(self, name: str, bits: int) -> None:
         self.name = name
         self.bits = bits
@@ -26,12 +29,22 @@ class Format:
     def encode(self, number: Number) -> int:
         raise NotImplementedError
 
+    def convert(self, number: Number) -> Number:
+        """What a number becomes when it is stored: a float is rounded, and an integer wraps around."""
+        return self.decode(self.encode(number))
+
+    def saturate(self, number: Number) -> Number:
+        return min(max(number, self.lowest), self.highest)
+
     def holds_all_of(self, other: Format) -> bool:
         """Whether every value of `other` is a value of this format."""
         raise NotImplementedError
 
 
 class IntFormat(Format):
+    lowest: int
+    highest: int
+
     def __init__(self, bits: int, signed: bool) -> None:
         super().__init__(f"{'i' if signed or bits == 1 else 'ui'}{bits}", bits)
         self.signed = signed

@@ -96,3 +96,7 @@ def _verify_return(op: Op, _: Symbols) -> None:
 @op("func.return", terminator=True, in_context=_verify_return)
 def return_(operands: Values) -> None:
     pass
+
+
+def returns(function: Op) -> list[Op]:
+    return [block.last for block in function.blocks() if block.last and block.last.kind is return_]

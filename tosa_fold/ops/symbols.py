@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from tosa_fold.errors import FoldError
@@ -50,6 +51,11 @@ def references(ops: Iterable[Op]) -> Iterator[tuple[str, ...]]:
                 case Location() if item not in seen:
                     seen.add(item)
                     pending += [*item.children, item.metadata if isinstance(item, FusedLocation) else None]
+
+
+def count_references(root: Op) -> Counter[str]:
+    """How often an op, and all inside it, name each symbol."""
+    return Counter(name for path in references([root, *root.walk()]) for name in path)
 
 
 def _paths_in(text: str) -> Iterator[tuple[str, ...]]:

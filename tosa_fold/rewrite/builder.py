@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tosa_fold.ir.elements import Elements
-from tosa_fold.ir.graph import Attributes, Op, Value
+from tosa_fold.ir.graph import Attributes, Block, Op, Value
 from tosa_fold.ir.types import I8, ShapeType, Type, tensor
 from tosa_fold.numerics.formats import Number
 from tosa_fold.ops import tosa
@@ -42,6 +42,11 @@ class Builder:
         kind = tosa.const_shape if isinstance(type, ShapeType) else tosa.const
         return self._add(kind, (), type or elements.type, {"values": elements})
 
+    def reshaped_constant(self, constant: Value, type: Type) -> Value:
+        """A constant with the same data under another shape."""
+        assert constant.constant is not None
+        return self.constant(constant.constant.reshaped(type), type)
+
     def splat(self, number: Number, type: Type) -> Value:
         return self.constant(Elements.of([number], type), type)
 
@@ -52,6 +57,29 @@ class Builder:
     def product(self, left: Value, right: Value, type: Type | None = None) -> Value:
         """A mul with no shift."""
         return self(tosa.mul, left, right, self.splat(0, tensor([1], I8)), type=type)
+
+    def rearranged(self, value: Value, type: Type, perms: Sequence[int] | None = None) -> Value:
+        """`value` transposed, or without `perms` reshaped if need be, to `type`."""
+        if perms is not None:
+            return self(tosa.transpose, value, type=type, perms=perms)
+        if type is value.type:
+            return value
+        return self(tosa.reshape, value, self.shape([dim or -1 for dim in type.shape or ()]), type=type)
+
+    def reshape(self, value: Value, dims: Iterable[int]) -> Value:
+        return self.rearranged(value, value.type.with_shape(dims))
+
+    def clone(self, op: Op, values: dict[Value, Value]) -> Op:
+        """A copy of an op. `values` maps old values to new ones, and learns those that it defines."""
+        self.built.append(op.clone(values))
+        return self.built[-1]
+
+    def inline(self, block: Block, inputs: Sequence[Value]) -> list[Value]:
+        """Copies the ops of a block, with `inputs` for its arguments. Gives what its terminator hands on."""
+        values: dict[Value, Value] = dict(zip(block.arguments, inputs))
+        *body, end = block
+        self.built += [op.clone(values) for op in body]
+        return [values.get(value, value) for value in end.operands]
 
     def folded(self, op: Op) -> list[Value] | None:
         """The results of `op`, whose operands are constants, as constants. None if the evaluator declines."""

@@ -81,7 +81,10 @@ class Rewriter:
             raise InternalError(f"the output's reader lacks one of {build.built}", before.position)
         self._insert(build, before.block, before)
 
-    def set_operand(self, op: Op, index: int, value: Value) -> None:
+    def set_operand(self, op: Op, index: int, value: Value, build: Builder | None = None) -> None:
+        """With `build`, what was built goes before the op first."""
+        if build:
+            self.insert(build, op)
         self._changed(filter(None, [op.operands[index].op, op]))
         op.set_operand(index, value)
 

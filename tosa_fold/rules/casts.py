@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import BF16, F32, BlockScaledType, IntegerType, Type
+from tosa_fold.ir.types import BF16, F32, BlockScaledType, IntegerType, Type, is_float, is_plain
 from tosa_fold.ops import tensor, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rules.matching import is_float, is_plain
 from tosa_fold.target.environment import lacks_integer_profile
 from tosa_fold.target.profiles import cast_needs_integer_profile, has_cast
 
@@ -15,7 +14,8 @@ from tosa_fold.target.profiles import cast_needs_integer_profile, has_cast
 @rule(tosa.cast, tensor.cast)
 def drop_same_type_cast(op: Op, build: Builder) -> Value | None:
     """A cast to the type that a value has is that value."""
-    return op.operands[0] if op.operands[0].type is op.type else None
+    (source,) = op.operands
+    return source if source.type is op.type else None
 
 
 @rule(tosa.cast)

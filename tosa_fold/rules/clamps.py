@@ -7,11 +7,12 @@ import math
 from tosa_fold.analysis.zeros import is_minus_zero
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import is_float, is_plain
 from tosa_fold.numerics.formats import IntFormat, Number
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rules.matching import broadcasts_to, is_float, is_plain, must_keep_zero
+from tosa_fold.rules.matching import broadcasts_to, must_keep_zero, only_from
 
 
 @rule(tosa.clamp)
@@ -33,9 +34,8 @@ def merge_clamps(op: Op, build: Builder) -> Value | None:
         return None
     if (inner.nan_mode, op.nan_mode) == ("PROPAGATE", "IGNORE"):
         return None  # NaN would become the greater of the lower bounds, not the outer one
-    if (
-        _are_opposite_zeros(op.min_val, inner.min_val) or _are_opposite_zeros(op.max_val, inner.max_val)
-    ) and must_keep_zero(op, build):
+    zeros_differ = _are_opposite_zeros(op.min_val, inner.min_val) or _are_opposite_zeros(op.max_val, inner.max_val)
+    if zeros_differ and must_keep_zero(op, build):
         return None
     low = max(op.props["min_val"], inner.props["min_val"], key=lambda bound: bound.value)
     high = min(op.props["max_val"], inner.props["max_val"], key=lambda bound: bound.value)
@@ -49,8 +49,8 @@ def _are_opposite_zeros(first: Number, second: Number) -> bool:
 @rule(tosa.minimum, tosa.maximum)
 def bounds_to_clamp(op: Op, build: Builder) -> Value | None:
     """A maximum and a minimum of floats with single numbers are one clamp."""
-    inner = op.input1.made_by(tosa.maximum if op.kind is tosa.minimum else tosa.minimum)
-    if inner is None or len(inner.result.uses) > 1 or not is_float(op.type) or inner.nan_mode != op.nan_mode:
+    inner = only_from(op.input1, tosa.maximum if op.kind is tosa.minimum else tosa.minimum)
+    if inner is None or not is_float(op.type) or inner.nan_mode != op.nan_mode:
         return None
     if op.kind is tosa.maximum and op.nan_mode == "IGNORE":
         return None  # this order turns NaN into the upper bound, and a clamp into the lower

@@ -18,12 +18,7 @@ def inline_known_branch(op: Op, build: Builder) -> Sequence[Value] | None:
     """A cond_if on a constant is the branch that it takes."""
     condition, *inputs = op.operands
     block = None if condition.scalar is None else _entered(op.regions[not condition.scalar], inputs)
-    if block is None:
-        return None
-    values: dict[Value, Value] = dict(zip(block.arguments, inputs))
-    *body, end = block
-    build.built += [inner.clone(values) for inner in body]
-    return [values.get(value, value) for value in end.operands]
+    return None if block is None else build.inline(block, inputs)
 
 
 @rule(tosa.while_loop)
@@ -39,8 +34,7 @@ def drop_idle_loop(op: Op, build: Builder) -> Sequence[Value] | None:
             return None
         operands = [values.get(value, value) for value in inner.operands]
         if operands and all(value.constant for value in operands) and all(map(_is_small, [*operands, *inner.results])):
-            build.built.append(inner.clone(values))
-            values.update(zip(inner.results, build.folded(build.built[-1]) or ()))
+            values.update(zip(inner.results, build.folded(build.clone(inner, values)) or ()))
     runs = values.get(end.operands[0], end.operands[0]).scalar
     build.discard()
     return list(op.operands) if runs == 0 else None

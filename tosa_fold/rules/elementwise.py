@@ -2,25 +2,16 @@
 
 from __future__ import annotations
 
-from itertools import combinations
-
 from tosa_fold.analysis.zeros import is_minus_zero, order_is_visible
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import I32
+from tosa_fold.ir.types import I32, is_float, is_integer, is_plain
 from tosa_fold.numerics.formats import IntFormat
 from tosa_fold.ops import DEFINITIONS, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rules.matching import (
-    REDUCTIONS,
-    broadcast_is_known,
-    broadcasts_to,
-    is_float,
-    is_integer,
-    is_plain,
-    must_keep_zero,
-)
+from tosa_fold.rules.matching import broadcast_is_known, broadcasts_to, must_keep_zero
 
+_LARGEST_EXPONENT = 1024  # each squaring doubles the error so far
 _NEUTRAL: dict[Kind, int] = {
     tosa.logical_and: 1, tosa.logical_or: 0, tosa.logical_xor: 0,
     tosa.bitwise_and: -1, tosa.bitwise_or: 0, tosa.bitwise_xor: 0,
@@ -34,7 +25,7 @@ def _other_operand(op: Op, number: int, either_side: bool = False) -> Value | No
     left, right = op.input1, op.input2
     for value, splat in ((left, right), (right, left)) if either_side else ((left, right),):
         if splat.scalar == number and value.type is op.type and is_plain(splat.type):
-            return value if broadcast_is_known(value.type, splat.type) else None
+            return value if broadcast_is_known(value, splat) else None
     return None
 
 
@@ -47,11 +38,8 @@ def _unit_factor(mul: Op) -> int | None:
 
 
 def _zero_product(mul: Op, build: Builder) -> Value | None:
-    return (
-        build.splat(0, mul.type)
-        if _other_operand(mul, 0, True) and _unit_factor(mul) and mul.type.static is not None
-        else None
-    )
+    is_zero = _other_operand(mul, 0, either_side=True) and _unit_factor(mul)
+    return build.splat(0, mul.type) if is_zero and mul.type.static is not None else None
 
 
 @rule(tosa.add, tosa.sub)
@@ -112,7 +100,7 @@ def cancel_negations(op: Op, build: Builder) -> Value | None:
     return inner.input1 if all(point.scalar == 0 for point in op.operands[1:] + inner.operands[1:]) else None
 
 
-@rule(*REDUCTIONS)
+@rule(*tosa.REDUCTIONS)
 def drop_unit_reduction(op: Op, build: Builder) -> Value | None:
     """A reduction over one element is that element, unless a result could show that the sum of -0 is +0."""
     x = op.input
@@ -141,14 +129,14 @@ def move_constant_right(op: Op, build: Builder) -> Value | None:
 def select_between_equals(op: Op, build: Builder) -> Value | None:
     """select(p, x, x) is x."""
     predicate, on_true, on_false = op.operands
-    return on_true if on_true is on_false and broadcast_is_known(predicate.type, on_true.type) else None
+    return on_true if on_true is on_false and broadcast_is_known(predicate, on_true) else None
 
 
 @rule(tosa.select)
 def select_on_splat(op: Op, build: Builder) -> Value | None:
     """A predicate that is the same everywhere chooses one side."""
     predicate, on_true, on_false = op.operands
-    if predicate.scalar is None or not all(broadcast_is_known(a.type, b.type) for a, b in combinations(op.operands, 2)):
+    if predicate.scalar is None or not broadcast_is_known(*op.operands):
         return None
     return on_true if predicate.scalar else on_false
 
@@ -195,7 +183,25 @@ def square_by_mul(op: Op, build: Builder) -> Value | None:
 
 
 def _is_everywhere(constant: Value, number: int, beside: Value) -> bool:
+    """Whether a constant is a splat of `number` that does not broadcast the operand `beside` it."""
     element, scalar = constant.type.element, constant.scalar
     if scalar is None or element.format is None or not is_plain(element):
         return False
-    return scalar == element.format.decode(element.format.encode(number)) and broadcasts_to(constant.type, beside.type)
+    return scalar == element.format.convert(number) and broadcasts_to(constant.type, beside.type)
+
+
+@rule(tosa.pow, exact=False)
+def whole_power_by_mul(op: Op, build: Builder) -> Value | None:
+    """pow(x, n) for a whole n is a product, which is also defined for negative x."""
+    x, exponent = op.input1, op.input2.scalar
+    if exponent is None or not (is_float(x.type) and abs(exponent) <= _LARGEST_EXPONENT and exponent == int(exponent)):
+        return None
+    if exponent == 0:
+        return None if op.type.static is None else build.splat(1, op.type)
+    if x.type is not op.type or not broadcasts_to(op.input2.type, x.type):
+        x = build.product(x, build.splat(1, op.input2.type), op.type)
+    base = power = x if exponent > 0 else build(tosa.reciprocal, x, type=op.type)
+    for bit in f"{int(abs(exponent)):b}"[1:]:
+        power = build.product(power, power, op.type)
+        power = build.product(power, base, op.type) if bit == "1" else power
+    return power

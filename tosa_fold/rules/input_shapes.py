@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from tosa_fold.analysis.shapes import ShapeInference, accepts_refinement
@@ -12,7 +11,7 @@ from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import FunctionType, Shape, TensorType
 from tosa_fold.ops import func, tosa
 from tosa_fold.ops.dims import compatible, is_possible
-from tosa_fold.ops.symbols import Symbols, references
+from tosa_fold.ops.symbols import Symbols, count_references
 from tosa_fold.ops.verifier import located, verify
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rules.shapes import retype_with_casts
@@ -28,8 +27,7 @@ def fix_input_shapes(module: Op, shapes: Mapping[str, tuple[int, ...]], rewriter
     if not by_index:
         return
     ops = module.walk()
-    named = Counter(name for path in references([module, *ops]) for name in path)
-    found = _Specialization(rewriter.context.evaluator, named)
+    found = _Specialization(module, rewriter.context.evaluator)
     called = {op.callee for op in ops if op.kind is func.call}
     public = [op for op in ops if op.kind is func.func and op.sym_visibility == "public" and op.regions[0]]
     entries = [op for op in public if op.sym_name not in called]
@@ -37,9 +35,8 @@ def fix_input_shapes(module: Op, shapes: Mapping[str, tuple[int, ...]], rewriter
     if max(by_index) >= most:
         raise UsageError(f"--input-shape names arg{max(by_index)}, but the model has {most} input{'s' * (most != 1)}")
     for entry in entries:
-        arguments = entry.regions[0][0].arguments
-        for index, (argument, shape) in enumerate(zip(arguments, map(by_index.get, range(most)))):
-            _check_fits(entry, index, argument, shape)
+        for index, argument in enumerate(entry.regions[0][0].arguments):
+            _check_fits(entry, index, argument, by_index.get(index))
         found.specialize(entry, [by_index.get(index) for index in range(most)])
     try:
         if error := found.contradiction(ops):
@@ -53,9 +50,8 @@ def fix_input_shapes(module: Op, shapes: Mapping[str, tuple[int, ...]], rewriter
 def infer_signatures(module: Op, rewriter: Rewriter) -> None:
     """The results of the functions that nothing names get the shapes that the arguments tell."""
     ops = module.walk()
-    named = Counter(name for path in references([module, *ops]) for name in path)
-    found = _Specialization(rewriter.context.evaluator, named)
-    for entry in [op for op in ops if op.kind is func.func and op.regions[0] and not named[op.sym_name]]:
+    found = _Specialization(module, rewriter.context.evaluator)
+    for entry in [op for op in ops if op.kind is func.func and op.regions[0] and not found.references[op.sym_name]]:
         found.specialize(entry, [])
     if not found.contradiction(ops):
         found.apply(rewriter)
@@ -82,11 +78,11 @@ def _check_fits(function: Op, index: int, argument: Value, shape: Shape) -> None
 class _Specialization(ShapeInference):
     """Shape inference that also finds signatures: of entry points, and of private functions with one call."""
 
-    def __init__(self, evaluator: Evaluator, references: Counter[str]) -> None:
+    def __init__(self, module: Op, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
         self.signatures: dict[Op, FunctionType] = {}
         self._adapted: set[Op] = set()  # the calls and returns that agree with a new signature
-        self._references = references
+        self.references = count_references(module)
         self._symbols = Symbols()
         self._depth = 0
 
@@ -96,7 +92,7 @@ class _Specialization(ShapeInference):
         self._depth += 1
         self.through(body)
         self._depth -= 1
-        returns = [block.last for block in body if block.last and block.last.kind is func.return_]
+        returns = func.returns(function)
         returned = {tuple(map(self.type, op.operands)) for op in returns}
         if len(returned) == 1:
             (results,) = returned
@@ -124,5 +120,5 @@ class _Specialization(ShapeInference):
         if self._depth > _DEEPEST_CALL or any(op.kind is tosa.while_loop for op in call.ancestors()):
             return None
         callee = self._symbols.find(call, call.callee, func.func)
-        alone = self._references[call.callee] == 1
+        alone = self.references[call.callee] == 1
         return callee if callee and alone and callee.sym_visibility == "private" and callee.regions[0] else None

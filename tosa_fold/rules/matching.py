@@ -2,44 +2,37 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
 from tosa_fold.analysis.zeros import may_be_minus_zero, zero_sign_is_visible
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import BlockScaledType, FloatType, IndexType, IntegerType, QuantType, Type
+from tosa_fold.ir.types import Type, is_tied_to_axes
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 
-REDUCTIONS = (tosa.reduce_sum, tosa.reduce_product, tosa.reduce_max, tosa.reduce_min, tosa.reduce_all, tosa.reduce_any)
-_PLAIN = (FloatType, IntegerType, IndexType)
-
 
 def only_from(value: Value, kind: Kind) -> Op | None:
-    """The op of this kind that gives a value with one use, and so goes when that use does."""
+    """`value.made_by(kind)`, if the value has only one use, so that the op goes when that use does."""
     return value.made_by(kind) if len(value.uses) == 1 else None
 
 
-def is_float(type: Type) -> bool:
-    return isinstance(type.element, FloatType)
+def constant_last(op: Op) -> tuple[Value, Value]:
+    """The two operands of a commutative op, swapped if the first is a constant."""
+    return (op.input2, op.input1) if op.input1.constant else (op.input1, op.input2)
 
 
-def is_integer(type: Type) -> bool:
-    return isinstance(type.element, IntegerType)
+def is_finite(value: Value) -> bool:
+    """Whether it is a constant whose data is at hand, and holds no infinity or NaN."""
+    from tosa_fold.analysis.constants import all_finite
+
+    return value.constant is not None and all_finite(value.constant)
 
 
-def is_plain(type: Type) -> bool:
-    """Whether the stored numbers are the values, as they are not when quantized or block-scaled."""
-    return isinstance(type.element, _PLAIN)
-
-
-def is_tied_to_axes(type: Type) -> bool:
-    element = type.element
-    return isinstance(element, BlockScaledType) or (isinstance(element, QuantType) and element.per_axis)
-
-
-def broadcast_is_known(first: Type, second: Type) -> bool:
-    """Whether the types alone tell which side each dimension comes from. A `?` may turn out to be 1."""
-    if first.shape is None or second.shape is None:
-        return False
-    return all(1 in (a, b) or (a == b and a is not None) for a, b in zip(first.shape[::-1], second.shape[::-1]))
+def broadcast_is_known(*values: Value) -> bool:
+    """Whether the types alone tell which of the values each dimension comes from. A `?` may turn out to be 1."""
+    shapes = [value.type.shape[::-1] for value in values if value.type.shape is not None]
+    sizes = [pair for first, second in combinations(shapes, 2) for pair in zip(first, second)]
+    return len(shapes) == len(values) and all(1 in (a, b) or (a == b and a is not None) for a, b in sizes)
 
 
 def broadcasts_to(small: Type, large: Type) -> bool:
@@ -50,7 +43,7 @@ def broadcasts_to(small: Type, large: Type) -> bool:
 
 
 def must_keep_zero(op: Op, build: Builder, *sources: Value) -> bool:
-    """Whether a rewrite of `op` has to wait that changes a zero's sign, though only where all `sources` hold -0."""
+    """Whether a result could tell if `op` gave the other zero, which it would only where all `sources` hold -0."""
     return build.context.keeps_zero_sign and all(map(may_be_minus_zero, sources)) and zero_sign_is_visible(op.result)
 
 

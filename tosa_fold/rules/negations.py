@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Block, Op, Value
+from tosa_fold.ir.types import is_float
 from tosa_fold.ir.walk import ops_of
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
-from tosa_fold.rules.matching import is_float, only_from
+from tosa_fold.rules.matching import only_from
 
 Signs = tuple[int, tuple[int, ...]]  # an axis, and 1 or -1 for each index of it
 _SIGNED = (tosa.negate, tosa.concat, tosa.reshape)

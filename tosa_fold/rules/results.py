@@ -17,8 +17,7 @@ from tosa_fold.rewrite.rewriter import Rewriter
 def distinct_results(module: Op, rewriter: Rewriter) -> Iterator[None]:
     """Results that the rewrites inside make one value, other than a constant, are parted again by an identity."""
     public = [op for op in scopes(module) if op.kind is func.func and op.sym_visibility == "public"]
-    ends = [block.last for function in public for block in function.blocks()]
-    returned = {end: list(end.operands) for end in ends if end is not None and end.kind is func.return_}
+    returned = {end: list(end.operands) for function in public for end in func.returns(function)}
     yield
     for end, originals in returned.items():
         if end.block is not None:
@@ -39,13 +38,12 @@ def _separate(end: Op, originals: Sequence[Value], rewriter: Rewriter) -> None:
 
 
 def _copy(value: Value, build: Builder) -> Value:
-    """A value of a type that TOSA lacks is computed again."""
+    """An identity of a value. One of a type that TOSA lacks is computed again instead."""
     try:
         tosa.identity.infer([value], {})
     except FoldError:
         maker = value.op
         if maker is None or not is_pure(maker):
             return value
-        build.built.append(maker.clone({}))
-        return build.built[-1].results[maker.results.index(value)]
+        return build.clone(maker, {}).results[maker.results.index(value)]
     return build(tosa.identity, value, type=value.type)

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import Type
+from tosa_fold.ir.types import Type, is_tied_to_axes
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rules.matching import is_tied_to_axes
+from tosa_fold.rules.matching import only_from
 from tosa_fold.target.environment import declared_level
 from tosa_fold.target.levels import LEVEL_8K, LEVEL_NONE
 
@@ -69,7 +69,7 @@ def drop_whole_slice(op: Op, build: Builder) -> Value | None:
         return source
     if start.ints is None or size.ints is None:
         return None
-    return source if all(taken in (-1, whole) for taken, whole in zip(size.ints, source.type.shape)) else None
+    return source if all(taken in (TO_THE_END, whole) for taken, whole in zip(size.ints, source.type.shape)) else None
 
 
 @rule(tosa.slice)
@@ -85,8 +85,8 @@ def slice_of_concat(op: Op, build: Builder) -> Value | None:
 @rule(tosa.slice)
 def slice_of_pad(op: Op, build: Builder) -> Value | None:
     """A pad whose one user is a slice adds only what the slice keeps."""
-    pad, start, size = op.input1.made_by(tosa.pad), op.start.ints, op.size.ints
-    if pad is None or len(pad.result.uses) > 1 or start is None or size is None or is_tied_to_axes(op.type):
+    pad, start, size = only_from(op.input1, tosa.pad), op.start.ints, op.size.ints
+    if pad is None or start is None or size is None or is_tied_to_axes(op.type):
         return None
     source, padding, fill = pad.input1, pad.padding.ints, pad.pad_const
     if source.type.shape is None or pad.type.shape is None or not padding or min(padding + start) < 0:
@@ -94,10 +94,10 @@ def slice_of_pad(op: Op, build: Builder) -> Value | None:
     new_padding, new_start, shape = list(padding), list(start), list(source.type.shape)
     for axis, (extent, low, high) in enumerate(zip(source.type.shape, padding[::2], padding[1::2])):
         if extent is None:
-            if (start[axis], size[axis]) != (0, -1):
+            if (start[axis], size[axis]) != (0, TO_THE_END):
                 return None
             continue
-        stop = low + extent + high if size[axis] == -1 else start[axis] + size[axis]
+        stop = low + extent + high if size[axis] == TO_THE_END else start[axis] + size[axis]
         if stop > low + extent + high:
             return None
         kept = new_padding[2 * axis : 2 * axis + 2] = max(low - start[axis], 0), max(stop - low - extent, 0)
@@ -243,6 +243,5 @@ def _same_bits(left: Value, right: Value) -> bool:
 def row_gather_to_gather(op: Op, build: Builder) -> Value | None:
     """Gathering one row for each index is a plain gather."""
     values, indices, rows = op.operands
-    return (
-        build(tosa.gather, values, indices, type=op.type) if rows.scalar == 1 and not is_tied_to_axes(op.type) else None
-    )
+    is_plain_gather = rows.scalar == 1 and not is_tied_to_axes(op.type)
+    return build(tosa.gather, values, indices, type=op.type) if is_plain_gather else None

@@ -7,12 +7,13 @@ import math
 from tosa_fold.analysis.zeros import is_minus_zero
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import is_float, is_integer, is_tied_to_axes
 from tosa_fold.numerics.formats import FloatFormat, IntFormat
 from tosa_fold.ops import tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rules.matching import is_float, is_integer, is_tied_to_axes, must_keep_zero
+from tosa_fold.rules.matching import is_finite, must_keep_zero
 from tosa_fold.target.levels import LEVEL_8K
 
 
@@ -36,19 +37,16 @@ def _with_pad_absorbed(op: Op, build: Builder) -> Value | None:
     return build.like(op, source, *op.operands[1:], pad=total)
 
 
-def _pads_with_zero(convolution: Op) -> bool:
-    fill = _fill(convolution)
-    return (
-        fill is not None and fill == convolution.input_zp.scalar and (fill == 0 or not is_float(convolution.input.type))
-    )
+def _pads_with_zero(conv: Op) -> bool:
+    fill = _fill(conv)
+    return fill is not None and fill == conv.input_zp.scalar and (fill == 0 or not is_float(conv.input.type))
 
 
-def _is_finite(weights: Value, build: Builder) -> bool:
+def _has_finite_weights(conv: Op) -> bool:
+    weights = conv.weight
     while weights.op is not None and weights.op.kind in (tosa.transpose, tosa.reshape):
         weights = weights.op.input1
-    if not is_float(weights.type):
-        return is_integer(weights.type.storage)
-    return weights.constant is not None and build.context.evaluator.is_finite(weights.constant)
+    return is_finite(weights) if is_float(weights.type) else is_integer(weights.type.storage)
 
 
 @rule(tosa.conv2d, tosa.depthwise_conv2d)
@@ -57,7 +55,7 @@ def pad_into_convolution(op: Op, build: Builder) -> Value | None:
     if not _pads_with_zero(op) or (is_minus_zero(_fill(op)) and must_keep_zero(op, build, op.bias)):
         return None  # its own padding is +0, which shows beside a bias of -0
     absorbed = _with_pad_absorbed(op, build)
-    return absorbed if absorbed and _is_finite(op.weight, build) else None
+    return absorbed if absorbed and _has_finite_weights(op) else None
 
 
 @rule(tosa.conv2d, tosa.depthwise_conv2d, exact=False)

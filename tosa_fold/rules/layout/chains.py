@@ -11,17 +11,7 @@ from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
-from tosa_fold.rules.layout.shapes import (
-    Dims,
-    Perms,
-    Sizes,
-    dims_of,
-    inverse,
-    only_rearranges,
-    permuted,
-    rearranged,
-    sizes_of,
-)
+from tosa_fold.rules.layout.axes import Dims, Perms, Sizes, dims_of, inverse, only_rearranges, permuted, sizes_of
 from tosa_fold.target.levels import LEVEL_8K
 
 MAX_CHAIN = 5
@@ -54,7 +44,7 @@ def _shortened(op: Op, build: Builder, shortest: Callable[[Dims, tuple[Step, ...
         shorter = shortest(value.type.shape or (), steps) if len(steps) > 1 else None
         if shorter is not None and _length(shorter) < _length(steps[-freed:]):
             for dims, perms in shorter:
-                value = rearranged(build, value, value.type.with_shape(dims), perms)
+                value = build.rearranged(value, value.type.with_shape(dims), perms)
             return value
         if value.op is None:
             break

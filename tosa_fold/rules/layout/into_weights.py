@@ -5,21 +5,21 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from tosa_fold.ir.graph import Kind, Op, Value
+from tosa_fold.analysis.linear import LINEAR
+from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import is_float
 from tosa_fold.ir.walk import ops_of
 from tosa_fold.numerics.formats import IntFormat
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
-from tosa_fold.rules.layout.shapes import Perms, Sizes, inverse, only_rearranges, permuted, rearranged
-from tosa_fold.rules.matching import is_float, is_pointwise, is_uniform
+from tosa_fold.rules.layout.axes import Perms, Sizes, inverse, only_rearranges, permuted
+from tosa_fold.rules.matching import is_pointwise, is_uniform
 
 MAX_OPS = 64  # between a transpose and its layers, which keeps the sweep linear
 
-# The axes of the weights that a sum runs over, of which the last meets the last axis of the input. Input, weights
-# and the two zero points are the first two and the last two operands of both.
-_SUMMED_AXES: dict[Kind, slice] = {tosa.conv2d: slice(1, 4), tosa.matmul: slice(-2, -1)}
+_LAYERS = (tosa.conv2d, tosa.matmul)  # input and weights are their first two operands, and zero points the last two
 
 
 @sweep()
@@ -36,12 +36,10 @@ def transpose_into_float_weights(function: Op, rewriter: Rewriter) -> None:
 
 def _sweep(function: Op, rewriter: Rewriter, may_reorder: Callable[[Op], bool]) -> None:
     ops = ops_of(function)
-    candidates = {op for op in ops if op.kind in _SUMMED_AXES and may_reorder(op)}
+    candidates = {op for op in ops if op.kind in _LAYERS and may_reorder(op)}
     for op in ops if candidates else ():
-        if op.kind is tosa.transpose and op.block and only_rearranges(op):
-            layers = _layers_after(op, candidates)
-            if layers:
-                _move_into(layers, op, rewriter)
+        if op.kind is tosa.transpose and op.block and only_rearranges(op) and (layers := _layers_after(op, candidates)):
+            _move_into(layers, op, rewriter)
 
 
 def _sums_exactly(layer: Op) -> bool:
@@ -49,7 +47,7 @@ def _sums_exactly(layer: Op) -> bool:
     weights, accumulator = layer.operands[1].type.static, layer.type.format
     if weights is None or not isinstance(accumulator, IntFormat):
         return False
-    terms = math.prod(weights[_SUMMED_AXES[layer.kind]])
+    terms = math.prod(weights[1:]) if layer.kind is tosa.conv2d else weights[-2]
     factors = map(_largest_offset, layer.operands[:2], layer.operands[-2:])
     return terms * math.prod(factors) <= accumulator.highest
 
@@ -103,7 +101,7 @@ def _move_into(layers: Sequence[Op], transpose: Op, rewriter: Rewriter) -> None:
     weights = [_reordered_weights(layer, *block, build) for layer in layers]
     if not all(value.constant for value in weights):
         build.discard()
-    elif rewriter.replace(transpose, [rearranged(build, transpose.input1, transpose.type)], build):
+    elif rewriter.replace(transpose, [build.rearranged(transpose.input1, transpose.type)], build):
         for layer, value in zip(layers, weights):
             rewriter.set_operand(layer, 1, value)
 
@@ -113,16 +111,16 @@ def _takes(layer: Op, block_size: int, rewriter: Rewriter) -> bool:
     weights = layer.operands[1]
     if not rewriter.context.budget.may_copy(weights, 1) or weights.type.static is None:
         return False
-    return weights.type.static[_SUMMED_AXES[layer.kind]][-1] % block_size == 0 and bool(weights.type.count)
+    return weights.type.static[LINEAR[layer.kind].input] % block_size == 0 and bool(weights.type.count)
 
 
 def _reordered_weights(layer: Op, sizes: Sizes, perms: Perms, build: Builder) -> Value:
     weights = layer.operands[1]
     stored = weights.constant
     assert stored is not None and weights.type.static is not None
-    inner = math.prod(weights.type.static[_SUMMED_AXES[layer.kind].stop :])
+    inner = math.prod(weights.type.static[LINEAR[layer.kind].input :][1:])
     outer = stored.count // inner // math.prod(sizes)
     blocks = build.constant(stored.reshaped(stored.type.with_shape([outer, *permuted(sizes, perms), inner])))
     back = [0, *[axis + 1 for axis in inverse(perms)], len(perms) + 1]
     moved = build.evaluated(build(tosa.transpose, blocks, perms=back))
-    return build.constant(moved.constant.reshaped(weights.type), weights.type) if moved.constant else moved
+    return build.reshaped_constant(moved, weights.type) if moved.constant else moved

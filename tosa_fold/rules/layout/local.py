@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import is_tied_to_axes
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rules.matching import is_tied_to_axes
+from tosa_fold.rules.layout.axes import reorders
 
 
 @rule(tosa.reshape)
@@ -45,10 +46,7 @@ def transpose_to_reshape(op: Op, build: Builder) -> Value | None:
     """A transpose that moves only dimensions of size 1 is a reshape, unless it can merge with another transpose."""
     source, perms = op.input1, op.perms
     shape = source.type.shape
-    if shape is None:
-        return None
-    order = [axis for axis in perms if shape[axis] != 1]
-    if order != sorted(order) or shape.count(None) > 1 or 0 in shape or is_tied_to_axes(source.type):
+    if shape is None or reorders(shape, perms) or shape.count(None) > 1 or 0 in shape or is_tied_to_axes(source.type):
         return None
     if source.made_by(tosa.transpose) or any(user.kind is tosa.transpose for user, _ in op.result.uses):
         return None

@@ -13,7 +13,7 @@ from tosa_fold.ir.types import Type
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rules.layout.shapes import Perms, only_rearranges, permuted, rearranged, reorders
+from tosa_fold.rules.layout.axes import Perms, only_rearranges, permuted, reorders
 from tosa_fold.rules.layout.views import ALONG_AN_AXIS, PER_AXIS_OPERANDS, UNCHANGED, View, data_operands
 
 NOMINAL_SIZE = 16  # of a `?`, for weighing one transpose against another
@@ -184,7 +184,7 @@ class LayoutRegion:
         maker = source.op if source.op in self.members else None
         folds = self._folds(conversion, edges)
         build = self.rewriter.builder((source.op if folds else bridge) or maker or first_user)
-        value = _folded(build, conversion) if folds else rearranged(build, source, wanted, perms)
+        value = _folded(build, conversion) if folds else build.rearranged(source, wanted, perms)
         if bridge and value.op and not folds:
             value.op.attrs = bridge.attrs
         self.rewriter.insert(build, (maker and maker.next) or first_user)
@@ -194,8 +194,8 @@ class LayoutRegion:
 def _folded(build: Builder, conversion: Conversion) -> Value:
     source, _, wanted, perms = conversion
     if perms is None and source.constant:
-        return build.constant(source.constant.reshaped(wanted), wanted)
-    return build.evaluated(rearranged(build, source, wanted, perms))
+        return build.reshaped_constant(source, wanted)
+    return build.evaluated(build.rearranged(source, wanted, perms))
 
 
 def _perms(bridge: Op | None) -> Perms | None:

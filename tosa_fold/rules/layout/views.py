@@ -9,11 +9,10 @@ from operator import mul
 from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ir.types import Dim, Type
 from tosa_fold.ops import tosa
-from tosa_fold.rules.layout.shapes import Dims, Perms, Sizes, dims_of, inverse, permuted, plain_dims, sizes_of
-from tosa_fold.rules.matching import REDUCTIONS
+from tosa_fold.rules.layout.axes import Dims, Perms, Sizes, dims_of, inverse, permuted, plain_dims, sizes_of
 from tosa_fold.target.levels import LEVEL_8K
 
-ALONG_AN_AXIS: frozenset[Kind] = frozenset([tosa.concat, tosa.reverse, *REDUCTIONS])
+ALONG_AN_AXIS: frozenset[Kind] = frozenset([tosa.concat, tosa.reverse, *tosa.REDUCTIONS])
 # The operands of these that hold something for each axis.
 PER_AXIS_OPERANDS: dict[Kind, tuple[int, ...]] = {tosa.slice: (1, 2), tosa.pad: (1,), tosa.tile: (1,)}
 

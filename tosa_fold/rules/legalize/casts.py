@@ -6,7 +6,7 @@ from tosa_fold.analysis.ranges import nearby_range
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import F32, I1, I32, I64, FloatType, IntegerType, Type
 from tosa_fold.ops import tosa
-from tosa_fold.rules.legalize.steps import CARRIERS, Lacking, Steps, holders, legalization
+from tosa_fold.rules.legalize.steps import CARRIERS, Lacking, Steps, legalization, types_holding
 
 
 @legalization(tosa.cast)
@@ -28,11 +28,11 @@ def cast(steps: Steps, x: Value, result: Type) -> Value:
 def _through_other_types(steps: Steps, x: Value, result: Type) -> Value:
     """Each type on the way holds every value, or every bit that the result keeps."""
     source = x.type.element
-    middles = holders(source)[1:]
+    middles = types_holding(source)[1:]
     if isinstance(source, IntegerType) and isinstance(result, IntegerType) and result is not I1:
         if result not in middles:  # it wraps, where a cast from a float would saturate
             middles = [type for type in CARRIERS if isinstance(type, IntegerType) and type.bits > result.bits]
-        if result not in holders(source):  # it wraps, where a float would saturate
+        if result not in types_holding(source):  # it wraps, where a float would saturate
             middles = [type for type in middles if isinstance(type, IntegerType)]
     routes = [[middle] for middle in middles] + [[one, two] for one in middles for two in middles if one is not two]
     for route in routes:
@@ -46,12 +46,8 @@ def _through_other_types(steps: Steps, x: Value, result: Type) -> Value:
 def _through_i32(steps: Steps, x: Value, result: Type) -> Value:
     """To or from an i64 that is known to fit."""
     steps.require(I64 in (x.type.element, result) and I32 not in (x.type.element, result))
-    steps.require(steps.build.context.trusts_i64 or _fits_i32(x))
+    steps.require(steps.build.context.trusts_i64 or nearby_range(x).fits(I32.format))
     return cast(steps, cast(steps, x, I32), result)
-
-
-def _fits_i32(x: Value) -> bool:
-    return nearby_range(x).within(-(2**31), 2**31 - 1)
 
 
 def _from_boolean(steps: Steps, x: Value, result: Type) -> Value:
@@ -62,7 +58,7 @@ def _from_boolean(steps: Steps, x: Value, result: Type) -> Value:
 def _to_boolean(steps: Steps, x: Value, result: Type) -> Value:
     """Whatever is not zero is true, 0.25 and NaN too. No integer but zero rounds to zero."""
     steps.require(result is I1)
-    types = holders(x.type.element) + [F32] * isinstance(x.type.element, IntegerType)
+    types = types_holding(x.type.element) + [F32] * isinstance(x.type.element, IntegerType)
     return steps.first(types, lambda type: steps(tosa.logical_not, steps(tosa.equal, cast(steps, x, type), 0)))
 
 
@@ -84,7 +80,7 @@ def _i64_to_float(steps: Steps, x: Value, result: Type) -> Value:
 
 def _float_to_i64(steps: Steps, x: Value, result: Type) -> Value:
     """Three parts that each fit in i32. Only the last has a fraction to round."""
-    steps.require(result is I64 and isinstance(x.type.element, FloatType) and F32 in holders(x.type.element))
+    steps.require(result is I64 and isinstance(x.type.element, FloatType) and F32 in types_holding(x.type.element))
     x = cast(steps, x, F32)
     rest, total = steps(tosa.minimum, steps(tosa.maximum, x, -(2.0**63)), 2.0**63 - 2.0**39), None
     for shift in 32, 8:

@@ -6,26 +6,15 @@ import itertools
 
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import F32, I1, I32, I64, IntegerType, TensorType, Type, tensor
+from tosa_fold.ir.types import F32, I1, I32, I64, IntegerType, TensorType, Type, is_float, is_integer, tensor
 from tosa_fold.ops import tosa
 from tosa_fold.ops.definition import OpDef
-from tosa_fold.rules.layout.shapes import rearranged
 from tosa_fold.rules.legalize.casts import cast
-from tosa_fold.rules.legalize.steps import Steps, holders, legalization
-from tosa_fold.rules.matching import is_float, is_integer
+from tosa_fold.rules.legalize.steps import Steps, legalization, types_holding
 
-_MOVING = (tosa.concat, tosa.pad, tosa.reshape, tosa.reverse, tosa.slice, tosa.tile, tosa.transpose)
-_INDEXED = (tosa.gather, tosa.row_gather, tosa.scatter)
-_COMPARING = (tosa.equal, tosa.greater, tosa.greater_equal)
-_LOCATING = (tosa.argmax, tosa.argmin)
-_CHOOSING = (tosa.maximum, tosa.minimum, tosa.reduce_max, tosa.reduce_min, tosa.max_pool2d)
-_WRAPPING = (
-    tosa.abs,
-    tosa.add,
-    tosa.sub,
-    tosa.mul,
-    tosa.reduce_sum,
-)  # of integers, whose low bits are those of a wider result
+# On integers, the low bits of these are those of a wider result.
+_WRAPPING = (tosa.abs, tosa.add, tosa.sub, tosa.mul, tosa.reduce_sum)
+_MOVING = (*tosa.DATA_LAYOUT, *tosa.SCATTER_GATHER)
 _LOGICAL: dict[Kind, OpDef] = {
     tosa.bitwise_and: tosa.logical_and, tosa.bitwise_or: tosa.logical_or, tosa.bitwise_xor: tosa.logical_xor,
     tosa.bitwise_not: tosa.logical_not, tosa.mul: tosa.logical_and,
@@ -39,46 +28,45 @@ def bitwise_to_logical(op: Op, steps: Steps) -> Value:
     return steps.build(_LOGICAL[op.kind], *op.operands[:2], type=op.type)
 
 
-@legalization(*_MOVING, *_INDEXED, *_COMPARING, *_LOCATING, *_CHOOSING, *_WRAPPING, tosa.select)
+@legalization(*_MOVING, *tosa.COMPARISONS, *tosa.ARG_REDUCTIONS, *tosa.EXTREMA, *_WRAPPING, tosa.select)
 def compute_in_wider_type(op: Op, steps: Steps) -> Value:
     """An op that rounds nothing works in a type that holds every value, with the indices that the target has."""
     data = _data(op)
     element = data[0].type.element
     steps.require(all(value.type.element is element for value in data))
-    steps.require(element is not I1 or op.kind in (*_MOVING, *_INDEXED, tosa.equal))
-    types = holders(element)
+    steps.require(element is not I1 or op.kind in (*_MOVING, tosa.equal))
+    types = types_holding(element)
     if op.kind in _WRAPPING:
         steps.require(is_integer(element) and is_integer(op.type) and (op.kind is not tosa.mul or op.shift.scalar == 0))
-        types = [type for type in types if isinstance(type, IntegerType) and type in holders(op.type.element)]
-    index = op.indices.type.element if op.kind in _INDEXED else op.type.element
-    indices = [index, I32, I64] if op.kind in (*_INDEXED, *_LOCATING) else [index]
+        types = [type for type in types if isinstance(type, IntegerType) and type in types_holding(op.type.element)]
+    index = op.indices.type.element if op.kind in tosa.SCATTER_GATHER else op.type.element
+    indices = [index, I32, I64] if op.kind in (*tosa.SCATTER_GATHER, *tosa.ARG_REDUCTIONS) else [index]
     return steps.first(itertools.product(types, indices), lambda choice: _retyped(op, steps, *choice))
 
 
 def _data(op: Op) -> list[Value]:
-    others = [op.indices, *op.operands[2:][: op.kind is tosa.row_gather]] if op.kind in _INDEXED else []
+    others = [op.indices, *op.operands[2:][: op.kind is tosa.row_gather]] if op.kind in tosa.SCATTER_GATHER else []
     operands = op.operands[1:] if op.kind is tosa.select else op.operands[:2] if op.kind is tosa.mul else op.operands
     return [value for value in operands if isinstance(value.type, TensorType) and value not in others]
 
 
 def _retyped(op: Op, steps: Steps, wide: Type, index: Type) -> Value:
-    """A valid index fits in either type."""
+    """The op on data cast to `wide` and on indices of type `index`. A valid index fits in any such type."""
     widened = {value: cast(steps, value, wide) for value in dict.fromkeys(_data(op))}
     operands = [widened.get(value, value) for value in op.operands]
-    if op.kind in _INDEXED:
+    if op.kind in tosa.SCATTER_GATHER:
         operands[1] = cast(steps, op.indices, index)
     if op.kind is tosa.mul:
         operands[2] = op.shift
-    result = I1 if op.kind in _COMPARING else index if op.kind in _LOCATING else wide
-    return cast(
-        steps, steps.checked(steps.build.like(op, *operands, type=op.type.with_element(result))), op.type.element
-    )
+    result = I1 if op.kind in tosa.COMPARISONS else index if op.kind in tosa.ARG_REDUCTIONS else wide
+    retyped = steps.checked(steps.build.like(op, *operands, type=op.type.with_element(result)))
+    return cast(steps, retyped, op.type.element)
 
 
 @legalization(tosa.matmul)
 def round_after_matmul(op: Op, steps: Steps) -> Value:
     """A matmul of floats with a result that the target lacks gives f32, which is then rounded."""
-    steps.require(is_float(op.type) and F32 in holders(op.type.element)[1:])
+    steps.require(is_float(op.type) and F32 in types_holding(op.type.element)[1:])
     return cast(steps, steps.checked(steps.build.like(op, type=op.type.with_element(F32))), op.type.element)
 
 
@@ -90,20 +78,20 @@ def clamp_by_bounds(op: Op, steps: Steps) -> Value:
         raised = steps(tosa.maximum, cast(steps, op.input, wide), op.min_val, nan_mode=op.nan_mode)
         return cast(steps, steps(tosa.minimum, raised, op.max_val, nan_mode=op.nan_mode), op.type.element)
 
-    return steps.first(holders(op.type.element), bounded)
+    return steps.first(types_holding(op.type.element), bounded)
 
 
-@legalization(*_LOCATING)
+@legalization(*tosa.ARG_REDUCTIONS)
 def locate_by_reductions(op: Op, steps: Steps) -> Value:
     """The place of an integer extreme is the least index at which an element equals it."""
     shape, build, axis = op.input.type.static, steps.build, op.axis
     steps.require(shape and is_integer(op.input.type) and op.input.type.element is not I1)
     assert shape is not None
-    x = cast(steps, op.input, I32 if I32 in holders(op.input.type.element) else I64)
+    x = cast(steps, op.input, I32 if I32 in types_holding(op.input.type.element) else I64)
     extreme = steps.checked(build(tosa.reduce_max if op.kind is tosa.argmax else tosa.reduce_min, x, axis=axis))
     along = tensor([size if at == axis else 1 for at, size in enumerate(shape)], I32)
     indices = build.constant(Elements.of(range(shape[axis]), along))
     candidates = steps(tosa.select, steps(tosa.equal, x, extreme), indices, shape[axis])
     least = steps.checked(build(tosa.reduce_min, candidates, axis=axis))
-    flat = rearranged(build, least, tensor(shape[:axis] + shape[axis + 1 :], I32))
+    flat = build.rearranged(least, tensor(shape[:axis] + shape[axis + 1 :], I32))
     return cast(steps, flat, op.type.element)

@@ -5,14 +5,12 @@ from __future__ import annotations
 import math
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import Type
+from tosa_fold.ir.types import is_float
 from tosa_fold.ops import arith, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rules.layout.shapes import rearranged
 from tosa_fold.rules.legalize.steps import Steps, legalization
-from tosa_fold.rules.matching import is_float
-from tosa_fold.rules.sizes import as_tosa_constant
+from tosa_fold.rules.other_dialects import as_tosa_constant
 from tosa_fold.target.validation import is_plain_matmul
 
 
@@ -41,25 +39,20 @@ def matmul_of_rank_3(op: Op, build: Builder) -> Value | None:
         return None
     batch = result[:-2]
     if math.prod(b[:-2]) == 1:  # one matrix for all batches, which need not be copied
-        left = _reshaped(build, op.a, [1, math.prod(a[:-1]), a[-1]])
-        right = _reshaped(build, op.b, [1, *b[-2:]])
+        left = build.reshape(op.a, [1, math.prod(a[:-1]), a[-1]])
+        right = build.reshape(op.b, [1, *b[-2:]])
     else:
         left, right = (_batched(build, value, batch) for value in (op.a, op.b))
     shape = [*(left.type.shape or ())[:2], result[-1]]
-    return rearranged(build, build.like(op, left, right, op.a_zp, op.b_zp, type=op.type.with_shape(shape)), op.type)
+    return build.rearranged(build.like(op, left, right, op.a_zp, op.b_zp, type=op.type.with_shape(shape)), op.type)
 
 
 def _batched(build: Builder, matrices: Value, batch: tuple[int, ...]) -> Value:
     shape = matrices.type.static or ()
     shape = (1,) * (len(batch) + 2 - len(shape)) + shape
     multiples = [wanted // size for wanted, size in zip(batch, shape)]
-    tiled = build(tosa.tile, _reshaped(build, matrices, list(shape)), build.shape([*multiples, 1, 1]))
-    return _reshaped(build, tiled, [math.prod(batch), *shape[-2:]])
-
-
-def _reshaped(build: Builder, value: Value, shape: list[int]) -> Value:
-    type: Type = value.type.with_shape(shape)
-    return rearranged(build, value, type)
+    tiled = build(tosa.tile, build.reshape(matrices, shape), build.shape([*multiples, 1, 1]))
+    return build.reshape(tiled, [math.prod(batch), *shape[-2:]])
 
 
 @rule(tosa.concat)

@@ -25,11 +25,8 @@ def close_regions(function: Op, rewriter: Rewriter) -> None:
 def _copy_into(block: Block, rewriter: Rewriter) -> None:
     while makers := [value.op for value in captures([block]) if value.op and _is_copied(value.op)]:
         assert block.first is not None
-        copies: dict[Value, Value] = {}
         build = rewriter.builder(block.first)
-        for maker in makers:
-            build.built.append(maker.clone({}))
-            copies[maker.result] = build.built[-1].result
+        copies = {maker.result: build.clone(maker, {}).result for maker in makers}
         _read_instead(block, copies, rewriter)
         rewriter.insert(build, block.first)
 
@@ -46,21 +43,19 @@ def _read_instead(block: Block, values: dict[Value, Value], rewriter: Rewriter) 
 
 
 def _pass_as_operands(op: Op, outer: Sequence[Value], rewriter: Rewriter) -> None:
-    """A loop also carries them round unchanged, and so has more results."""
-    is_loop = op.kind is tosa.while_loop
-    copy = op.clone({})
+    """Gives an op the `outer` values as further operands. A loop carries them round, and so has more results."""
+    build = rewriter.builder(op)
+    copy = build.clone(op, {})
     for block in copy.blocks():
         arguments = [Argument(value.type, op.position) for value in outer]
         block.arguments += arguments
         _read_instead(block, dict(zip(outer, arguments)), rewriter)
     copy.set_operands([*op.operands, *outer])
-    if is_loop:
+    if op.kind is tosa.while_loop:
         body = copy.regions[1][0]
         assert body.last is not None
         body.last.set_operands([*body.last.operands, *body.arguments[-len(outer) :]])
         copy.results += [Value(value.type, copy) for value in outer]
-    build = rewriter.builder(op)
-    build.built.append(copy)
     rewriter.replace(op, copy.results[: len(op.results)], build)
 
 
@@ -74,7 +69,5 @@ def give_outputs_own_values(function: Op, rewriter: Rewriter) -> None:
         for index, value in enumerate(end.operands):
             if value in taken:
                 build = rewriter.builder(end)
-                copy = build(tosa.identity, value, type=value.type)
-                rewriter.insert(build, end)
-                rewriter.set_operand(end, index, copy)
+                rewriter.set_operand(end, index, build(tosa.identity, value, type=value.type), build)
             taken.add(value)

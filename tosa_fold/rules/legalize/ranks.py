@@ -7,18 +7,15 @@ import math
 from collections.abc import Hashable, Sequence
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import Type
+from tosa_fold.ir.types import TensorType, Type, is_tied_to_axes
 from tosa_fold.ops import DEFINITIONS, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rules.layout.shapes import permuted, rearranged
-from tosa_fold.rules.matching import REDUCTIONS, is_tied_to_axes
+from tosa_fold.rules.layout.axes import permuted
 
 Groups = list[list[int]]  # the axes that make up each new axis
 
 _ELEMENTWISE = [kind for kind in DEFINITIONS.values() if kind.elementwise and kind.name.startswith("tosa.")]
-_ALONG_AN_AXIS = (*REDUCTIONS, tosa.argmax, tosa.argmin, tosa.concat, tosa.reverse)
-_OF_EACH_AXIS = (tosa.slice, tosa.tile, tosa.pad)
 
 
 def _too_high(op: Op, build: Builder, tensors: Sequence[Value]) -> list[tuple[int, ...]]:
@@ -36,7 +33,7 @@ def _groups(labels: Sequence[Hashable]) -> Groups:
     return [list(group) for _, group in itertools.groupby(axes, labels.__getitem__)] or [[0]]
 
 
-def _merged(type: Type, groups: Groups) -> Type:
+def _merged(type: Type, groups: Groups) -> TensorType:
     shape = type.static or ()
     return type.with_shape([math.prod([shape[axis] for axis in group]) for group in groups])
 
@@ -45,14 +42,13 @@ def _again(op: Op, build: Builder, groups: Groups, tensors: int, *others: Value,
     """The op on its first operands with their axes merged, if that lowers the rank."""
     if len(groups) == op.operands[0].type.rank:
         return None
-    merged = [rearranged(build, value, _merged(value.type, groups)) for value in op.operands[:tensors]]
+    merged = [build.rearranged(value, _merged(value.type, groups)) for value in op.operands[:tensors]]
     operands = [*merged, *others, *op.operands[tensors + len(others) :]]
-    type: Type
-    if op.kind in (tosa.argmax, tosa.argmin):
+    if op.kind in tosa.ARG_REDUCTIONS:
         type = _merged(op.input.type, [group for group in groups if group != [op.axis]]).with_element(op.type.element)
     else:
         type = _merged(op.type, groups)
-    return rearranged(build, build.like(op, *operands, type=type, **props), op.type)
+    return build.rearranged(build.like(op, *operands, type=type, **props), op.type)
 
 
 @rule(*_ELEMENTWISE)
@@ -61,15 +57,14 @@ def merge_elementwise_axes(op: Op, build: Builder) -> Value | None:
     shapes = _too_high(op, build, op.operands[: op.kind.elementwise])
     if not shapes:
         return None
-    labels: list[Hashable] = [
-        tuple([size == 1 for size in sizes]) if max(sizes) > 1 else None for sizes in zip(*shapes)
-    ]
+    labels: list[Hashable]
+    labels = [tuple([size == 1 for size in sizes]) if max(sizes) > 1 else None for sizes in zip(*shapes)]
     if op.kind is tosa.rescale and op.per_channel:
         labels[-1] = "channels"
     return _again(op, build, _groups(labels), op.kind.elementwise)
 
 
-@rule(*_ALONG_AN_AXIS)
+@rule(*tosa.REDUCTIONS, *tosa.ARG_REDUCTIONS, tosa.concat, tosa.reverse)
 def merge_axes_around(op: Op, build: Builder) -> Value | None:
     """Above the level's rank, the axes before an op's axis are merged, and so are those after it."""
     shapes = _too_high(op, build, op.operands)
@@ -79,7 +74,7 @@ def merge_axes_around(op: Op, build: Builder) -> Value | None:
     return _again(op, build, groups, len(op.operands), axis=groups.index([op.axis]))
 
 
-@rule(*_OF_EACH_AXIS)
+@rule(tosa.slice, tosa.tile, tosa.pad)
 def merge_untouched_axes(op: Op, build: Builder) -> Value | None:
     """Above the level's rank, the axes that a slice, a tile or a pad leaves whole join the one before them."""
     shapes = _too_high(op, build, op.operands[:1])
@@ -114,10 +109,10 @@ def transpose_in_low_ranks(op: Op, build: Builder) -> Value | None:
         runs = _runs(order, goal)
         source = _merged(op.input1.type, runs)
         perms = tuple(sorted(range(len(runs)), key=lambda at: goal.index(runs[at][0])))
-        value = rearranged(build, value, source)
-        value = rearranged(build, value, source.with_shape(permuted(source.shape or (), perms)), perms)
+        value = build.rearranged(value, source)
+        value = build.rearranged(value, source.with_shape(permuted(source.shape or (), perms)), perms)
         order = goal
-    return rearranged(build, value, op.type)
+    return build.rearranged(value, op.type)
 
 
 def _runs(order: list[int], goal: list[int]) -> Groups:

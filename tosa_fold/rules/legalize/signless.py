@@ -6,22 +6,20 @@ from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import Attribute, NumberAttr, TypeAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import FunctionType, IntegerType, QuantType, TensorType, Type
+from tosa_fold.ir.types import FunctionType, IntegerType, QuantType, TensorType, Type, is_integer
 from tosa_fold.ir.walk import defined_in
 from tosa_fold.numerics.formats import IntFormat
 from tosa_fold.ops import builtin, func, quant, tensor, tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rules.legalize.unsigned import dequantize, keep_meaning
-from tosa_fold.rules.matching import is_integer
 
 # These move bits or compute the same ones whatever the sign. A rescale takes its signs from its flags.
 _BLIND_TO_SIGN = frozenset([
-    tosa.concat, tosa.pad, tosa.reshape, tosa.reverse, tosa.slice, tosa.tile, tosa.transpose, tosa.identity, tosa.dim,
-    tosa.select, tosa.equal, tosa.add, tosa.sub, tosa.reduce_sum, tosa.reduce_product, tosa.clz, tosa.rescale,
-    tosa.bitwise_and, tosa.bitwise_or, tosa.bitwise_xor, tosa.bitwise_not, tosa.logical_left_shift,
-    tosa.logical_right_shift, tosa.cond_if, tosa.while_loop, tosa.yield_, tosa.custom, tosa.variable_read,
-    tosa.variable_write, func.call, func.return_, tensor.cast,
+    *tosa.DATA_LAYOUT, tosa.identity, tosa.dim, tosa.select, tosa.equal, tosa.add, tosa.sub, tosa.reduce_sum,
+    tosa.reduce_product, tosa.clz, tosa.rescale, tosa.bitwise_and, tosa.bitwise_or, tosa.bitwise_xor, tosa.bitwise_not,
+    tosa.logical_left_shift, tosa.logical_right_shift, tosa.cond_if, tosa.while_loop, tosa.yield_, tosa.custom,
+    tosa.variable_read, tosa.variable_write, func.call, func.return_, tensor.cast,
 ])  # fmt: skip
 
 
@@ -71,7 +69,7 @@ def _adapt(op: Op, old_types: list[Type], rewriter: Rewriter) -> None:
 
 
 def _keep_types(op: Op, old_types: list[Type], rewriter: Rewriter) -> None:
-    """Casts that change no bit stand between an op and its neighbours."""
+    """Gives an op its `old_types` back, by casts that change no bit between it and its neighbours."""
 
     def converted(value: Value, type: Type, before: Op | None) -> Value:
         build = rewriter.builder(op)

@@ -7,24 +7,22 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import BF16, F16, F32, I1, I8, I16, I32, I64, Type, tensor
+from tosa_fold.ir.types import BF16, F16, F32, I1, I8, I16, I32, I64, Type, is_plain, tensor
 from tosa_fold.numerics.formats import Number
 from tosa_fold.ops import tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import LocalRule, rule
-from tosa_fold.rules.matching import is_plain
 from tosa_fold.target.environment import Target
 from tosa_fold.target.support import names_of
 
 Choice = TypeVar("Choice")
 
 CARRIERS = (I8, I16, I32, F32, F16, BF16, I64)  # the types that a value may pass through, the best first
-_COMPARISONS = (tosa.equal, tosa.greater, tosa.greater_equal)
 
 
 class Lacking(Exception):
-    """The target lacks a step of this way."""
+    """The target lacks one of the ops that a replacement needs."""
 
 
 class Steps:
@@ -40,7 +38,7 @@ class Steps:
         shape = [1] * (tensors[0].type.rank or 0)
         values = [x if isinstance(x, Value) else self.build.splat(x, tensor(shape, data)) for x in operands]
         values += [self.build.splat(0, tensor([1], I8))] if kind is tosa.mul else []
-        type = tensors[0].type.with_element(element or (I1 if kind in _COMPARISONS else data))
+        type = tensors[0].type.with_element(element or (I1 if kind in tosa.COMPARISONS else data))
         return self.checked(self.build(kind, *values, type=type, **props))
 
     def checked(self, value: Value) -> Value:
@@ -65,7 +63,7 @@ class Steps:
             raise Lacking
 
     def first(self, choices: Iterable[Choice], way: Callable[[Choice], Value]) -> Value:
-        """The way with the first of the choices for which the target has every step."""
+        """`way(choice)` for the first choice with which it does not raise `Lacking`. What the others built goes."""
         built = self.build.built
         start = len(built)
         for choice in choices:
@@ -101,7 +99,7 @@ def _has_new_flag(op: Op, version: str) -> bool:
     return op.kind is tosa.cast and op.input_unsigned and version == "1.0"
 
 
-def holders(element: Type) -> list[Type]:
+def types_holding(element: Type) -> list[Type]:
     """The type itself, and then the others that hold each of its values."""
     format = element.format if is_plain(element) else None
     wider = [type for type in CARRIERS if format and type.format and type.format.holds_all_of(format)]

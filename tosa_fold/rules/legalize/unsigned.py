@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from tosa_fold.analysis.linear import LINEAR
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.elements import Elements
@@ -13,23 +14,16 @@ from tosa_fold.numerics.formats import IntFormat
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rules.legalize.casts import cast, cast_unsigned
-from tosa_fold.rules.legalize.steps import Lacking, Steps, holders
+from tosa_fold.rules.legalize.steps import Lacking, Steps, types_holding
 
 # With the top bit flipped, unsigned numbers keep their order as signed ones, and their distance from a zero point.
-_FLIPPED = frozenset([
-    tosa.greater, tosa.greater_equal, tosa.maximum, tosa.minimum, tosa.reduce_max, tosa.reduce_min, tosa.argmax,
-    tosa.argmin, tosa.clamp, tosa.max_pool2d, tosa.max_pool2d_adaptive,
-])  # fmt: skip
-_WITH_ZERO_POINTS = frozenset([
-    tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.transpose_conv2d, tosa.matmul, tosa.matmul_t, tosa.negate,
-    tosa.avg_pool2d, tosa.avg_pool2d_adaptive,
-])  # fmt: skip
-_INDEXED = (tosa.gather, tosa.row_gather, tosa.scatter)
+_FLIPPED = (*tosa.EXTREMA, *tosa.ARG_REDUCTIONS, tosa.greater, tosa.greater_equal, tosa.clamp, tosa.max_pool2d_adaptive)
+_WITH_ZERO_POINTS = (*LINEAR, tosa.negate, tosa.avg_pool2d, tosa.avg_pool2d_adaptive)
 
 
 def dequantize(op: Op, quantized: Type, is_unsigned: bool, rewriter: Rewriter) -> None:
-    """(stored - zero point) * scale."""
-    stored, element, rank = op.operands[0], op.type.element, op.type.rank
+    """Replaces a quant.dcast by (stored - zero point) * scale."""
+    stored, element, rank = op.input, op.type.element, op.type.rank
     if not isinstance(quantized, QuantType) or not quantized.scales or quantized.blocks or rank is None:
         raise FoldError(f"'{op.kind.name}' op of '{quantized}' has no form in TOSA", op.position)
     steps = Steps(rewriter.builder(op), None)
@@ -43,8 +37,8 @@ def dequantize(op: Op, quantized: Type, is_unsigned: bool, rewriter: Rewriter) -
 
 
 def keep_meaning(op: Op, unsigned: list[bool], rewriter: Rewriter) -> None:
-    """`unsigned` says which of the operands and results were."""
-    if (op.kind is tosa.resize and op.mode != "BILINEAR") or (op.kind in _INDEXED and not unsigned[1]):
+    """Replaces an op by its signless form. `unsigned` says which of its operands and results were unsigned."""
+    if (op.kind is tosa.resize and op.mode != "BILINEAR") or (op.kind in tosa.SCATTER_GATHER and not unsigned[1]):
         return
     build = rewriter.builder(op)
     ways = [Steps(build, rewriter.context.target), Steps(build, None)]  # the validator names what the second lacks
@@ -68,21 +62,21 @@ def _signless_form(op: Op, unsigned: list[bool], steps: Steps) -> Value:
         return _cast(steps, op.input, op.type.element, unsigned[0] or op.input_unsigned, unsigned[1])
     if op.kind is tosa.abs:
         return op.input1
-    if op.kind in _INDEXED:
+    if op.kind in tosa.SCATTER_GATHER:
         return build.like(op, op.operands[0], cast_unsigned(steps, op.indices, I32), *op.operands[2:])
     if op.kind in _FLIPPED or op.kind in _WITH_ZERO_POINTS:
         return _flipped_form(op, marked, unsigned[-1], steps)
     steps.require(op.kind in (tosa.mul, tosa.arithmetic_right_shift))
     if op.kind is tosa.mul and op.input1.type.element is op.type.element and op.shift.scalar == 0:
         return build.like(op)
-    wide = I32 if I32 in holders(op.input1.type.element)[1:] else I64
+    wide = I32 if I32 in types_holding(op.input1.type.element)[1:] else I64
     steps.require(op.input1.type.element is not I64)
     operands = [(cast_unsigned if value in marked else cast)(steps, value, wide) for value in op.operands[:2]]
     return cast(steps, build.like(op, *operands, *op.operands[2:], type=op.type.with_element(wide)), op.type.element)
 
 
 def _flipped_form(op: Op, unsigned: Collection[Value], gives_unsigned: bool, steps: Steps) -> Value:
-    flips_result = gives_unsigned and op.kind not in (tosa.argmax, tosa.argmin)
+    flips_result = gives_unsigned and op.kind not in tosa.ARG_REDUCTIONS
     if op.kind in _WITH_ZERO_POINTS:  # only those of 8 bits may be other than 0
         ends = [*unsigned, *op.results[:flips_result]]
         steps.require(all(_lowest(value.type) == -128 for value in ends))
@@ -114,7 +108,7 @@ def _cast(steps: Steps, x: Value, result: Type, from_unsigned: bool, to_unsigned
         return cast(steps, x, result)
     assert isinstance(result, IntegerType)
     steps.require(result.bits <= 32)
-    x, size = cast(steps, x, F32 if F32 in holders(x.type.element) else x.type.element), 1 << result.bits
+    x, size = cast(steps, x, F32 if F32 in types_holding(x.type.element) else x.type.element), 1 << result.bits
     x = steps(tosa.minimum, steps(tosa.maximum, x, 0), size)
     lowered = steps(tosa.minimum, steps(tosa.sub, x, size), -1)  # exact wherever it is chosen
     return cast(steps, steps(tosa.select, steps(tosa.greater_equal, x, size // 2 - 0.5), lowered, x), result)

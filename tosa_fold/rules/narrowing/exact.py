@@ -32,7 +32,7 @@ def narrow_what_fits(function: Op, rewriter: Rewriter) -> None:
             retyping.apply(worthwhile([op for op in proven(ops_of(function), wide) if not needs_i64(op)], retyping))
 
 
-@rule(tosa.equal, tosa.greater, tosa.greater_equal)
+@rule(*tosa.COMPARISONS)
 def compare_before_widening(op: Op, build: Builder) -> Value | None:
     """A comparison of a widened float with another, or with a constant, is done in the narrow type."""
     sources = [_before_widening(operand) for operand in op.operands]

@@ -6,18 +6,15 @@ from tosa_fold.analysis.constants import constant_range, finite_range
 from tosa_fold.analysis.ranges import Ranges
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import F64, I64, FunctionType, Type
+from tosa_fold.ir.types import F64, I64, FunctionType, Type, is_integer
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rules.matching import is_integer
-from tosa_fold.rules.narrowing.policies import SHIFTS, proof, proven, retypable, truncated, without_edge_casts
+from tosa_fold.rules.narrowing.policies import proof, proven, retypable, truncated, without_edge_casts
 from tosa_fold.rules.narrowing.retyping import Retyping, defined_by, read_by
 from tosa_fold.rules.narrowing.signatures import narrow_arguments, narrow_results, own_functions
 
 # These only compare a constant with the data, or fill with it, so the largest finite float does as well as a larger.
-_BOUNDS_AND_FILLS = frozenset([
-    tosa.maximum, tosa.minimum, tosa.equal, tosa.greater, tosa.greater_equal, tosa.select, tosa.pad,
-])  # fmt: skip
+_BOUNDS_AND_FILLS = (*tosa.COMPARISONS, tosa.maximum, tosa.minimum, tosa.select, tosa.pad)
 _MAX_MASK_OPS = 8
 
 
@@ -78,18 +75,15 @@ class Narrowing:
                 self._check_constants(op, retyping)
                 if wide is I64 and _needs_64_bits(op, ranges):
                     self.refused[op] = f"'{op.kind.name}' may depend on all 64 bits of an i64, so it has no form in i32"
-        shifts = [
-            op for op in ops if op in chosen and op.kind in SHIFTS and wide is I64 and ranges[op.input2].high > 31
-        ]
-        return chosen.union([self._limit_shift(op) for op in shifts])
+        shifts = [op for op in ops if op in chosen and op.kind in tosa.SHIFTS and wide is I64]
+        return chosen.union([self._limit_shift(op) for op in shifts if ranges[op.input2].high > 31])
 
     def _limit_shift(self, shift: Op) -> Op:
-        """Beyond 31 bits, a shift of a number that fits in 32 changes no more. Returns the op that says so."""
+        """Limits a shift to 31 bits, beyond which a number that fits in 32 changes no more. Returns the new op."""
         build, amount = self.rewriter.builder(shift), shift.input2
         limit = build.splat(31, amount.type.with_shape([1] * (amount.type.rank or 0)))
         limited = build(tosa.minimum, amount, limit, type=amount.type)
-        self.rewriter.insert(build, shift)
-        self.rewriter.set_operand(shift, 1, limited)
+        self.rewriter.set_operand(shift, 1, limited, build)
         assert limited.op is not None
         return limited.op
 
@@ -111,7 +105,7 @@ class Narrowing:
 
 def _needs_64_bits(op: Op, ranges: Ranges) -> bool:
     """Whether an op would give something else in i32 although its operands and its result fit."""
-    if op.kind not in SHIFTS or ranges[op.input2].high < 32:
+    if op.kind not in tosa.SHIFTS or ranges[op.input2].high < 32:
         return op.kind is tosa.clz
     if op.input2.type.rank is None:  # no constant can limit it
         return True

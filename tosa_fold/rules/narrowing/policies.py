@@ -8,24 +8,23 @@ from tosa_fold.analysis.constants import is_exact_in
 from tosa_fold.analysis.ranges import Ranges
 from tosa_fold.analysis.zeros import COPYING
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import F32, F64, I8, I16, I32, I64, Type
+from tosa_fold.ir.types import F64, I8, I16, I32, I64, Type, is_plain
 from tosa_fold.ir.walk import post_order
+from tosa_fold.numerics.formats import FLOATS
 from tosa_fold.ops import tensor, tosa
 from tosa_fold.ops.definition import OpDef
-from tosa_fold.rules.matching import is_plain
 from tosa_fold.rules.narrowing.retyping import Retyping, defined_by, is_convertible, read_by
 
-SHIFTS = (tosa.logical_left_shift, tosa.logical_right_shift, tosa.arithmetic_right_shift)
-_REARRANGING = (tosa.identity, tosa.reshape, tosa.transpose, tosa.reverse, tosa.slice, tosa.tile, tosa.pad, tosa.concat)
+_F32 = FLOATS["f32"]
 # Given numbers that a narrow type holds, these need no more digits and no wider range.
 _NEVER_ROUNDING: frozenset[Kind] = COPYING | {
-    tosa.equal, tosa.greater, tosa.greater_equal, tosa.argmax, tosa.argmin, tosa.abs, tosa.negate, tosa.floor,
-    tosa.ceil, tosa.clamp, tosa.cast, tosa.dim,
+    *tosa.COMPARISONS, *tosa.ARG_REDUCTIONS, tosa.abs, tosa.negate, tosa.floor, tosa.ceil, tosa.clamp, tosa.cast,
+    tosa.dim,
 }  # fmt: skip
 # These give the same in i32, provided that their operands and their result fit.
 _INTEGER_ARITHMETIC: frozenset[Kind] = _NEVER_ROUNDING | {
     tosa.add, tosa.sub, tosa.mul, tosa.intdiv, tosa.reduce_sum, tosa.bitwise_and, tosa.bitwise_or, tosa.bitwise_xor,
-    tosa.bitwise_not, tosa.cond_if, *SHIFTS,
+    tosa.bitwise_not, tosa.cond_if, *tosa.SHIFTS,
 }  # fmt: skip
 
 
@@ -46,7 +45,7 @@ def truncated(ops: Sequence[Op]) -> set[Op]:
     for op in reversed(retypable(ops, I64)):
         if op.kind is tosa.cast:
             found.update([op] if op.type.element in (I8, I16, I32) else [])
-        elif op.kind in _REARRANGING and all(user in found for user, _ in op.result.uses):
+        elif op.kind in (tosa.identity, *tosa.DATA_LAYOUT) and all(user in found for user, _ in op.result.uses):
             found.add(op)
     return found
 
@@ -91,7 +90,7 @@ def worthwhile(ops: Sequence[Op], retyping: Retyping) -> list[Op]:
 
 
 def _gains(group: list[Op], retyping: Retyping) -> bool:
-    wide, inside, budget = retyping.wide, set(group), retyping.rewriter.context.budget
+    wide, narrow, inside, budget = retyping.wide, retyping.narrow, set(group), retyping.rewriter.context.budget
     defined = {value for op in group for value in defined_by(op, wide)}
     entering = {value for op in group for value in read_by(op, wide)} - defined
     constants = {value for value in entering if value.constant}
@@ -100,10 +99,8 @@ def _gains(group: list[Op], retyping: Retyping) -> bool:
             return False
     leaving = [value for value in defined if any(user not in inside for user, _ in value.uses)]
     new_casts = len(entering - constants) + len(leaving)
-    savings = [
-        op for op in group if op.kind is not tosa.cast or retyping.narrow in (op.input.type.element, op.type.element)
-    ]
-    return not new_casts or len(savings) > new_casts
+    kept_casts = [op for op in group if op.kind is tosa.cast and narrow not in (op.input.type.element, op.type.element)]
+    return not new_casts or len(group) - len(kept_casts) > new_casts
 
 
 def _is_retypable(op: Op) -> bool:
@@ -123,18 +120,14 @@ def _fitting_integers(ops: Sequence[Op]) -> list[Op]:
 
 
 def _is_same_in_i32(op: Op, ranges: Ranges) -> bool:
-    if op.kind not in _INTEGER_ARITHMETIC:
+    wide = [value for value in (*read_by(op, I64), *op.results) if value.type.element is I64]
+    if op.kind not in _INTEGER_ARITHMETIC or not all(ranges[value].fits(I32.format) for value in wide):
         return False
-    if not all(
-        ranges[value].fits(I32.format) for value in (*read_by(op, I64), *op.results) if value.type.element is I64
-    ):
-        return False
-    if op.kind in SHIFTS:
+    if op.kind in tosa.SHIFTS:
         reads_top_bits = op.kind is tosa.logical_right_shift and ranges[op.input1].low < 0
         return ranges[op.input2].within(0, 31) and not reads_top_bits
-    return not (
-        op.kind is tosa.cast and op.input_unsigned and op.input.type.element is I64 and ranges[op.input].low < 0
-    )
+    reads_unsigned = op.kind is tosa.cast and op.input_unsigned and op.input.type.element is I64
+    return not (reads_unsigned and ranges[op.input].low < 0)
 
 
 def _exact_floats(ops: Sequence[Op]) -> list[Op]:
@@ -150,16 +143,13 @@ def _exact_floats(ops: Sequence[Op]) -> list[Op]:
 
 def _brings_no_digits(op: Op) -> bool:
     """Whether f32 holds the numbers that an op brings into f64 by itself: its bounds, or what it casts."""
-    single = F32.format
-    assert single is not None
     if op.kind is tosa.clamp:
-        return all(single.decode(single.encode(bound)) == bound for bound in (op.min_val, op.max_val))
+        return all(_F32.convert(bound) == bound for bound in (op.min_val, op.max_val))
     if op.kind is not tosa.cast or op.input.type.element is F64:
         return True
     source = op.input.type
-    return is_plain(source) and source.format is not None and single.holds_all_of(source.format)
+    return is_plain(source) and source.format is not None and _F32.holds_all_of(source.format)
 
 
 def _is_single(value: Value) -> bool:
-    assert F32.format is not None
-    return value.constant is not None and is_exact_in(value.constant, F32.format)
+    return value.constant is not None and is_exact_in(value.constant, _F32)

@@ -10,7 +10,7 @@ from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Block, Op, Value
 from tosa_fold.ir.types import F32, F64, I1, I32, I64, TensorType, Type
-from tosa_fold.numerics.formats import FloatFormat, IntFormat, Number
+from tosa_fold.numerics.formats import FLOATS, Number
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
@@ -90,9 +90,8 @@ class Retyping:
         """`value` in the narrow type, for an op to read."""
         if value.op is None or value.constant is None or not is_convertible(value):
             return self.cast(value, value.type.with_element(self.narrow), before)
-        converted = self.converted(value.constant, value.op)
         build = self.rewriter.builder(value.op)
-        constant = build.constant(converted)
+        constant = build.constant(self.converted(value.constant, value.op))
         self.rewriter.insert(build, before)
         return constant
 
@@ -108,8 +107,7 @@ class Retyping:
             return False
         if self.wide is I64:
             return not constant_range(constant).fits(I32.format)
-        assert F32.format is not None
-        return any(math.isinf(F32.format.decode(F32.format.encode(end))) for end in finite_range(constant)[:2])
+        return any(math.isinf(FLOATS["f32"].convert(end)) for end in finite_range(constant)[:2])
 
     def converted(self, constant: Elements, origin: Op) -> Elements:
         """The data in the narrow type. A float that would overflow becomes the largest finite one."""
@@ -142,6 +140,5 @@ class Retyping:
             self.rewriter.set_attributes(op, acc_type=self.narrow)
 
     def _saturated(self, bound: Number) -> Number:
-        format = self.narrow.format
-        assert isinstance(format, IntFormat | FloatFormat)
-        return bound if math.isinf(bound) else min(max(bound, format.lowest), format.highest)
+        assert self.narrow.format is not None
+        return bound if math.isinf(bound) else self.narrow.format.saturate(bound)

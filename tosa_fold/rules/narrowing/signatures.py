@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import FunctionType
 from tosa_fold.ir.walk import ops_of, scopes
 from tosa_fold.ops import builtin, func
-from tosa_fold.ops.symbols import references
+from tosa_fold.ops.symbols import count_references
 from tosa_fold.rules.narrowing.retyping import Retyping, is_tensor_of
 
 
 def own_functions(root: Op) -> dict[Op, list[Op]]:
     """The functions with a body that nothing names but calls, each with its calls. Only these may change."""
-    named = Counter(name for path in references([root, *root.walk()]) for name in path)
+    named = count_references(root)
     found: dict[Op, list[Op]] = {}
     for module in [scope for scope in scopes(root) if scope.kind is builtin.module]:
         functions = [op for op in ops_of(module) if op.kind is func.func and op.blocks()]
@@ -40,8 +39,7 @@ def narrow_arguments(function: Op, calls: Sequence[Op], retyping: Retyping) -> N
 
 def narrow_results(function: Op, calls: Sequence[Op], retyping: Retyping, fits: Callable[[Value], bool]) -> None:
     """Narrows each result of which every returned value `fits`."""
-    returns = [block.last for block in function.blocks() if block.last and block.last.kind is func.return_]
-    results = list(function.function_type.results)
+    returns, results = func.returns(function), list(function.function_type.results)
     for index, values in enumerate(zip(*[end.operands for end in returns])):
         if all(is_tensor_of(value, retyping.wide) and fits(value) for value in values):
             results[index] = results[index].with_element(retyping.narrow)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Value
@@ -33,12 +34,10 @@ def outputs_for_all(inputs: Sequence[Value], output: Value, build: Builder) -> E
         type = tensor([256 if other is byte else 1 for other in inputs], byte.type.element)
         grids[byte] = scratch.constant(Elements.of(all_values(byte), type), type)
 
+    @cache
     def on_grid(value: Value) -> Value:
-        if value not in grids:
-            grids[value] = compute(value)
-        return grids[value]
-
-    def compute(value: Value) -> Value:
+        if value in grids:
+            return grids[value]
         op = value.op
         assert op is not None
         if value.scalar is not None:

@@ -7,7 +7,7 @@ from tosa_fold.ir.types import I8
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rules.layout.shapes import only_rearranges
+from tosa_fold.rules.layout.axes import only_rearranges
 from tosa_fold.rules.quantized.exhaustive import is_byte, outputs_for_all
 from tosa_fold.rules.quantized.rescales import as_one_rescale
 from tosa_fold.target.units import widens

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import I8, tensor
+from tosa_fold.ir.types import I8, is_float, tensor
 from tosa_fold.ir.walk import ops_of, post_order
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
-from tosa_fold.rules.layout.shapes import only_rearranges
-from tosa_fold.rules.matching import is_float, is_pointwise, is_uniform
+from tosa_fold.rules.layout.axes import only_rearranges
+from tosa_fold.rules.matching import is_pointwise, is_uniform
 from tosa_fold.rules.quantized.exhaustive import all_values, is_byte, outputs_for_all
 from tosa_fold.target.environment import Target, declared_target
 from tosa_fold.target.profiles import shows_integer_profile

@@ -6,17 +6,10 @@ from collections.abc import Sequence
 
 from tosa_fold.ir.attributes import DenseArrayAttr
 from tosa_fold.ir.graph import Attributes, Op
-from tosa_fold.ir.types import I64, TensorType, Type
+from tosa_fold.ir.types import I64, TensorType, Type, is_tied_to_axes
 from tosa_fold.ops import tosa
 from tosa_fold.ops.definition import OpDef
-from tosa_fold.rules.matching import is_tied_to_axes
-from tosa_fold.versions.change import (
-    Change,
-    NoNewForm,
-    Props,
-    integers,
-    written,
-)
+from tosa_fold.versions.change import Change, NoNewForm, Props, integers, written
 from tosa_fold.versions.editor import Editor
 from tosa_fold.versions.version import Version
 

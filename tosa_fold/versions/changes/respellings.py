@@ -82,7 +82,7 @@ class Narrowed(Change):
 
     def _fits(self, numbers: Iterable[Number]) -> bool:
         format = self._new.format
-        return format is not None and all(format.decode(format.encode(number)) == number for number in numbers)
+        return format is not None and all(format.convert(number) == number for number in numbers)
 
     def _retype(self, props: Props, type: Type) -> None:
         found = props.get(self._name)

@@ -12,8 +12,8 @@ from tosa_fold.ir.walk import ops_of
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
+from tosa_fold.rules.layout.axes import inverse, only_rearranges, sizes_of
 from tosa_fold.rules.layout.regions import Conversion, LayoutRegion, Placement, count_demand
-from tosa_fold.rules.layout.shapes import inverse, only_rearranges, sizes_of
 from tosa_fold.rules.layout.views import Permutation, Regrouping, View, can_move, data_operands
 from tosa_fold.target.profiles import integer_profile_rearranges, is_always_rearranged, shows_integer_profile
 from tosa_fold.target.units import is_inside_unit
@@ -174,9 +174,9 @@ class _Search:
 
     def _can_rearrange(self, element: Type) -> bool:
         """Whether a transpose or reshape of this type keeps the model within the profiles that it fits."""
-        return is_always_rearranged(element) or (
-            integer_profile_rearranges(element.storage) and self._needs_integer_profile
-        )
+        if is_always_rearranged(element):
+            return True
+        return integer_profile_rearranges(element.storage) and self._needs_integer_profile
 
     @cached_property
     def _needs_integer_profile(self) -> bool:

@@ -17,14 +17,9 @@ def size_of(value: Value) -> int:
     return value.constant.size if value.constant else 0
 
 
-def is_finite(build: Builder, value: Value) -> bool:
-    return value.constant is not None and build.context.evaluator.is_finite(value.constant)
-
-
 def reshaped(build: Builder, constant: Value, shape: Sequence[int]) -> Value:
-    assert constant.constant is not None
     type = constant.type.with_shape(shape)
-    return constant if type is constant.type else build.constant(constant.constant.reshaped(type))
+    return constant if type is constant.type else build.reshaped_constant(constant, type)
 
 
 def normal_product(build: Builder, weights: Value, scale: Value) -> Value | None:

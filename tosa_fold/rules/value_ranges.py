@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from itertools import combinations
 from typing import TYPE_CHECKING
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import I1
+from tosa_fold.ir.types import I1, is_float, is_plain
 from tosa_fold.ir.walk import ops_of
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
-from tosa_fold.rules.matching import broadcast_is_known, is_float, is_plain, must_keep_zero
+from tosa_fold.rules.matching import broadcast_is_known, must_keep_zero
 
 if TYPE_CHECKING:
     from tosa_fold.analysis.ranges import Ranges
 
 _CHOICES = frozenset([tosa.select, tosa.clamp, tosa.maximum, tosa.minimum])
-_TESTS = frozenset([tosa.equal, tosa.greater, tosa.greater_equal, tosa.logical_and, tosa.logical_or, tosa.cast])
+_TESTS = frozenset([*tosa.COMPARISONS, tosa.logical_and, tosa.logical_or, tosa.cast])
 
 
 @sweep()
@@ -42,11 +41,11 @@ def _decided(op: Op, ranges: Ranges, build: Builder) -> Value | None:
         return build.splat(outcome.low, op.type) if outcome.is_single and op.type.count else None
     if op.kind is tosa.clamp:
         return op.input if _cannot_clamp(op, ranges, build) else None
-    if not all(broadcast_is_known(a.type, b.type) for a, b in combinations(op.operands, 2)):
+    if not broadcast_is_known(*op.operands):
         return None
     if op.kind is tosa.select:
         condition = ranges[op.input1]
-        return op.operands[1 if condition.low else 2] if condition.is_single else None
+        return (op.input2 if condition.low else op.input3) if condition.is_single else None
     return next((op.operands[index] for index in (0, 1) if _always_wins(op, index, ranges, build)), None)
 
 

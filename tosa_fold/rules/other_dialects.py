@@ -9,11 +9,10 @@ from tosa_fold.ir.attributes import Attribute, BoolAttr, NumberAttr
 from tosa_fold.ir.data import Bytes
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import I1, FloatType, IntegerType, TensorType, Type
+from tosa_fold.ir.types import I1, IntegerType, TensorType, Type, is_float, is_plain
 from tosa_fold.ops import DEFINITIONS, arith, tensor, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.rules.matching import is_plain
 
 _MAX_COUNT = 4096  # a larger tensor holds no sizes
 _ARITH = [kind for name, kind in DEFINITIONS.items() if name.startswith("arith.") and kind is not arith.constant]
@@ -76,7 +75,7 @@ def constant_for_tosa(op: Op, build: Builder) -> Value | None:
 def as_tosa_constant(op: Op, build: Builder) -> Value | None:
     """None for a type that tosa.const cannot have."""
     constant, element = op.result.constant, op.type.element
-    is_number = isinstance(element, FloatType) or (isinstance(element, IntegerType) and element.prefix != "si")
+    is_number = is_float(element) or (isinstance(element, IntegerType) and element.prefix != "si")
     if constant is None or not isinstance(op.type, TensorType) or not is_number:
         return None
     try:

@@ -6,11 +6,9 @@ import math
 from collections.abc import Sequence
 from typing import TypeVar
 
-from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import Dim, TensorType, Type
+from tosa_fold.ir.graph import Op
+from tosa_fold.ir.types import Dim, TensorType, Type, is_tied_to_axes
 from tosa_fold.ops import tosa
-from tosa_fold.rewrite.builder import Builder
-from tosa_fold.rules.matching import is_tied_to_axes
 
 Dims = tuple[Dim, ...]
 Sizes = tuple[int, ...]
@@ -66,12 +64,3 @@ def sizes_of(shapes: Sequence[Dims]) -> list[Sizes] | None:
 
 def dims_of(sizes: Sequence[int]) -> Dims:
     return tuple([size if size % UNKNOWN else None for size in sizes])
-
-
-def rearranged(build: Builder, value: Value, type: Type, perms: Perms | None = None) -> Value:
-    """`value` transposed, or without `perms` reshaped, to `type`."""
-    if perms is not None:
-        return build(tosa.transpose, value, type=type, perms=perms)
-    if type is value.type:
-        return value
-    return build(tosa.reshape, value, build.shape([dim or -1 for dim in type.shape or ()]), type=type)

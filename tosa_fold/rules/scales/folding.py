@@ -1,4 +1,4 @@
-"""Constant shifts, taken into biases, and chains of scales and shifts, merged with each other."""
+"""The rules that take constant scales and shifts into weights, into biases and into each other."""
 
 from __future__ import annotations
 
@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from tosa_fold.analysis.linear import LINEAR, keeps_channels
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import BF16, F16
+from tosa_fold.ir.types import BF16, F16, is_float, is_integer
 from tosa_fold.ir.walk import ops_of
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
-from tosa_fold.rules.layout.shapes import only_rearranges, rearranged
-from tosa_fold.rules.matching import broadcasts_to, is_float, is_integer
-from tosa_fold.rules.scales.constants import has_data, is_finite, normal_product, reshaped, size_of, times_vector
+from tosa_fold.rules.layout.axes import only_rearranges
+from tosa_fold.rules.matching import broadcasts_to, constant_last, is_finite
+from tosa_fold.rules.scales.arithmetic import has_data, normal_product, reshaped, size_of, times_vector
 
 
 class _Step(NamedTuple):
@@ -37,10 +37,10 @@ def fold_into_bias(op: Op, build: Builder) -> Value | None:
         biased = _with_offset(build, source.op, vector) if "bias" in source.op.kind.places else None
     elif inner and inner.x.op and inner.x.op.kind in LINEAR:
         total = build.evaluated(build(tosa.add, _vector(build, inner), vector))
-        biased = _shifted(build, inner.x, total) if is_finite(build, total) else None
+        biased = _shifted(build, inner.x, total) if is_finite(total) else None
     else:
         return None
-    return biased and rearranged(build, biased, op.type)
+    return biased and build.rearranged(biased, op.type)
 
 
 @sweep(exact=False)
@@ -78,12 +78,20 @@ def merge_scales_and_shifts(op: Op, build: Builder) -> Value | None:
     return (scale or shift) and _shifted(build, build.product(x, scale, x.type) if scale else x, shift)
 
 
+@sweep(exact=False)
+def fold_into_weights(scope: Op, rewriter: Rewriter) -> None:
+    """A constant scale travels through linear ops, products and fan-out until weights or other constants take it."""
+    if any(op.kind is tosa.mul and is_float(op.type) for op in ops_of(scope)):
+        from tosa_fold.rules.scales.propagation import ScalePropagation  # loads NumPy
+
+        for per_channel in (False, True):
+            ScalePropagation(ops_of(scope), rewriter, per_channel).run()
+
+
 def _step(op: Op | None) -> _Step | None:
     if op is None or op.kind not in (tosa.mul, tosa.add, tosa.sub):
         return None
-    x, constant = op.operands[:2]
-    if x.constant and op.kind is not tosa.sub:
-        x, constant = constant, x
+    x, constant = (op.input1, op.input2) if op.kind is tosa.sub else constant_last(op)
     if x.constant or x.type is not op.type or not has_data(constant) or constant.type.element is not x.type.element:
         return None
     # Integer sums that do not overflow are the same in any order. Products are not, with their shifts and wrapping.
@@ -92,7 +100,7 @@ def _step(op: Op | None) -> _Step | None:
 
 
 def _following(op: Op) -> _Step | None:
-    """A chain is rewritten from its last step, and so only once."""
+    """The step that alone reads an op. A chain is rewritten from its last step, and so only once."""
     return _step(op.result.users[0]) if len(op.result.uses) == 1 else None
 
 
@@ -139,7 +147,7 @@ def _with_input_shift(build: Builder, linear: Op, shift: _Step) -> Value | None:
     total, rank = times_vector(build, weights, _vector(build, shift), [axes.input]), weights.type.rank or 0
     for axis in [axis for axis in range(rank) if axis not in axes.outputs] if has_bias else [axes.input % rank]:
         total = total and build.evaluated(build(tosa.reduce_sum, total, axis=axis))
-    if total is None or total.type.static is None or not is_finite(build, total):
+    if total is None or total.type.static is None or not is_finite(total):
         return None
     if has_bias:
         return _with_offset(build, linear, reshaped(build, total, [total.type.count or 1]))
@@ -152,7 +160,7 @@ def _with_offset(build: Builder, conv: Op, offset: Value) -> Value | None:
     if conv.bias.type.element is not offset.type.element:
         return None
     bias = build.evaluated(build(tosa.add, conv.bias, offset))
-    return build.like(conv, conv.input, conv.weight, bias, *conv.operands[3:]) if is_finite(build, bias) else None
+    return build.like(conv, conv.input, conv.weight, bias, *conv.operands[3:]) if is_finite(bias) else None
 
 
 def _composed(build: Builder, steps: list[_Step]) -> tuple[Value | None, Value | None]:
@@ -172,7 +180,7 @@ def _composed(build: Builder, steps: list[_Step]) -> tuple[Value | None, Value |
         else:
             shift = build.evaluated(build(tosa.add, shift, constant)) if shift else constant
     made = [value for value in (scale, shift) if value]
-    fit = sum(map(size_of, made)) <= room and all(is_finite(build, value) for value in made)
+    fit = sum(map(size_of, made)) <= room and all(map(is_finite, made))
     return (scale, shift) if fit else (None, None)
 
 

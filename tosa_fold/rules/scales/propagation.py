@@ -23,7 +23,7 @@ from tosa_fold.numerics.arrays import decode, encode
 from tosa_fold.numerics.formats import FloatFormat
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rules.scales.constants import size_of, times_vector
+from tosa_fold.rules.scales.arithmetic import size_of, times_vector
 
 _MAX_FACTOR = 2.0**32  # leaves the values of an f32 far from both ends of its range
 _ATTEMPTS = 8
@@ -31,7 +31,7 @@ _ATTEMPTS = 8
 Scaled = dict[tuple[Op, int], Elements]  # the new constants, by their user and its operand
 
 
-class Travel:
+class ScalePropagation:
     """The scales of one function, either those of whole tensors or those `per_channel`."""
 
     def __init__(self, ops: Sequence[Op], rewriter: Rewriter, per_channel: bool) -> None:
@@ -58,7 +58,7 @@ class Travel:
                 self._ones.append({value: 1})
 
     def run(self) -> None:
-        """If a constant cannot take its factor, it has to stay as it is in the next attempt."""
+        """Solves for the factors and applies them. A constant that cannot take its own stays in the next attempt."""
         with np.errstate(all="ignore"):
             scales = [(demand, scale) for demand in self._flexible if (scale := self._scale(demand)) is not None]
             if self._per_channel:  # from the last one back, so that they move up and no shift is divided by them
@@ -116,7 +116,7 @@ class Travel:
         constant, format = demand.operand, demand.operand.type.format
         assert isinstance(format, FloatFormat)
         sizes = abs(factor[factor != 0])
-        if not np.all((sizes >= 2.0 ** (1 - format.bias)) & (sizes <= min(format.highest, _MAX_FACTOR))):
+        if not np.all((sizes >= format.smallest_normal) & (sizes <= min(format.highest, _MAX_FACTOR))):
             return None
         if constant.scalar == 0:
             return constant.constant
@@ -133,9 +133,7 @@ class Travel:
         rewriter = self._rewriter
         for (op, index), elements in scaled.items():
             build = rewriter.builder(op)
-            constant = build.constant(elements)
-            rewriter.insert(build, op)
-            rewriter.set_operand(op, index, constant)
+            rewriter.set_operand(op, index, build.constant(elements), build)
         for demand in gone:
             if demand.op.block:
                 rewriter.replace(demand.op, [demand.op.operands[1 - demand.index]])

@@ -1,20 +1,18 @@
-"""Copies of a tensor that its readers can do without: masks that are expanded, and grouped-query keys and values."""
+"""The copies that attention can do without: expanded masks, and the keys and values of grouped queries."""
 
 from __future__ import annotations
 
 import math
 
 from tosa_fold.ir.graph import Kind, Op, Value
+from tosa_fold.ir.types import Type, is_plain
 from tosa_fold.ir.walk import ops_of
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
-from tosa_fold.rules.layout.shapes import rearranged
-from tosa_fold.rules.matching import is_plain, must_keep_zero
+from tosa_fold.rules.matching import constant_last, must_keep_zero, only_from
 from tosa_fold.target.units import is_inside_unit
-
-Sizes = tuple[int, ...]
 
 # What exporters expand with, beside a tile: an op with a large splat that leaves every number alone.
 _NEUTRAL: dict[Kind, int] = {tosa.logical_and: 1, tosa.logical_or: 0, tosa.mul: 1, tosa.add: 0}
@@ -40,16 +38,14 @@ def drop_needless_expansions(scope: Op, rewriter: Rewriter) -> None:
 
 def _shrink_splats(op: Op, rewriter: Rewriter) -> None:
     for index, operand in enumerate(op.operands[: op.kind.elementwise]):
-        if _is_splat(operand) and operand.type.count != 1:
+        if operand.scalar is not None and operand.type.count != 1:
             build = rewriter.builder(op)
-            splat = _scalar(build, operand, op.type.rank or 0)
-            rewriter.insert(build, op)
-            rewriter.set_operand(op, index, splat)
+            rewriter.set_operand(op, index, _single(build, operand, op.type), build)
 
 
-def _scalar(build: Builder, splat: Value, rank: int) -> Value:
-    assert splat.constant is not None
-    return build.constant(splat.constant.reshaped(splat.type.with_shape([1] * rank)))
+def _single(build: Builder, splat: Value, beside: Type) -> Value:
+    """One element of a splat, with the rank of the type `beside` it."""
+    return build.reshaped_constant(splat, splat.type.with_shape([1] * (beside.rank or 0)))
 
 
 def _expanded_by(op: Op) -> Value | None:
@@ -59,7 +55,7 @@ def _expanded_by(op: Op) -> Value | None:
     if op.kind is tosa.tile:
         source = op.input1
     elif op.kind is not tosa.mul or op.shift.scalar == 0:
-        source, splat = (op.input2, op.input1) if op.input1.constant else (op.input1, op.input2)
+        source, splat = constant_last(op)
         if splat.scalar != _NEUTRAL[op.kind]:
             return None
     else:
@@ -70,7 +66,7 @@ def _expanded_by(op: Op) -> Value | None:
     return source if all(size in (1, full) for size, full in zip(sizes, op.type.static)) else None
 
 
-def _shapes_without(expansion: Op, source: Value) -> dict[Value, Sizes] | None:
+def _shapes_without(expansion: Op, source: Value) -> dict[Value, tuple[int, ...]] | None:
     """The values that would be smaller without an expansion, with their shapes. None if an op needs one whole."""
     shapes = {expansion.result: source.type.static or ()}
     pending = [expansion.result]
@@ -81,20 +77,12 @@ def _shapes_without(expansion: Op, source: Value) -> dict[Value, Sizes] | None:
                 return None
             if not all(other.type.static and is_plain(other.type) for other in (*operands, user.result)):
                 return None
-            sizes = [
-                shapes.get(other) or other.type.static or ()
-                for other in operands
-                if other in shapes or not _is_splat(other)
-            ]
-            shape = tuple(map(max, zip(*sizes)))
+            varying = [other for other in operands if other in shapes or other.scalar is None]
+            shape = tuple(map(max, zip(*[shapes.get(other) or other.type.static or () for other in varying])))
             if shape != shapes.get(user.result, user.type.static):
                 shapes[user.result] = shape
                 pending.append(user.result)
     return shapes
-
-
-def _is_splat(value: Value) -> bool:
-    return value.scalar is not None
 
 
 @rule(tosa.matmul, tosa.matmul_t)
@@ -107,8 +95,8 @@ def group_queries(op: Op, build: Builder) -> Value | None:
     while len(value.uses) == 1 and value.op and len(steps) < _MAX_STEPS and (source := _moved_by(value.op)):
         steps.append(value.op)
         value = source
-    tile, size = value.made_by(tosa.tile), right[1] * right[2]
-    copies = _copies_of_each_matrix(tile, size) if tile and len(value.uses) == 1 else None
+    tile, size = only_from(value, tosa.tile), right[1] * right[2]
+    copies = tile and _copies_of_each_matrix(tile, size)
     if not tile or not copies or not (is_plain(op.a.type) and is_plain(tile.input1.type)):
         return None
     value, batch = tile.input1, right[0] // copies
@@ -118,23 +106,23 @@ def group_queries(op: Op, build: Builder) -> Value | None:
             kept = next((at for at in range(len(sizes)) if math.prod(sizes[at:]) == size), None)
             if kept is None or step.perms[:kept] != tuple(range(kept)):
                 return None
-            value = rearranged(build, value, value.type.with_shape([batch, *sizes[kept:]]))
+            value = build.reshape(value, [batch, *sizes[kept:]])
             value = build(tosa.transpose, value, perms=[0, *[axis - kept + 1 for axis in step.perms[kept:]]])
         elif step.kind is tosa.mul:
-            scale = step.input1 if step.input1.constant else step.input2
-            value = build.like(step, value, _scalar(build, scale, value.type.rank or 0), step.shift, type=value.type)
+            _, scale = constant_last(step)
+            value = build.like(step, value, _single(build, scale, value.type), step.shift, type=value.type)
     rows = [batch, copies * left[1]]
-    a = rearranged(build, op.a, op.a.type.with_shape([*rows, left[2]]))
-    b = rearranged(build, value, value.type.with_shape([batch, *right[1:]]))
+    a = build.reshape(op.a, [*rows, left[2]])
+    b = build.reshape(value, [batch, *right[1:]])
     product = build.like(op, a, b, op.a_zp, op.b_zp, type=op.type.with_shape([*rows, result[2]]))
-    return rearranged(build, product, op.type)
+    return build.rearranged(product, op.type)
 
 
 def _moved_by(op: Op) -> Value | None:
     """The input of a reshape, of a transpose, or of a mul by a splat."""
     if op.kind is tosa.mul:
-        source, scale = (op.input2, op.input1) if op.input1.constant else (op.input1, op.input2)
-        return source if _is_splat(scale) and source.type is op.type else None
+        source, scale = constant_last(op)
+        return source if scale.scalar is not None and source.type is op.type else None
     is_move = op.kind in (tosa.reshape, tosa.transpose) and op.input1.type.static
     return op.input1 if is_move and op.input1.type.element is op.type.element else None
 
