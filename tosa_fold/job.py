@@ -29,7 +29,7 @@ from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.selection import chosen_passes
 
 if TYPE_CHECKING:  # the full job does not load the passes
-    from tosa_fold.mlir_opt.passes import Pass
+    from tosa_fold.mlir_opt.base import Pass
 
 
 class Job:

@@ -11,7 +11,7 @@ from tosa_fold.pipeline import FullJob
 from tosa_fold.rewrite.rule import Rule
 
 if TYPE_CHECKING:
-    from tosa_fold.mlir_opt.passes import Pass
+    from tosa_fold.mlir_opt.base import Pass
 
 
 def chosen_passes(options: Options) -> Sequence[Pass | FullJob]:

@@ -10,7 +10,7 @@ import pytest
 from programs import ELEMENTS, Program, fold_to_fixpoint, returned_constants, transposed_weight, weights
 
 import tosa_fold
-from tosa_fold.evaluate.lazy import boxes
+from tosa_fold.evaluate.recipes import boxes
 from tosa_fold.files import output, store
 from tosa_fold.numerics import hexadecimal
 
@@ -156,7 +156,7 @@ def test_a_thin_slice_never_holds_its_whole_source(start, size, tmp_path):
 
 @pytest.mark.parametrize("last", [0, 899, 900, -1])
 def test_a_few_rows_of_a_large_table(last, monkeypatch):
-    monkeypatch.setattr("tosa_fold.evaluate.lazy.PORTION", 1000)
+    monkeypatch.setattr("tosa_fold.evaluate.compute.PORTION", 1000)
     table, indices, program = weights(2, 900, 40), np.array([[5, 899, 5], [7, 3, last]], "<i4"), Program()
     rows = program.op("gather", [program.const(table, resource=True), program.const(indices)], (2, 3, 40), "f32")
     if 0 <= last < 900:
@@ -167,7 +167,7 @@ def test_a_few_rows_of_a_large_table(last, monkeypatch):
 
 @pytest.mark.parametrize("axis", range(3))
 def test_a_reduction_goes_a_few_rows_at_a_time(axis, monkeypatch):
-    monkeypatch.setattr("tosa_fold.evaluate.lazy.PORTION", 1000)
+    monkeypatch.setattr("tosa_fold.evaluate.compute.PORTION", 1000)
     array = weights(7, 11, 40, dtype="<i4")
     for kind, expected in ("reduce_sum", array.sum(axis, "<i4", keepdims=True)), ("argmax", array.argmax(axis)):
         program = Program()

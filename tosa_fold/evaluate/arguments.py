@@ -15,7 +15,7 @@ from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import ShapeType, Type, has_scales
 from tosa_fold.kernels import Tensor
 from tosa_fold.numerics.arrays import Array, encode
-from tosa_fold.numerics.formats import IntFormat
+from tosa_fold.numerics.formats import IntFormat, int_format
 from tosa_fold.ops import func, tensor, tosa
 from tosa_fold.ops.definition import OpDef
 
@@ -62,7 +62,7 @@ class Guess(NamedTuple):
 
 
 def make_arguments(function: Op, types: Sequence[Type], guess: Guess, seed: int) -> list[Tensor]:
-    """Seed 0 gives standard normal floats. The others give small whole ones, for their ties and zeros of each sign."""
+    """Random arguments. Seed 0 gives normal floats; the others give whole ones, for their ties and signed zeros."""
     random, tensors = np.random.default_rng(seed), []
     for index, (argument, type) in enumerate(zip(function.blocks()[0].arguments, types)):
         if type.shape is None or has_scales(type):
@@ -102,7 +102,7 @@ def _legal_range(argument: Value) -> Range | None:
         for user, index in value.uses:
             names = list(user.kind.places)
             name = names[index] if index < len(names) else ""
-            if name.endswith("_zp") and str(value.type.format) not in ("i8", "ui8"):
+            if name.endswith("_zp") and value.type.format not in (int_format(8), int_format(8, signed=False)):
                 return 0, 1
             if isinstance(user.kind, OpDef) and (user.kind, name) in _PARAMETERS:
                 return _PARAMETERS[user.kind, name]

@@ -70,7 +70,7 @@ class Budget:
         return math.inf if self.max_growth == math.inf else FREE_WORK + _WORK_PER_ELEMENT * sum(stored.values())
 
     def may_copy(self, constant: Value, uses: int) -> bool:
-        """Whether `uses` of a constant's uses may read a changed copy: it is small, or its data then goes."""
+        """Whether a changed copy may serve that many uses of a constant: it is small, or nothing else reads it."""
         elements = constant.constant
         if elements is None or elements.data is None:
             return False

@@ -71,7 +71,9 @@ class _Run:
 def _converted(argument: Tensor, type: Type) -> Tensor:
     """The same numbers, for a signature whose element types the user had changed."""
     format = to_result(type, ()).format
-    return argument if format is argument.format else Tensor(encode(_values(argument), format), format)
+    if format is argument.format:
+        return argument
+    return Tensor(encode(decode(argument.bits, argument.format), format), format)
 
 
 def _check(before: Op, after: Op, agreement: Agreement) -> float:
@@ -133,7 +135,7 @@ def _compare(old: Tensor, new: Tensor, agreement: Agreement) -> tuple[float, boo
     """The largest difference, and whether all are allowed. Any NaN is as good as another."""
     if not any(old.bits.strides) and not any(new.bits.strides):  # splats, which may be huge
         old, new = (splat._replace(bits=splat.bits[(slice(1),) * splat.bits.ndim]) for splat in (old, new))
-    was, now = _values(old).reshape(-1), _values(new).reshape(-1)
+    was, now = (decode(tensor.bits, tensor.format).reshape(-1) for tensor in (old, new))
     with np.errstate(all="ignore"):
         differs = (was != now) & ((was == was) | (now == now))
         if agreement is Agreement.EXACT:
@@ -157,7 +159,3 @@ def _usual(magnitudes: Array) -> float:
 
 def _precision(format: Format) -> int:
     return format.fraction_bits + 1 if isinstance(format, FloatFormat) else format.bits
-
-
-def _values(tensor: Tensor) -> Array:
-    return decode(tensor.bits, tensor.format)

@@ -13,21 +13,32 @@ from tosa_fold.evaluate.budget import check_cost
 from tosa_fold.evaluate.evaluator import reshaped
 from tosa_fold.evaluate.interpreter import Interpreter
 from tosa_fold.evaluate.joins import joined_result
-from tosa_fold.evaluate.lazy import Mapped, Recipe, Strided, run_in_portions
+from tosa_fold.evaluate.recipes import Mapped, Recipe, Strided
 from tosa_fold.evaluate.splats import fold_splats
-from tosa_fold.evaluate.tensors import attributes_of, data_of, kernel_of, shape_of, to_elements, to_result, to_tensor
+from tosa_fold.evaluate.tensors import (
+    attributes_of,
+    data_of,
+    kernel_of,
+    read_bits,
+    shape_of,
+    to_elements,
+    to_result,
+    to_tensor,
+)
 from tosa_fold.files.store import Store
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import Type, has_scales
 from tosa_fold.kernels import Tensor
+from tosa_fold.kernels.dispatch import MAX_RANK
 from tosa_fold.kernels.kernel import WRONG_SHAPE
-from tosa_fold.kernels.running import MAX_RANK
-from tosa_fold.numerics.arrays import Array
+from tosa_fold.numerics.arrays import Array, decode
 from tosa_fold.ops import tosa
 from tosa_fold.ops.verifier import spec_violation
 
+PORTION = 1 << 20  # elements
+_READ_COST = 1 << 12  # elements that can be read in bulk in the time that fetching one row takes
 _SMALL = 1 << 12  # elements
 _MAX_RECIPE_STEPS = 16  # a longer recipe is computed, so that chains neither recurse deeply nor repeat work
 
@@ -67,7 +78,7 @@ def compute(op: Op, operands: Sequence[Elements], store: Store, max_work: float)
     elif _is_large(op) and (data := joined_result(op, operands) or _stream(op, kernel, operands, store)):
         is_kept = data.steps > _MAX_RECIPE_STEPS or (data.steps and (op.type.count or 0) <= _SMALL)
         return [Elements(op.type.storage, store.keep(data) if is_kept else data)]
-    elif portioned := run_in_portions(op, operands):
+    elif portioned := _run_in_portions(op, operands):
         tensors = [portioned]
     else:
         inputs = [to_tensor(operand, store=store) for operand in operands]
@@ -96,6 +107,7 @@ def _is_large(op: Op) -> bool:
 
 
 def _stream(op: Op, kernel: kernels.Kernel, operands: Sequence[Elements], store: Store) -> Data | None:
+    """The result of a view or an elementwise op as a recipe, which is run now only if it could fail."""
     if kernel.nature not in ("view", "elementwise"):
         return None
     result, attributes = to_result(op.type), attributes_of(op)
@@ -107,12 +119,8 @@ def _stream(op: Op, kernel: kernels.Kernel, operands: Sequence[Elements], store:
     if kernel.nature == "view":
         source, data = operands[0], data_of(operands[0])
         parameters = [to_tensor(operand) for operand in operands[1:]]
-        recipe = Strided.following(
-            lambda blank: run([Tensor(blank, source.format), *parameters]),
-            data,
-            shape_of(source.type),
-            source.format.size,
-        )
+        format, shape = source.format, shape_of(source.type)
+        recipe = Strided.following(lambda blank: run([Tensor(blank, format), *parameters]), data, shape, format.size)
         if op.kind is tosa.reshape or op.kind is tosa.identity:
             return data
     else:
@@ -123,3 +131,43 @@ def _stream(op: Op, kernel: kernels.Kernel, operands: Sequence[Elements], store:
             return store.keep(recipe)
         recipe.read(0, recipe.width)  # what its types or parameters rule out shows on any element
     return recipe
+
+
+def _run_in_portions(op: Op, operands: Sequence[Elements]) -> Tensor | None:
+    """Computes a small result of a large operand without holding all of that. None if there is nothing to gain."""
+    source = operands[0]
+    if source.count <= 2 * (op.type.count or 0) or source.splat_bytes or has_scales(source.type):
+        return None
+    if op.kind is tosa.gather and 0 < operands[1].count * _READ_COST < source.count:
+        return _gather(op, *operands)
+    if kernel_of(op).nature == "reduces" and source.count > PORTION and prod(shape_of(source.type)[: op.axis]) > 1:
+        return _reduce(op, source)
+    return None
+
+
+def _gather(op: Op, table: Elements, indices: Elements) -> Tensor:
+    """Reads only the rows that are taken, and has the kernel take those in order."""
+    (batches, rows, columns), wanted = shape_of(table.type), to_tensor(indices)
+    numbers = decode(wanted.bits, wanted.format)
+    if numbers.min() < 0 or numbers.max() >= rows:
+        raise Declined("an index is out of range")
+    starts = (numbers.astype(np.int64) + rows * np.arange(batches)[:, None]) * columns
+    taken = np.stack([read_bits(table, start, start + columns) for start in starts.reshape(-1).tolist()])
+    data_of(table).release()
+    places = np.broadcast_to(np.arange(numbers.shape[1], dtype=wanted.bits.dtype), numbers.shape)
+    inputs = [Tensor(taken.reshape(batches, -1, columns), table.format), wanted._replace(bits=places)]
+    return kernels.run(op.kind.name, inputs, [to_result(op.type)], attributes_of(op))[0]
+
+
+def _reduce(op: Op, source: Elements) -> Tensor:
+    """The dimensions before the axis are joined, and reduced a few rows at a time."""
+    shape, result = shape_of(source.type), to_result(op.type)
+    row, attributes = shape[op.axis :], {**attributes_of(op), "axis": 1}
+    reduced = (1, *row[1:]) if len(result.shape) == len(shape) else row[1:]
+    step, parts = max(PORTION // prod(row), 1) * prod(row), []
+    for start in range(0, source.count, step):
+        rows = read_bits(source, start, min(start + step, source.count)).reshape(-1, *row)
+        part = result._replace(shape=(len(rows), *reduced))
+        parts.append(kernels.run(op.kind.name, [Tensor(rows, source.format)], [part], attributes)[0].bits)
+    data_of(source).release()
+    return Tensor(np.concatenate(parts).reshape(result.shape), result.format)

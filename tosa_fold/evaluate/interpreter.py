@@ -6,15 +6,19 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from tosa_fold import kernels
 from tosa_fold.errors import Declined, FoldError
+from tosa_fold.evaluate.arith import arith_result
 from tosa_fold.evaluate.budget import check_cost, too_much_work
-from tosa_fold.evaluate.other_dialects import computes_sizes, run_size_op
 from tosa_fold.evaluate.tensors import attributes_of, kernel_of, shape_of, to_elements, to_result, to_tensor
+from tosa_fold.ir.attributes import BoolAttr, NumberAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Region, Value
 from tosa_fold.ir.types import ShapeType
 from tosa_fold.kernels import Tensor
+from tosa_fold.numerics.arrays import bits_dtype
 from tosa_fold.ops import arith, func, quant, tensor, tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.ops.dims import compatible
@@ -65,8 +69,8 @@ class Interpreter:
             return []
         if kind is tosa.variable_read:
             return [self._variables.get(op.name) or _initial_value(find_symbol(op, op.name))]
-        if computes_sizes(op):
-            return [run_size_op(op, operands)]
+        if kind in (tensor.dim, tensor.extract, tensor.from_elements) or kind.name.startswith("arith."):
+            return [_run_size_op(op, operands)]
         kernel = kernel_of(op)
         results = [to_result(value.type, shape) for value, shape in zip(op.results, _result_shapes(op, operands))]
         attributes, shapes = attributes_of(op), [operand.bits.shape for operand in operands]
@@ -121,7 +125,7 @@ class Interpreter:
         if value.constant:
             return to_tensor(value.constant)
         if value.op and value.op.kind is arith.constant:
-            return run_size_op(value.op, [])
+            return _run_size_op(value.op, [])
         if value not in self._values:
             raise Declined("it uses a value that is not a constant tensor")
         return self._values[value]
@@ -166,3 +170,28 @@ def _stand_in(value: Value, known: Tensor) -> Value:
     if known.bits.size != 1 and not isinstance(type, ShapeType):
         return Value(type)
     return Op(tosa.const, (), [type], {"values": to_elements(known, type)}).result
+
+
+def _run_size_op(op: Op, operands: Sequence[Tensor]) -> Tensor:
+    """Runs a tensor or arith op that computes with sizes. A scalar is a tensor of rank 0 here."""
+    format, arrays = to_result(op.type, ()).format, [operand.bits for operand in operands]
+    if bits_dtype(format).kind != "u":
+        raise Declined(f"it has no defined meaning for {format}")
+    held = op.props.get("value")
+    bits: object
+    try:
+        if op.kind is arith.constant and isinstance(held, NumberAttr | BoolAttr):
+            bits = held.pattern if isinstance(held, NumberAttr) else held.value
+        elif op.kind is tensor.dim:
+            bits = arrays[0].shape[arrays[1].item()]
+        elif op.kind is tensor.extract:
+            bits = arrays[0][tuple([index.item() for index in arrays[1:]])]
+        elif op.kind is tensor.from_elements:
+            bits = np.reshape(arrays, shape_of(op.type))
+        elif arrays:
+            bits = np.frompyfunc(lambda *patterns: arith_result(op, *map(int, patterns)), len(arrays), 1)(*arrays)
+        else:
+            raise Declined("it uses a value that is not a constant tensor")
+    except (IndexError, OverflowError):
+        raise Declined("an index is out of range") from None
+    return Tensor(np.array(bits, bits_dtype(format)), format)

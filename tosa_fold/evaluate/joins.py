@@ -9,7 +9,7 @@ from math import prod
 
 import numpy as np
 
-from tosa_fold.evaluate.lazy import Box, Recipe, Strided
+from tosa_fold.evaluate.recipes import Box, Recipe, Strided
 from tosa_fold.evaluate.tensors import data_of, shape_of, to_bytes
 from tosa_fold.ir.data import Buffer, Bytes, Data
 from tosa_fold.ir.elements import Elements
@@ -172,5 +172,5 @@ def _piece(elements: Elements) -> Data:
 
 
 def _integers(elements: Elements) -> list[int]:
-    data_of(elements)
+    data_of(elements)  # declines if it is elided
     return list(map(int, elements.values or ()))

@@ -19,7 +19,7 @@ from tosa_fold.ir.types import has_scales
 
 
 class Folder:
-    """Does the evaluator's work. `reasons` learns why each op that it declines stays."""
+    """The half of `Evaluator` that needs NumPy. It notes in `reasons` why each op that it declines stays."""
 
     def __init__(self, budget: Budget, store: Store, keeps_resources: bool, reasons: dict[Op, Declined]) -> None:
         self._budget, self._store, self._keeps_resources, self._reasons = budget, store, keeps_resources, reasons

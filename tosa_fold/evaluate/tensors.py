@@ -1,4 +1,4 @@
-"""Between the IR's constants and types and the kernels' arrays."""
+"""Conversions between the IR's constants and types and the kernels' arrays."""
 
 from __future__ import annotations
 
@@ -27,13 +27,18 @@ def data_of(elements: Elements) -> Data:
     return elements.data
 
 
+def read_bits(elements: Elements, start: int, stop: int) -> Array:
+    """A range of a constant's elements, as they are stored."""
+    size = elements.format.size
+    return np.frombuffer(data_of(elements).read(start * size, stop * size), bits_dtype(elements.format))
+
+
 def value_blocks(elements: Elements) -> Iterator[Array]:
     """The stored numbers of a constant, a flat block at a time."""
-    data, format, width = data_of(elements), elements.format, elements.format.size
+    data, width = data_of(elements), elements.format.size
     try:
         for start, stop in data.ranges():
-            raw = data.read(start // width * width, stop // width * width)
-            yield decode(np.frombuffer(raw, bits_dtype(format)), format)
+            yield decode(read_bits(elements, start // width, stop // width), elements.format)
     finally:
         data.release()
 
@@ -50,9 +55,8 @@ def to_tensor(elements: Elements, shape: tuple[int, ...] | None = None, store: S
     if prod(shape) >= _MAX_ELEMENTS:
         raise Declined("an operand has too many elements")
     data = data_of(elements)
-    bits = np.frombuffer(
-        elements.splat_bytes or load(store.cached(data) if store else data), bits_dtype(elements.format)
-    )
+    raw = elements.splat_bytes or load(store.cached(data) if store else data)
+    bits = np.frombuffer(raw, bits_dtype(elements.format))
     return Tensor(_shaped(bits, shape), elements.format, _scales(elements.type.element, shape))
 
 

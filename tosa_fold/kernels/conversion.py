@@ -91,9 +91,8 @@ def _rescale_side(format: Format, unsigned: bool, zero_point: Array) -> tuple[In
     require(family(format) in INTEGERS and format.bits <= 48, f"it has no defined meaning for {format}")
     format = int_format(format.bits, signed=not unsigned)
     zero = int(format.convert(zero_point.item()))
-    require(
-        zero == 0 or format.bits == 8 or (format.name, zero) == ("ui16", 32768), f"{zero} is no zero point of {format}"
-    )
+    is_allowed = zero == 0 or format.bits == 8 or (unsigned and format.bits == 16 and zero == 32768)
+    require(is_allowed, f"{zero} is no zero point of {format}")
     return format, zero
 
 

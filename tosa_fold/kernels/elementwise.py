@@ -33,6 +33,7 @@ _ERF_END = 6  # from here on, erf rounds to 1
 
 
 def _plain(name: str, function: np.ufunc, types: tuple[str, ...]) -> None:
+    """Registers an op that is one of NumPy's own functions."""
     register = Kernel(f"tosa.{name}", "elementwise", types)
     register((lambda values: function(values)) if function.nin == 1 else (lambda a, b: function(*_alike(a, b))))
 
@@ -74,14 +75,14 @@ def sub(a: Array, b: Array, *, call: Call) -> Array:
     return rest
 
 
-@Kernel("tosa.mul", "elementwise", BOOLS + NUMBERS, slice(2), lambda operands, results: operands[0].name == "i32")
+@Kernel("tosa.mul", "elementwise", BOOLS + NUMBERS, slice(2), lambda operands, results: operands[0] is I32)
 def mul(a: Array, b: Array, shifts: Array, *, call: Call) -> Array:
     _alike(a, b)
     shift = shifts.item()
     if shift == 0:  # integers are widened first, and then wrap
         dtype = a.dtype if a.dtype.kind == "f" else values_dtype(call.integer)
         return np.multiply(a, b, dtype=dtype, casting="unsafe")
-    require(call.formats[0].name == "i32", "only a product of i32 can be shifted")
+    require(call.formats[0] is I32, "only a product of i32 can be shifted")
     require(0 < shift <= 63, "the shift is not between 0 and 63")
     product: Array = np.multiply(a, b, dtype=np.int64)
     product >>= shift - 1  # in two steps, since adding the half first could overflow

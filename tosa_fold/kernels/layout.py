@@ -53,7 +53,7 @@ def window(data: Array, start: Array, size: Array, *, call: Call) -> Array:
 
 
 def _require_sizes(sizes: Array, shape: Sequence[int]) -> None:
-    """MLIR lets -1 stand for a size that follows from the rest."""
+    """Declines unless a shape operand agrees with `shape`. MLIR lets -1 stand for a size that follows from the rest."""
     agree = len(sizes) == len(shape) and all(size in (-1, known) for size, known in zip(sizes.tolist(), shape))
     require(agree, WRONG_SHAPE)
 

@@ -64,7 +64,7 @@ def reduce_min(values: Array, *, axis: int, nan_mode: str) -> Array:
 
 
 def _position(pick: np.ufunc, values: Array, axis: int, nan_mode: str, call: Call) -> Array:
-    """Of the first extreme value. A NaN is the most extreme unless it is ignored; among NaNs alone it is 0."""
+    """The index of the first extreme value. A NaN is the most extreme unless it is ignored; NaNs alone give 0."""
     require(values.shape[axis], "the axis is empty")
     if nan_mode == "IGNORE" and values.dtype.kind == "f":
         positions = (values == extreme(pick, values, axis, nan_mode)).argmax(axis)

@@ -46,10 +46,8 @@ def _axis(size: int, outputs: int, numerator: int, denominator: int, offset: int
 
 @Kernel("tosa.resize", "general", _TYPES, slice(1), on_integers, copies=lambda attrs: attrs["mode"] != "BILINEAR")
 def resize(images: Array, scale: Array, offset: Array, border: Array, *, mode: str, call: Call) -> Array:
-    ratios = zip(scale[::2].tolist(), scale[1::2].tolist(), offset.tolist(), border.tolist())
-    y, x = (
-        _axis(size, outputs, *ratio) for size, outputs, ratio in zip(images.shape[1:], call.result.shape[1:], ratios)
-    )
+    geometry = [numbers.tolist() for numbers in (scale[::2], scale[1::2], offset, border)]
+    y, x = map(_axis, images.shape[1:], call.result.shape[1:], *geometry)
     if mode != "BILINEAR":
         return images[:, y.nearest()[:, None], x.nearest()]
     require(call.result.scale_format is None, "block-scaled values cannot be interpolated")

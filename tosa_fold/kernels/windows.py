@@ -52,9 +52,8 @@ def _positions(outputs: int, taps: int) -> tuple[Array, Array]:
 
 def sliding(sizes: Sizes, kernel: Sizes, pad: Sizes, stride: Sizes, dilation: Sizes, call: Call) -> list[list[Group]]:
     """The groups of each spatial axis of a convolution or a pool."""
-    require(
-        min(pad) >= 0 and min(*kernel, *stride, *dilation) >= 1, "a padding, kernel, stride or dilation is too small"
-    )
+    least_step = min(*kernel, *stride, *dilation)
+    require(min(pad) >= 0 and least_step >= 1, "a padding, kernel, stride or dilation is too small")
     axes = []
     for axis, (size, taps, outputs) in enumerate(zip(sizes, kernel, call.result.shape[1:])):
         travel = size - 1 + pad[2 * axis] + pad[2 * axis + 1] - (taps - 1) * dilation[axis]

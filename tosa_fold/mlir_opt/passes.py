@@ -2,94 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Iterable, Mapping
+from typing import ClassVar
 
 from tosa_fold.errors import FoldError, unknown
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.locations import UNKNOWN
 from tosa_fold.ir.types import F64, I64, Type
-from tosa_fold.ir.walk import scopes
-from tosa_fold.mlir_opt import folds
+from tosa_fold.mlir_opt import folds, patterns
+from tosa_fold.mlir_opt.base import Options, Pass
 from tosa_fold.mlir_opt.infer_shapes import infer_and_fold_shapes, infer_shapes, refine_signatures
-from tosa_fold.mlir_opt.patterns import (
-    FOLDS,
-    LABELS,
-    LAYERWISE_PATTERNS,
-    OTHER_DIALECT_FOLDS,
-    TENSOR_PATTERNS,
-    TOSA_PATTERNS,
-)
 from tosa_fold.mlir_opt.reduce_transposes import cancel_transpose_paths
 from tosa_fold.mlir_opt.rounds import MAX_ROUNDS, Rounds
-from tosa_fold.ops import builtin
-from tosa_fold.ops.symbols import symbol_name
 from tosa_fold.pipeline import FULL_JOB, FullJob
 from tosa_fold.rewrite.context import Context
-from tosa_fold.rewrite.driver import Driver, RuleSet
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rewrite.rule import Rule, Sweep
+from tosa_fold.rewrite.rule import Rule
 from tosa_fold.rules.cse import share_equal_ops
 from tosa_fold.rules.functions import drop_unused_functions, inline_calls
-
-
-class Pass:
-    """A list of rules and a way to apply them. Unless a subclass says otherwise, they are sweeps, and each runs once.
-
-    `nesting` names the ops to go through, from the outermost module to those that the pass runs on.
-    """
-
-    name: str
-    title: str  # what `mlir-opt` calls it in dumps and timings
-    rules: ClassVar[Sequence[Rule]] = ()
-    defaults: ClassVar[Mapping[str, Any]] = {}  # of the options; a tuple lists the words for one, the default first
-    on_functions = False  # nests itself in `func.func`
-
-    def __init__(
-        self, options: Mapping[str, Any], nesting: Sequence[str] = (), disabled: Collection[Rule] = ()
-    ) -> None:
-        defaults = {name: value[0] if isinstance(value, tuple) else value for name, value in self.defaults.items()}
-        self.options = {**defaults, **options}
-        self.nesting = nesting
-        if self.on_functions and "func.func" not in nesting:
-            self.nesting = [*(nesting[:-1] if nesting and nesting[-1] == "any" else nesting), "func.func"]
-        off = {*disabled, *self.turned_off()}
-        self.enabled = [rule for rule in self.rules if rule not in off]
-        self.rule_set = RuleSet(self.enabled)
-
-    def turned_off(self) -> Iterable[Rule]:
-        """The rules that the options leave out."""
-        return ()
-
-    def anchors(self, module: Op) -> list[Op]:
-        """The ops that it runs on. `any` takes in functions, modules, and whatever else has a name and a body."""
-        roots = [module]
-        for name in self.nesting:
-            inner = [op for root in roots for block in root.blocks() for op in block if op.regions]
-            roots = [op for op in inner if op.kind.name == name or (name == "any" and _is_named_scope(op))]
-        return roots
-
-    def run(self, module: Op, context: Context) -> None:
-        rewriter = Rewriter(context, like_mlir=True)
-        for scope in [scope for root in self.anchors(module) for scope in scopes(root)]:
-            self.apply(scope, rewriter)
-
-    def apply(self, scope: Op, rewriter: Rewriter) -> None:
-        for sweep in self.enabled:
-            if isinstance(sweep, Sweep) and (scope.kind is builtin.module or not sweep.of_module):
-                Driver(scope, self.rule_set, rewriter).sweep(sweep)
-
-
-def _is_named_scope(op: Op) -> bool:
-    return op.kind.isolated or symbol_name(op) is not None
 
 
 class Canonicalize(Pass):
     """Apply the folds and patterns of `mlir-opt`, share constants and erase dead ops."""
 
     name, title = "canonicalize", "Canonicalizer"
-    rules = (*FOLDS, *OTHER_DIALECT_FOLDS, *TOSA_PATTERNS, *TENSOR_PATTERNS)
-    defaults: ClassVar[Mapping[str, Any]] = {
+    rules = (*patterns.FOLDS, *patterns.OTHER_DIALECT_FOLDS, *patterns.TOSA_PATTERNS, *patterns.TENSOR_PATTERNS)
+    defaults: ClassVar[Options] = {
         "top-down": True,
         "max-iterations": MAX_ROUNDS,
         "max-num-rewrites": -1,
@@ -101,7 +39,7 @@ class Canonicalize(Pass):
 
     def turned_off(self) -> Iterable[Rule]:
         disabled, enabled = rules_named(self.options["disable-patterns"]), rules_named(self.options["enable-patterns"])
-        return disabled | (LABELS.keys() - enabled) if enabled else disabled
+        return disabled | (patterns.LABELS.keys() - enabled) if enabled else disabled
 
     def apply(self, scope: Op, rewriter: Rewriter) -> None:
         top_down, rounds, rewrites = map(self.options.__getitem__, ("top-down", "max-iterations", "max-num-rewrites"))
@@ -114,8 +52,8 @@ class LayerwiseConstantFold(Pass):
     """Fold transposes, reciprocals and integer reductions of constants, and canonicalize from the last op up."""
 
     name, title = "tosa-layerwise-constant-fold", "TosaLayerwiseConstantFoldPass"
-    rules = (*FOLDS, *LAYERWISE_PATTERNS, *TOSA_PATTERNS)
-    defaults: ClassVar[Mapping[str, Any]] = {"aggressive-reduce-constant": False}
+    rules = (*patterns.FOLDS, *patterns.LAYERWISE_PATTERNS, *patterns.TOSA_PATTERNS)
+    defaults: ClassVar[Options] = {"aggressive-reduce-constant": False}
     on_functions = True
 
     def turned_off(self) -> Iterable[Rule]:
@@ -138,7 +76,7 @@ class InferShapes(Pass):
 
     name, title = "tosa-infer-shapes", "TosaInferShapesPass"
     rules = (infer_shapes, infer_and_fold_shapes)
-    defaults: ClassVar[Mapping[str, Any]] = {"convert-function-boundaries": False, "fold-shape-expressions": False}
+    defaults: ClassVar[Options] = {"convert-function-boundaries": False, "fold-shape-expressions": False}
     on_functions = True
 
     def turned_off(self) -> Iterable[Rule]:
@@ -154,7 +92,7 @@ class AttachTarget(Pass):
     """Set the module's tosa.target_env."""
 
     name, title = "tosa-attach-target", "TosaAttachTarget"
-    defaults: ClassVar[Mapping[str, Any]] = {
+    defaults: ClassVar[Options] = {
         "specification_version": ("1.0", "1.1.draft"),
         "level": ("8k", "none"),
         "profiles": [],
@@ -171,7 +109,7 @@ class Validate(Pass):
     """Fail unless the TOSA ops conform to the module's tosa.target_env."""
 
     name, title = "tosa-validate", "TosaValidation"
-    defaults: ClassVar[Mapping[str, Any]] = {
+    defaults: ClassVar[Options] = {
         "strict-op-spec-alignment": False,
         "allow-invalid-op-datatype-combinations": False,
         "validate-function-signature": False,
@@ -203,7 +141,7 @@ class Inline(Pass):
 
     name, title = "inline", "Inliner"
     rules = (inline_calls,)
-    defaults: ClassVar[Mapping[str, Any]] = {
+    defaults: ClassVar[Options] = {
         "default-pipeline": "canonicalize",
         "op-pipelines": "",
         "max-iterations": 4,  # one goes all the way here
@@ -234,17 +172,15 @@ class NarrowI64(Pass):
     """Turn i64 into i32 where it provably fits, or with aggressive-rewrite everywhere."""
 
     name, title = "tosa-narrow-i64-to-i32", "TosaNarrowI64ToI32Pass"
-    defaults: ClassVar[Mapping[str, Any]] = {"aggressive-rewrite": False, "convert-function-boundaries": False}
+    defaults: ClassVar[Options] = {"aggressive-rewrite": False, "convert-function-boundaries": False}
     wide: Type = I64
 
     def run(self, module: Op, context: Context) -> None:
         """Sees the whole module, however it is nested, so that calls agree with the signatures."""
         from tosa_fold.mlir_opt.narrowing import narrow
 
-        rewriter = Rewriter(context, like_mlir=True)
-        narrow(
-            module, self.wide, rewriter, self.options["aggressive-rewrite"], self.options["convert-function-boundaries"]
-        )
+        aggressive, boundaries = self.options["aggressive-rewrite"], self.options["convert-function-boundaries"]
+        narrow(module, self.wide, Rewriter(context, like_mlir=True), aggressive, boundaries)
 
 
 class NarrowF64(NarrowI64):
@@ -315,10 +251,10 @@ def all_rules() -> dict[Rule, list[str]]:
 
 
 def rules_named(names: Iterable[str]) -> set[Rule]:
-    """Each name is a rule's own, or the C++ class of a pattern, whose namespace may be left out."""
+    """The rules with these names: their own, or the C++ class of a pattern, whose namespace may be left out."""
     known: dict[str, list[Rule]] = {}
     for rule in all_rules():
-        for name in filter(None, (rule.name, LABELS.get(rule))):
+        for name in filter(None, (rule.name, patterns.LABELS.get(rule))):
             known.setdefault(name, []).append(rule)
     chosen: set[Rule] = set()
     for name in filter(None, names):

@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from tosa_fold.errors import UsageError, unknown
-from tosa_fold.mlir_opt.passes import PASSES, Pass
+from tosa_fold.mlir_opt.base import Pass
+from tosa_fold.mlir_opt.passes import PASSES
 from tosa_fold.rewrite.rule import Rule
 
 _OUTERMOST = ("builtin.module", "any")

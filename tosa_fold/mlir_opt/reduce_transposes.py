@@ -8,6 +8,7 @@ from tosa_fold.ir.walk import is_dead, ops_of, post_order
 from tosa_fold.ops import func, tosa
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
+from tosa_fold.rules.layout.axes import permuted
 
 _BARRIERS = (tosa.cast, tosa.table, tosa.rescale, tosa.apply_scale)  # elementwise, but `mlir-opt` stops at them
 
@@ -59,7 +60,7 @@ class _Paths:
         return True
 
     def give_up_shared(self) -> None:
-        """A value that is needed elsewhere would be computed twice. It stays, and so does all that is joined to it."""
+        """Drops the values that other ops need too, and all that is joined to them: they would be computed twice."""
         self._members = {value for value in self._members if not value.constant}
         pending = [value for value in self._members if not all(self._is_ours(*use) for use in value.uses)]
         while pending:
@@ -99,7 +100,7 @@ class _Paths:
     def _type_after(self, value: Value) -> Type:
         inverse = value.made_by(tosa.transpose)
         assert value.type.shape is not None
-        return inverse.input1.type if inverse else value.type.with_shape(value.type.shape[axis] for axis in self._perms)
+        return inverse.input1.type if inverse else value.type.with_shape(permuted(value.type.shape, self._perms))
 
     def _transpose(self, op: Op, rewriter: Rewriter) -> Value:
         if op.kind is tosa.transpose:

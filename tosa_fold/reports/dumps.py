@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from tosa_fold import syntax, versions
 from tosa_fold.errors import FoldError, Note, unknown
 from tosa_fold.files.output import Printed
-from tosa_fold.mlir_opt.passes import PASSES, Pass
+from tosa_fold.mlir_opt.base import Pass
+from tosa_fold.mlir_opt.passes import PASSES
 from tosa_fold.options import Options
 from tosa_fold.pipeline import FullJob
 

@@ -33,7 +33,7 @@ def compute_arith(op: Op, build: Builder) -> Value | None:
     operands = [patterns for operand in op.operands if (patterns := _patterns(operand))]
     if len(operands) < len(op.operands):
         return None
-    from tosa_fold.evaluate.scalars import arith_result
+    from tosa_fold.evaluate.arith import arith_result
 
     try:
         return _constant([arith_result(op, *patterns) for patterns in zip(*operands)], op.type, build)

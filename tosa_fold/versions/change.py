@@ -37,8 +37,13 @@ class Change:
         self.version, self.kinds = version, kinds
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
-        """Whether the op as written has the old form. None if both forms look like that."""
-        return None
+        """Whether the op as written has the old form. None if both forms look like that.
+
+        Unless a subclass knows better, the names of its attributes tell.
+        """
+        if any(name in props for name in self.new_names):
+            return False
+        return any(name in props for name in self.names) if self.names else None
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         """From the old form to the new. Raises `NoNewForm` before it changes anything."""
@@ -79,7 +84,7 @@ def op_error(op: Op, message: str) -> FoldError:
 
 
 def required(op: Op, props: Attributes, name: str, what: str, value: Any) -> Any:
-    """`value` is what was read from an attribute that the old form requires: None unless that is `what`."""
+    """Checks an attribute that the old form requires. `value` was read from it, and is None if it is no `what`."""
     if name not in props:
         raise op_error(op, f"requires attribute '{name}'")
     if value is None:
@@ -88,7 +93,7 @@ def required(op: Op, props: Attributes, name: str, what: str, value: Any) -> Any
 
 
 def required_number(op: Op, props: Attributes, name: str, of: type = int) -> Any:
-    """An int, a float or a bool."""
+    """The value of an attribute that the old form requires: an int, a float or a bool, as `of` says."""
     number = props[name].value if isinstance(props.get(name), NumberAttr | BoolAttr) else None
     what = "integer" if of is int else of.__name__
     return required(op, props, name, what, number if isinstance(number, of) else None)

@@ -21,14 +21,8 @@ from tosa_fold.versions.version import Version, Versions, before, since
 _HISTORY = [*CHANGES, *LENIENCIES]
 _LOWERINGS = [change for change in CHANGES if type(change).lower is not Change.lower]
 _DEFAULTED = {*having("nan_mode"), *having("local_bound"), tosa.cast}
-_TO_OLDER_OPS = by_kind(
-    [
-        windows.constant_window_average_pool,
-        windows.constant_window_max_pool,
-        slicing.row_gather_to_gather,
-        shapes.static_dim,
-    ]
-)
+_TO_PLAIN_POOLS = (windows.constant_window_average_pool, windows.constant_window_max_pool)
+_TO_OLDER_OPS = by_kind([*_TO_PLAIN_POOLS, slicing.row_gather_to_gather, shapes.static_dim])
 
 
 def downgrade(module: Op, spelling: Spelling) -> None:
@@ -160,7 +154,7 @@ class _Downgrade:
             op.attrs = {name: attribute for name, attribute in op.attrs.items() if name not in taken}
 
     def _undo_partly(self, op: Op) -> None:
-        """An op that has no new form has only the changes to undo that it got through."""
+        """For an op that has no new form: undoes only the changes that its upgrade got through."""
         op.kind, barrier, what = self._round_trip.stuck[op]
         if not self._spelling.has_old_forms(barrier):
             raise self._refusal(op, what, before(barrier.version))

@@ -133,12 +133,12 @@ class Editor(Builder):
         if value.type is type:
             return value
         if value.constant is not None and value.constant.count == type.count:
-            return self.constant(value.constant.reshaped(type), type)
+            return self.reshaped_constant(value, type)
         reshape = value.made_by(tosa.reshape)
         return reshape.input1 if self.is_downgrade and reshape and reshape.input1.type is type else None
 
     def reshaped(self, value: Value, type: Type) -> Value:
-        """A view if there is one, else a reshape. In a downgrade, that of a reshape reads the first one's input."""
+        """`viewed`, or else a reshape. In a downgrade, a reshape of a reshape reads the first one's input."""
         inner = value.made_by(tosa.reshape) if self.is_downgrade else None
         source = inner.input1 if inner else value
         return self.viewed(value, type) or self(tosa.reshape, source, self.shape(type.shape or ()), type=type)

@@ -13,7 +13,7 @@ from tosa_fold.numerics.formats import FloatFormat, IntFormat
 from tosa_fold.ops import DEFINITIONS, builtin, tosa
 from tosa_fold.versions.change import written
 from tosa_fold.versions.changes.respellings import having
-from tosa_fold.versions.history import CONVOLUTIONS, V19, V20, V21, V22, V24, V24_ATTRDICT
+from tosa_fold.versions.history import V19, V20, V21, V22, V24, V24_ATTRDICT
 from tosa_fold.versions.version import ANY, Version, Versions, since, until
 
 _NEW_OPS = {
@@ -84,7 +84,7 @@ def _has_unequal_batches(op: Op) -> bool:
 
 
 def _has_wide_weights(op: Op) -> bool:
-    return isinstance(op.weight.type.element, types.IntegerType) and op.weight.type.element not in (I4, I8)
+    return types.is_integer(op.weight.type) and op.weight.type.element not in (I4, I8)
 
 
 def _has_rare_elements(op: Op) -> bool:
@@ -145,15 +145,15 @@ SIGNS = [
 ]
 FEATURES = [
     *SIGNS,
-    Feature(since(V21), [*CONVOLUTIONS, tosa.pad], "an unranked operand", _has_no_rank),
-    Feature(since(V21), CONVOLUTIONS, "integer weights other than i4 and i8", _has_wide_weights),
+    Feature(since(V21), [*tosa.CONVOLUTIONS, tosa.pad], "an unranked operand", _has_no_rank),
+    Feature(since(V21), tosa.CONVOLUTIONS, "integer weights other than i4 and i8", _has_wide_weights),
     Feature(since(V21), [tosa.avg_pool2d], "elements other than i8, i16, f16, bf16 and f32", _has_rare_elements),
     Feature(since(V22), [tosa.clamp], "i1 elements", _clamps_booleans),
     Feature(since(V24), [tosa.matmul], "a batch that is broadcast", _has_unequal_batches),
     Feature(ANY - {V20}, [tosa.mul], "an unranked operand", _has_no_rank),
     Feature(ANY - {V21}, [tosa.matmul], "operands of different element types", _mixes_elements),
     Feature(ANY - {V21}, [tosa.transpose_conv2d], "a bias for an unknown number of channels", _has_open_channels),
-    Feature(ANY - {V20, V21, V22}, CONVOLUTIONS, _OTHER_ACCUMULATOR, _has_other_accumulator),
+    Feature(ANY - {V20, V21, V22}, tosa.CONVOLUTIONS, _OTHER_ACCUMULATOR, _has_other_accumulator),
     Feature(ANY - {V21, V22, V24_ATTRDICT}, [tosa.mul], "a shift of quantized elements", _shifts_quantized),
     Feature(until(V20), [tosa.transpose_conv2d], "a kernel of unknown size between known ones", _has_open_kernel_only),
     Feature(until(V20), [tosa.rescale], "multipliers for an unknown number of channels", _scales_open_channels),

@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 V19, V20, V21, V22 = Version.LLVM19, Version.LLVM20, Version.LLVM21, Version.LLVM22
 V24_ATTRDICT, V24 = Version.LLVM24_ATTRDICT, Version.LLVM24
 
-CONVOLUTIONS = (tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.transpose_conv2d)
 _WINDOWED = (tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.avg_pool2d, tosa.max_pool2d)
 _BROADCASTING = [kind for kind in DEFINITIONS.values() if kind.elementwise > 1 and kind is not tosa.apply_scale]
 
@@ -46,14 +45,14 @@ CHANGES: list[Change] = [
     AttributeRenamed(V19, tosa.custom, old="config", new="domain_name"),
     Renamed(V19, tosa.intdiv, "tosa.div", later="tosa.int_div"),
     quantization.UnsignedFlags(V20, tosa.rescale),
-    convolutions.Accumulator(V20, *CONVOLUTIONS),
+    convolutions.Accumulator(V20, *tosa.CONVOLUTIONS),
     BecameShapes(V20, tosa.tile, "multiples"),
     pads.PaddingShape(V20, tosa.pad),
     NanMode(V20, *having("nan_mode")),
     quantization.ShiftOperand(V20, tosa.mul),
     BecameShapes(V21, tosa.slice, "start", "size"),
-    QuantizationInfo(V21, "conv_quant", *CONVOLUTIONS, operands=3, input_zp="input_zp", weight_zp="weight_zp"),
-    ZeroPoints(V21, *CONVOLUTIONS, operands=3, input_zp=0, weight_zp=1),
+    QuantizationInfo(V21, "conv_quant", *tosa.CONVOLUTIONS, operands=3, input_zp="input_zp", weight_zp="weight_zp"),
+    ZeroPoints(V21, *tosa.CONVOLUTIONS, operands=3, input_zp=0, weight_zp=1),
     QuantizationInfo(V21, "matmul_quant", tosa.matmul, operands=2, a_zp="a_zp", b_zp="b_zp"),
     QuantizationInfo(V21, "unary_quant", tosa.avg_pool2d, operands=1, input_zp="input_zp", output_zp="output_zp"),
     QuantizationInfo(V21, "unary_quant", tosa.negate, operands=1, input_zp="input1_zp", output_zp="output_zp"),
@@ -96,9 +95,9 @@ LENIENCIES: list[Change] = [
     EQUAL_RANKS,
     leniencies.ExactStrides(V21, *_WINDOWED),
     variables.GlobalVariables(V22, tosa.variable),
-    unsigned_storage.Data(V22, tosa.const),
-    unsigned_storage.Bounds(V22, tosa.clamp),
-    *(unsigned_storage.Points(V22, points) for points in _TYPED_POINTS),
+    unsigned_storage.ConstantData(V22, tosa.const),
+    unsigned_storage.ClampBounds(V22, tosa.clamp),
+    *(unsigned_storage.ZeroPointOperands(V22, points) for points in _TYPED_POINTS),
     leniencies.SameQuantization(V20, tosa.clamp, tosa.transpose),
     leniencies.SameQuantization(V21, *_MOVING, tosa.select),
 ]

@@ -84,7 +84,7 @@ class _Leniencies(ShapeInference):
                     self.through(op.regions[0])
 
     def visit(self, op: Op) -> None:
-        """Ranks may turn out to differ once they are inferred."""
+        """Infers an op, and first equalizes its ranks, which may turn out to differ only now."""
         declared = {operand: operand.type for operand in op.operands}
         if op.kind in EQUAL_RANKS.kinds:
             self._edit.round_trip.operand_types.setdefault(op, [operand.type for operand in op.operands])

@@ -6,16 +6,9 @@ import math
 
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.graph import Attributes, Op
-from tosa_fold.ir.types import F32, F64, I64, Type
-from tosa_fold.numerics.formats import FloatFormat, IntFormat, Number
-from tosa_fold.versions.change import (
-    Change,
-    NoOldForm,
-    Props,
-    format_of,
-    required_number,
-    written,
-)
+from tosa_fold.ir.types import F32, F64, I64
+from tosa_fold.numerics.formats import FloatFormat, IntFormat, int_format
+from tosa_fold.versions.change import Change, NoOldForm, Props, format_of, required_number, written
 from tosa_fold.versions.editor import Editor
 
 
@@ -39,7 +32,7 @@ class ClampBounds(Change):
             if self.was_old(op) and self._narrowed(op, as_read, end) is bound:
                 props.update({name: as_read[name] for name in names})
                 continue
-            whole = int(_saturated(0 if math.isnan(bound.value) else bound.value, I64))
+            whole = int(int_format(64).saturate(0 if math.isnan(bound.value) else bound.value))
             if isinstance(op.type.format, IntFormat) and whole != bound.value:
                 raise NoOldForm(f"a bound of {bound.value}")
             props[names[0]] = NumberAttr.of(whole, I64)
@@ -48,14 +41,8 @@ class ClampBounds(Change):
     @staticmethod
     def _narrowed(op: Op, props: Attributes, end: str) -> NumberAttr:
         whole, real = required_number(op, props, f"{end}_int"), required_number(op, props, f"{end}_fp", float)
-        element, is_float = op.type.element.storage, isinstance(format_of(op, op.type), FloatFormat)
-        bound = NumberAttr.of(real if is_float else _saturated(whole, element), element)
+        element, format = op.type.element.storage, format_of(op, op.type)
+        bound = NumberAttr.of(real if isinstance(format, FloatFormat) else format.saturate(whole), element)
         if math.isnan(bound.value) and not math.isnan(real):  # it overflowed a type that has no infinity
-            return NumberAttr.of(_saturated(real, element), element)
+            return NumberAttr.of(format.saturate(real), element)
         return bound
-
-
-def _saturated(number: Number, type: Type) -> Number:
-    format = type.format
-    assert isinstance(format, (IntFormat, FloatFormat))
-    return min(max(number, format.lowest), format.highest)

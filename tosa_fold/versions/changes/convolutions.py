@@ -68,7 +68,7 @@ def _in_f32(value: Value, edit: Editor) -> Value:
 
 
 class PoolAccumulator(Change):
-    """The same before LLVM 17. Every reader that we write for wants the type."""
+    """Before LLVM 17, an average pool did not name the type of its sum. Every reader that we write for wants it."""
 
     new_names = ("acc_type",)
 

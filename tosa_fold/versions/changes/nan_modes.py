@@ -4,16 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from tosa_fold.ir.graph import Attributes, Op
+from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import I1
 from tosa_fold.numerics.formats import FloatFormat
 from tosa_fold.ops import tosa
-from tosa_fold.versions.change import (
-    Change,
-    NoOldForm,
-    Props,
-    written,
-)
+from tosa_fold.versions.change import Change, NoOldForm, Props, written
 from tosa_fold.versions.editor import Editor
 
 
@@ -33,9 +28,6 @@ class NanMode(Change):
     """There was no choice: argmax passed over a NaN, and every other op propagated it."""
 
     new_names = ("nan_mode",)
-
-    def is_old(self, op: Op, props: Attributes) -> bool | None:
-        return False if "nan_mode" in props else None
 
     def lower(self, op: Op, edit: Editor) -> None:
         """An argmax that has to find the first NaN searches a row of marks, wherever a row has one."""
@@ -58,14 +50,14 @@ class NanMode(Change):
 
 
 def imply_old_nan_modes(ops: Iterable[Op]) -> None:
-    """For text from before the choice, where only the version tells what an argmax does."""
+    """Gives each argmax the mode that it had before `nan_mode`, for text of which only the version tells that."""
     for op in ops:
         if op.kind is tosa.argmax and "nan_mode" not in written(op).props:
             _set_old_mode(op)
 
 
 def forget_idle_nan_modes(ops: Iterable[Op]) -> None:
-    """Integers have no NaN. A mode that the output will lose must not keep rewrites back until a second run."""
+    """Resets the mode of ops on integers. The output will lose it, so it must not hold rewrites back."""
     for op in ops:
         if "nan_mode" in op.kind.defaults and op.nan_mode == "IGNORE" and not _reads_floats(op):
             _set_old_mode(op)

@@ -39,7 +39,7 @@ class PaddingShape(Change):
 
 
 class PadQuantization(QuantizationInfo):
-    """A pad has three operands in either form. Beside a value of rank 1, the attribute is a leftover."""
+    """The zero point of a pad. Beside a value of rank 1, which is the new form, the attribute is a leftover."""
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
         return super().is_old(op, props) if _has_old_value(op) else None

@@ -33,6 +33,7 @@ def is_unsigned(type: Type) -> bool:
 
 
 def described(op: Op, index: int) -> Type:
+    """The type of the operand, or the result, that a zero point or a flag is about."""
     return op.type if index == RESULT else op.operands[index].type
 
 
@@ -55,7 +56,7 @@ class QuantizationInfo(Change):
         self.new_names = list(fields.values())
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
-        if any(name in props for name in self._fields.values()) or len(op.operands) > self._operands:
+        if any(name in props for name in self.new_names) or len(op.operands) > self._operands:
             return False
         return True if _INFO in props else None
 
@@ -66,7 +67,7 @@ class QuantizationInfo(Change):
             props[name] = NumberAttr.of(number, I32 if abs(number) < 1 << 31 else I64)
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        if any(name in props for name in self._fields.values()):
+        if any(name in props for name in self.new_names):
             zero = NumberAttr(0, I32)
             listed = ", ".join(f"{field} = {props.pop(name, zero).value}" for field, name in self._fields.items())
             props[_INFO] = OpaqueAttr(f"#tosa.{self._mnemonic}<{listed}>")
@@ -86,13 +87,12 @@ class ZeroPoints(Change):
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         points = []
         for name, index in self.tensors.items():
-            format_of(op, described(op, index))
-            element = described(op, index).element.storage
+            format, element = format_of(op, described(op, index)), described(op, index).element.storage
             point = required_number(op, props, name) if name in props else 0
             if point and not self._allows(point, element, self._flagged(props, name)):
                 raise NoNewForm(f"an {name} of {point} for {element}")
             if op.kind is tosa.rescale and is_unsigned(element):  # its flags say so, and Arm's tools want signless
-                element = IntegerType("i", format_of(op, described(op, index)).bits)
+                element = IntegerType("i", format.bits)
             points.append((point, tensor([1], element)))
         edit.set_operands(op, [*op.operands, *(edit.numbers([point], type) for point, type in points)])
 
@@ -199,9 +199,6 @@ class UnsignedFlags(Change):
     """
 
     new_names = _UNSIGNED
-
-    def is_old(self, op: Op, props: Attributes) -> bool | None:
-        return False if any(name in props for name in _UNSIGNED) else None
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         for name, index in zip(_UNSIGNED, (0, RESULT)):

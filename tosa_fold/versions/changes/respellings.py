@@ -28,6 +28,7 @@ _OLD_UNKNOWN_SIZE = -(1 << 63)  # MLIR's own mark for `?`, which old exporters l
 
 
 def having(attribute: str) -> list[OpDef]:
+    """The TOSA ops that have an attribute."""
     return [kind for kind in DEFINITIONS.values() if kind.has_attribute(attribute) and kind.name.startswith("tosa.")]
 
 
@@ -46,19 +47,17 @@ class Renamed(Change):
 
 
 class AttributeRenamed(Change):
+    """An attribute had another name."""
+
     def __init__(self, version: Version, *kinds: Kind, old: str, new: str, generic_only: bool = False) -> None:
         super().__init__(version, *kinds)
-        self.names, self._new, self.generic_only = [old], new, generic_only
-        self.new_names = [new]
-
-    def is_old(self, op: Op, props: Attributes) -> bool:
-        return self.names[0] in props and self._new not in props
+        self.names, self.new_names, self.generic_only = [old], [new], generic_only
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        props[self._new] = props[self.names[0]]
+        props[self.new_names[0]] = props[self.names[0]]
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        props[self.names[0]] = props.pop(self._new)
+        props[self.names[0]] = props.pop(self.new_names[0])
 
 
 class Narrowed(Change):
@@ -150,9 +149,6 @@ class UnsignedCast(Change):
 
     new_names = ("input_unsigned",)
 
-    def is_old(self, op: Op, props: Attributes) -> bool | None:
-        return False if "input_unsigned" in props else None
-
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         if props.pop("input_unsigned", BoolAttr(False)).value:
             raise NoOldForm("input_unsigned")
@@ -163,9 +159,6 @@ class RoundingMode(Change):
 
     names = ("double_round",)
     new_names = ("rounding_mode",)
-
-    def is_old(self, op: Op, props: Attributes) -> bool:
-        return "double_round" in props and "rounding_mode" not in props
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
         twice = required_number(op, props, "double_round", bool)

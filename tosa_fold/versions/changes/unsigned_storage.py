@@ -6,14 +6,7 @@ from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import IntegerType, QuantType, Type, tensor
-from tosa_fold.versions.change import (
-    Change,
-    NoNewForm,
-    NoOldForm,
-    Props,
-    known_integers,
-    written,
-)
+from tosa_fold.versions.change import Change, NoNewForm, NoOldForm, Props, known_integers, written
 from tosa_fold.versions.changes.quantization import ZeroPoints, described, is_unsigned
 from tosa_fold.versions.editor import Editor
 from tosa_fold.versions.version import Version
@@ -29,7 +22,7 @@ def _signless(type: Type) -> Type | None:
     return None
 
 
-class Data(Change):
+class ConstantData(Change):
     """The data of a constant. LLVM 19 took either type."""
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:
@@ -51,7 +44,7 @@ class Data(Change):
             props["values"] = Elements(data.type.with_element(element), data.home)
 
 
-class Points(Change):
+class ZeroPointOperands(Change):
     """The zero points that `points` made operands."""
 
     def __init__(self, version: Version, points: ZeroPoints) -> None:
@@ -79,7 +72,7 @@ class Points(Change):
         return [(first + at, type) for at, type in enumerate(types) if _signless(type)]
 
 
-class Bounds(Change):
+class ClampBounds(Change):
     """The bounds of a clamp, in the one version that has them in the element type. It compares them as signed."""
 
     def is_old(self, op: Op, props: Attributes) -> bool | None:

@@ -7,13 +7,7 @@ from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import INDEX, TensorType, tensor
 from tosa_fold.ops import builtin, func
-from tosa_fold.versions.change import (
-    Change,
-    NoNewForm,
-    Props,
-    op_error,
-    required,
-)
+from tosa_fold.versions.change import Change, NoNewForm, Props, op_error, required
 from tosa_fold.versions.editor import Editor
 
 
@@ -21,7 +15,6 @@ class VariableShape(Change):
     """A variable had a tensor type in place of a shape and an element type."""
 
     new_names = ("var_shape",)
-
     generic_only = True
 
     def is_old(self, op: Op, props: Attributes) -> bool:

@@ -1,4 +1,4 @@
-"""Large data, a block at a time: recipes, which are computed whenever they are read, and reading in portions."""
+"""Recipes: large results that are never held whole, but computed a block at a time whenever they are read."""
 
 from __future__ import annotations
 
@@ -8,22 +8,15 @@ from threading import Lock
 
 import numpy as np
 
-from tosa_fold import kernels
-from tosa_fold.errors import Declined
-from tosa_fold.evaluate.tensors import attributes_of, data_of, kernel_of, shape_of, to_bytes, to_result, to_tensor
+from tosa_fold.evaluate.tensors import data_of, read_bits, shape_of, to_bytes, to_tensor
 from tosa_fold.ir.data import BLOCK, Buffer, Data, load
 from tosa_fold.ir.elements import Elements
-from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import has_scales
 from tosa_fold.kernels import Tensor
 from tosa_fold.kernels.kernel import Shape
-from tosa_fold.numerics.arrays import Array, bits_dtype, decode, raw_dtype
-from tosa_fold.ops import tosa
+from tosa_fold.numerics.arrays import Array, raw_dtype
 
 Box = tuple[tuple[int, int], ...]  # the first index and the length along each axis
 
-PORTION = 1 << 20  # elements
-_READ_COST = 1 << 12  # elements that can be read in bulk in the time that fetching one row takes
 _FEW = 16  # elements that are cheaper to fetch one by one than with all that lies between them
 _CACHE_LINE = 64
 _KEPT_AS_DIGITS = 1 << 26  # a larger source is held decoded, in half the memory
@@ -89,10 +82,10 @@ class Mapped(Recipe):
         broadcast: Sequence[int],
     ) -> None:
         self._kernel = kernel
-        self._operands = [
-            to_tensor(x) if index not in broadcast else to_tensor(x, (1,) * len(shape)) if x.splat_bytes else x
-            for index, x in enumerate(operands)
-        ]
+        self._operands: list[Tensor | Elements] = list(operands)
+        for index, operand in enumerate(operands):
+            if index not in broadcast or operand.splat_bytes:
+                self._operands[index] = to_tensor(operand, (1,) * len(shape) if index in broadcast else None)
         super().__init__(shape, width, [data_of(x) for x in self._operands if isinstance(x, Elements)])
         for source in self.sources:
             if isinstance(source, Recipe) and prod(source.shape) == prod(shape):
@@ -111,7 +104,7 @@ def _part(elements: Elements, box: Box, result: Shape) -> Tensor:
     for size, (index, length) in zip(shape, box[len(box) - len(shape) :]):
         first = first * size + (index if size > 1 else 0)
         lengths.append(length if size > 1 else 1)
-    bits = _read(elements, first, first + prod(lengths))
+    bits = read_bits(elements, first, first + prod(lengths))
     if 1 < bits.size == lengths[-1] <= _FEW < prod(result):  # NumPy would start a loop for each short row
         return Tensor(np.tile(bits, prod(result[:-1])).reshape(result), elements.format)
     return Tensor(bits.reshape(lengths), elements.format)
@@ -194,48 +187,3 @@ class Strided(Recipe):
             if as_digits not in loaded:
                 loaded[as_digits] = load(self._source, as_digits)
             return loaded[as_digits]
-
-
-def run_in_portions(op: Op, operands: Sequence[Elements]) -> Tensor | None:
-    """Computes a small result of a large operand without holding all of that. None if there is nothing to gain."""
-    source = operands[0]
-    if source.count <= 2 * (op.type.count or 0) or source.splat_bytes or has_scales(source.type):
-        return None
-    if op.kind is tosa.gather and 0 < operands[1].count * _READ_COST < source.count:
-        return _gather(op, *operands)
-    if kernel_of(op).nature == "reduces" and source.count > PORTION and prod(shape_of(source.type)[: op.axis]) > 1:
-        return _reduce(op, source)
-    return None
-
-
-def _gather(op: Op, table: Elements, indices: Elements) -> Tensor:
-    """Reads only the rows that are taken, and has the kernel take those in order."""
-    (batches, rows, columns), wanted = shape_of(table.type), to_tensor(indices)
-    numbers = decode(wanted.bits, wanted.format)
-    if numbers.min() < 0 or numbers.max() >= rows:
-        raise Declined("an index is out of range")
-    starts = (numbers.astype(np.int64) + rows * np.arange(batches)[:, None]) * columns
-    taken = np.stack([_read(table, start, start + columns) for start in starts.reshape(-1).tolist()])
-    data_of(table).release()
-    places = np.broadcast_to(np.arange(numbers.shape[1], dtype=wanted.bits.dtype), numbers.shape)
-    inputs = [Tensor(taken.reshape(batches, -1, columns), table.format), wanted._replace(bits=places)]
-    return kernels.run(op.kind.name, inputs, [to_result(op.type)], attributes_of(op))[0]
-
-
-def _reduce(op: Op, source: Elements) -> Tensor:
-    """The dimensions before the axis are joined, and reduced a few rows at a time."""
-    shape, result = shape_of(source.type), to_result(op.type)
-    row, attributes = shape[op.axis :], {**attributes_of(op), "axis": 1}
-    reduced = (1, *row[1:]) if len(result.shape) == len(shape) else row[1:]
-    step, parts = max(PORTION // prod(row), 1) * prod(row), []
-    for start in range(0, source.count, step):
-        rows = _read(source, start, min(start + step, source.count)).reshape(-1, *row)
-        part = result._replace(shape=(len(rows), *reduced))
-        parts.append(kernels.run(op.kind.name, [Tensor(rows, source.format)], [part], attributes)[0].bits)
-    data_of(source).release()
-    return Tensor(np.concatenate(parts).reshape(result.shape), result.format)
-
-
-def _read(elements: Elements, start: int, stop: int) -> Array:
-    size = elements.format.size
-    return np.frombuffer(data_of(elements).read(start * size, stop * size), bits_dtype(elements.format))
