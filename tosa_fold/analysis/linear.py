@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from tosa_fold.ir.graph import Kind, Op
+from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ops import tosa
 
 
@@ -23,6 +23,11 @@ LINEAR: dict[Kind, WeightAxes] = {
     tosa.matmul: WeightAxes(-2, (-1,)),
     tosa.matmul_t: WeightAxes(-1, (-2,)),
 }
+
+
+def weights_of(op: Op) -> Value:
+    """The `weight` of a convolution, or the `b` of a matmul."""
+    return op.operands[1]
 
 
 def keeps_channels(op: Op) -> bool:

@@ -94,7 +94,7 @@ def _refusal(node: _Node, widens: bool, budget: Budget) -> Declined | None:
 
 
 def _nodes(ops: Sequence[Op], budget: Budget) -> list[_Node]:
-    """Each after its operands."""
+    """The nodes of the ops and of the constants that they read, each after its operands."""
     inside = set(ops)
     nodes: dict[Hashable, _Node] = {}
     for op in ops:

@@ -7,20 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from tosa_fold.kernels import block_scaling, integers
+from tosa_fold.kernels.families import BLOCK_SCALED, BOOLS, FLOATS, INTEGERS, MX_ELEMENTS, NUMBERS, family
 from tosa_fold.kernels.integers import I32, as_unsigned, fits, widen, within
-from tosa_fold.kernels.kernel import (
-    BLOCK_SCALED,
-    BOOLS,
-    FLOATS,
-    INTEGERS,
-    MX_ELEMENTS,
-    NUMBERS,
-    Call,
-    Kernel,
-    always,
-    family,
-    require,
-)
+from tosa_fold.kernels.kernel import Call, Kernel, always, require
 from tosa_fold.numerics.arrays import Array, decode, encode, values_dtype, wrap
 from tosa_fold.numerics.formats import BOOL, MXINT8, FloatFormat, Format, IntFormat, int_format
 

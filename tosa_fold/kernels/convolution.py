@@ -8,8 +8,9 @@ from math import prod
 import numpy as np
 
 from tosa_fold.kernels import block_scaling
+from tosa_fold.kernels.families import BLOCK_SCALED, MX_ELEMENTS, NUMBERS
 from tosa_fold.kernels.integers import checked_sum, widen
-from tosa_fold.kernels.kernel import BLOCK_SCALED, MX_ELEMENTS, NUMBERS, Attributes, Call, Kernel, Shape, on_integers
+from tosa_fold.kernels.kernel import Attributes, Call, Kernel, Shape, on_integers
 from tosa_fold.kernels.products import PANEL, add_bias, centred, dot, ordered_sum, require_one_kind
 from tosa_fold.kernels.windows import Group, Sizes, sliding, spreading, windows
 from tosa_fold.numerics.arrays import BLOCK_ELEMENTS, Array, values_dtype, wrap

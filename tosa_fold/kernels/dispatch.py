@@ -10,7 +10,8 @@ import numpy as np
 
 from tosa_fold.errors import Declined
 from tosa_fold.kernels import block_scaling
-from tosa_fold.kernels.kernel import BLOCK_SCALED, KERNELS, Attributes, Call, Kernel, Result, Tensor, family, require
+from tosa_fold.kernels.families import BLOCK_SCALED, family
+from tosa_fold.kernels.kernel import KERNELS, Attributes, Call, Kernel, Result, Tensor, require
 from tosa_fold.numerics.arrays import BLOCK_ELEMENTS, Array, bits_dtype, blocks, decode, encode
 from tosa_fold.numerics.formats import MXINT8, FloatFormat, Format
 

@@ -11,19 +11,9 @@ from functools import cache
 
 import numpy as np
 
+from tosa_fold.kernels.families import BOOLS, FLOATS, INTEGERS, MX_ELEMENTS, NUMBERS
 from tosa_fold.kernels.integers import I32, as_unsigned, bit_length, fits, is_sum, within, zero_point
-from tosa_fold.kernels.kernel import (
-    BOOLS,
-    FLOATS,
-    INTEGERS,
-    MX_ELEMENTS,
-    NUMBERS,
-    Call,
-    Kernel,
-    always,
-    on_integers,
-    require,
-)
+from tosa_fold.kernels.kernel import Call, Kernel, always, on_integers, require
 from tosa_fold.numerics.arrays import Array, values_dtype
 from tosa_fold.numerics.formats import Number
 

@@ -7,7 +7,8 @@ from math import prod
 
 import numpy as np
 
-from tosa_fold.kernels.kernel import FLOATS, Attributes, Kernel, Shape, always, require
+from tosa_fold.kernels.families import FLOATS
+from tosa_fold.kernels.kernel import Attributes, Kernel, Shape, always, require
 from tosa_fold.numerics.arrays import Array, blocks
 
 _MOST_VALUES = 1 << 28  # complex ones in memory: all spectra, and the temporaries of one

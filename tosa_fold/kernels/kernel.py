@@ -14,7 +14,7 @@ import numpy as np
 
 from tosa_fold.errors import Declined
 from tosa_fold.numerics.arrays import Array
-from tosa_fold.numerics.formats import BOOL, MXINT8, FloatFormat, Format, IntFormat
+from tosa_fold.numerics.formats import Format, IntFormat
 
 Shape = tuple[int, ...]
 Attributes = Mapping[str, Any]
@@ -38,18 +38,6 @@ class Result(NamedTuple):
 
 
 WRONG_SHAPE = "the result's shape is not the one that it computes"
-
-# Families of element types. Integers are signed or unsigned, of 2 to 64 bits.
-BOOLS, INTEGERS, FLOATS, BLOCK_SCALED = ("i1",), ("integers",), ("floats",), ("block-scaled",)
-NUMBERS = INTEGERS + FLOATS
-MX_ELEMENTS = (*FLOATS, "mxint8")
-ANY = BOOLS + INTEGERS + MX_ELEMENTS + BLOCK_SCALED
-
-
-def family(format: Format) -> str:
-    if format is BOOL or format is MXINT8:
-        return format.name
-    return "floats" if isinstance(format, FloatFormat) else "integers"
 
 
 class Call(NamedTuple):

@@ -7,8 +7,9 @@ from math import prod
 
 import numpy as np
 
+from tosa_fold.kernels.families import ANY
 from tosa_fold.kernels.integers import within
-from tosa_fold.kernels.kernel import ANY, WRONG_SHAPE, Call, Kernel, require
+from tosa_fold.kernels.kernel import WRONG_SHAPE, Call, Kernel, require
 from tosa_fold.numerics.arrays import Array
 
 

@@ -7,8 +7,9 @@ from math import prod
 
 import numpy as np
 
+from tosa_fold.kernels.families import NUMBERS
 from tosa_fold.kernels.integers import I32, apply_scale, checked_sum, zero_point
-from tosa_fold.kernels.kernel import NUMBERS, Attributes, Call, Kernel, Shape, on_integers, require
+from tosa_fold.kernels.kernel import Attributes, Call, Kernel, Shape, on_integers, require
 from tosa_fold.kernels.products import centred
 from tosa_fold.kernels.reductions import extreme
 from tosa_fold.kernels.windows import Group, Sizes, sliding, windows

@@ -7,18 +7,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tosa_fold.kernels import block_scaling
+from tosa_fold.kernels.families import BLOCK_SCALED, MX_ELEMENTS, NUMBERS
 from tosa_fold.kernels.integers import checked_sum, fits, is_sum, magnitude, widen, zero_point
-from tosa_fold.kernels.kernel import (
-    BLOCK_SCALED,
-    MX_ELEMENTS,
-    NUMBERS,
-    Attributes,
-    Call,
-    Kernel,
-    Shape,
-    on_integers,
-    require,
-)
+from tosa_fold.kernels.kernel import Attributes, Call, Kernel, Shape, on_integers, require
 from tosa_fold.numerics.arrays import Array, blocks, decode, encode, values_dtype, wrap
 from tosa_fold.numerics.formats import FloatFormat, Format
 

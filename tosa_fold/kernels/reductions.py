@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from tosa_fold.kernels.families import BOOLS, NUMBERS
 from tosa_fold.kernels.integers import checked_sum
-from tosa_fold.kernels.kernel import BOOLS, NUMBERS, Call, Kernel, on_integers, require
+from tosa_fold.kernels.kernel import Call, Kernel, on_integers, require
 from tosa_fold.numerics.arrays import Array, blocks
 
 

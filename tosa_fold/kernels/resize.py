@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tosa_fold.kernels.families import BLOCK_SCALED, BOOLS, NUMBERS
 from tosa_fold.kernels.integers import fits
-from tosa_fold.kernels.kernel import BLOCK_SCALED, BOOLS, NUMBERS, WRONG_SHAPE, Call, Kernel, on_integers, require
+from tosa_fold.kernels.kernel import WRONG_SHAPE, Call, Kernel, on_integers, require
 from tosa_fold.numerics.arrays import Array, blocks
 
 _TYPES = BOOLS + NUMBERS + BLOCK_SCALED

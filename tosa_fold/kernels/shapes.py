@@ -7,8 +7,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tosa_fold.kernels.families import INTEGERS
 from tosa_fold.kernels.integers import I64
-from tosa_fold.kernels.kernel import INTEGERS, Call, Kernel, always, require
+from tosa_fold.kernels.kernel import Call, Kernel, always, require
 from tosa_fold.numerics.arrays import Array
 
 

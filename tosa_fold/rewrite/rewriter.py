@@ -88,6 +88,16 @@ class Rewriter:
         self._changed(filter(None, [op.operands[index].op, op]))
         op.set_operand(index, value)
 
+    def set_operands(self, op: Op, values: Iterable[Value]) -> None:
+        self._changed(filter(None, [*[operand.op for operand in op.operands], op]))
+        op.set_operands(values)
+
+    def move(self, op: Op, block: Block, before: Op | None) -> None:
+        assert op.block is not None
+        op.block.remove(op)
+        block.insert(op, before)
+        self.changes += 1
+
     def set_attributes(self, op: Op, **values: Any) -> None:
         assert isinstance(op.kind, OpDef)
         op.props = {**op.props, **op.kind.props(**values)}

@@ -29,7 +29,7 @@ class _Cse:
 
     def __init__(self, rewriter: Rewriter) -> None:
         self._rewriter = rewriter
-        self._twins: dict[Value, Value] = {}  # values inside units, which stay apart, and the first that each equals
+        self._equal_to: dict[Value, Value] = {}  # values inside units, which stay apart, and the first that each equals
         self.dead: list[Op] = []
 
     def visit(self, block: Block, known: MutableMapping[Hashable, Op]) -> None:
@@ -42,10 +42,12 @@ class _Cse:
             if is_dead(op):
                 self.dead.append(op)
             elif op.results and is_pure(op):
-                operands = [self._twins.get(value, value) for value in op.operands] if self._twins else op.operands
+                operands = (
+                    [self._equal_to.get(value, value) for value in op.operands] if self._equal_to else op.operands
+                )
                 expression = self._expression(op, operands)
                 if self._rewriter.context.keeps_units and is_inside_unit(op.result) and not op.regions:
-                    self._twins[op.result] = known.setdefault((expression, "inside a unit"), op).result
+                    self._equal_to[op.result] = known.setdefault((expression, "inside a unit"), op).result
                     continue
                 key = (expression, self._bodies(op)) if op.regions else expression
                 first = known.setdefault(key, op)
@@ -60,7 +62,7 @@ class _Cse:
                     self._rewriter.replace(op, first.results)
 
     def _settled(self, block: Block) -> Iterator[Op]:
-        """Sharing may open an op to a rule, and that the next to sharing: all in this pass, not a round for each."""
+        """The ops of a block, each after the rules that earlier sharing opened it to, so one pass is enough."""
         rewriter = self._rewriter
         for op in list(block):
             if op in rewriter.worklist and op.block:

@@ -58,7 +58,7 @@ def _is_table(table: Value, x: Value) -> bool:
 
 
 def _signed(table: Value, signs: Signs, build: Builder) -> Value | None:
-    """None if the table would have to grow."""
+    """The table times the signs. None if it would have to grow."""
     (axis, numbers), shape = signs, table.type.static or ()
     if len(numbers) > 1 and shape[axis] != len(numbers):
         return None
@@ -91,7 +91,7 @@ def _signs_apart(x: Value, build: Builder) -> tuple[Value, Signs] | None:
 
 
 def _size(value: Value, axis: int) -> int:
-    """0 if it is not known."""
+    """The size along an axis, or 0 if it is not known."""
     return (value.type.shape[axis] or 0) if value.type.shape else 0
 
 

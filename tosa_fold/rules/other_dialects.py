@@ -73,7 +73,7 @@ def constant_for_tosa(op: Op, build: Builder) -> Value | None:
 
 
 def as_tosa_constant(op: Op, build: Builder) -> Value | None:
-    """None for a type that tosa.const cannot have."""
+    """An arith.constant as a tosa.const. None for a type that this cannot have."""
     constant, element = op.result.constant, op.type.element
     is_number = is_float(element) or (isinstance(element, IntegerType) and element.prefix != "si")
     if constant is None or not isinstance(op.type, TensorType) or not is_number:

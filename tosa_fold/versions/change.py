@@ -1,17 +1,15 @@
-"""How a difference between two versions is declared, and what its two directions share."""
+"""How a difference between two versions is declared."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.attributes import ArrayAttr, Attribute, BoolAttr, DenseArrayAttr, NumberAttr
-from tosa_fold.ir.graph import Attributes, Kind, Op, Value
-from tosa_fold.ir.types import Type
+from tosa_fold.ir.attributes import Attribute
+from tosa_fold.ir.graph import Attributes, Kind, Op
 from tosa_fold.ir.written import Written
-from tosa_fold.numerics.formats import Format, IntFormat
 from tosa_fold.versions.version import ANY, Version
 
 if TYPE_CHECKING:
@@ -81,56 +79,3 @@ def former(name: str, pure: bool) -> Kind:
 
 def op_error(op: Op, message: str) -> FoldError:
     return FoldError(f"'{written(op).name or op.kind.name}' op {message}", op.position)
-
-
-def required(op: Op, props: Attributes, name: str, what: str, value: Any) -> Any:
-    """Checks an attribute that the old form requires. `value` was read from it, and is None if it is no `what`."""
-    if name not in props:
-        raise op_error(op, f"requires attribute '{name}'")
-    if value is None:
-        raise op_error(op, f"attribute '{name}' failed to satisfy constraint: {what} attribute")
-    return value
-
-
-def required_number(op: Op, props: Attributes, name: str, of: type = int) -> Any:
-    """The value of an attribute that the old form requires: an int, a float or a bool, as `of` says."""
-    number = props[name].value if isinstance(props.get(name), NumberAttr | BoolAttr) else None
-    what = "integer" if of is int else of.__name__
-    return required(op, props, name, what, number if isinstance(number, of) else None)
-
-
-def required_integers(op: Op, props: Attributes, name: str) -> tuple[int, ...]:
-    return tuple(required(op, props, name, "integer array", integers(props.get(name))))
-
-
-def integers(attribute: Attribute | None) -> tuple[int, ...] | None:
-    """The elements of `array<i64: 2, 3>`, or of `[2, 3]` as it was written up to LLVM 15."""
-    if isinstance(attribute, ArrayAttr):
-        numbers: Any = tuple(item.value if isinstance(item, NumberAttr) else None for item in attribute.value)
-    else:
-        numbers = attribute.value if isinstance(attribute, DenseArrayAttr) else (None,)
-    return numbers if all(isinstance(number, int) for number in numbers) else None
-
-
-def format_of(op: Op, type: Type) -> Format:
-    if type.format is None or type.element is type:
-        raise op_error(op, f"expects a tensor of numbers, but got '{type}'")
-    return type.format
-
-
-def known_integers(value: Value, what: str, otherwise: type[Exception]) -> tuple[int, ...]:
-    """The elements of an operand that the other form holds in an attribute."""
-    constant = value.constant
-    numbers = None if constant is None or constant.count > 1 << 24 else constant.values
-    if numbers is None:
-        raise otherwise(f"a non-constant '{what}'")
-    if not all(isinstance(number, int) or number == 0 for number in numbers):
-        raise otherwise(f"a '{what}' that is not an integer")
-    return tuple(map(int, numbers))
-
-
-def old_integers(op: Op, value: Value, what: str) -> tuple[int, ...]:
-    """The elements of a tensor that only an old form takes. The verifier never sees it, so its type is checked here."""
-    if not isinstance(format_of(op, value.type), IntFormat):
-        raise op_error(op, f"expects '{what}' to be a tensor of integers, but got '{value.type}'")
-    return known_integers(value, what, NoNewForm)

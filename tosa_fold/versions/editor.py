@@ -64,7 +64,7 @@ class Editor(Builder):
 
     def set_operands(self, op: Op, operands: Iterable[Value]) -> None:
         self.released += op.operands
-        op.set_operands(operands)
+        self.rewriter.set_operands(op, operands)
 
     def set_operand(self, op: Op, index: int, value: Value) -> None:
         self.released.append(op.operands[index])

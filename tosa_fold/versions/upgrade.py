@@ -29,9 +29,9 @@ def upgrade(module: Op, evidence: Evidence, emit: Version | None = None, fixpoin
         _apply(op, old[op], edit)
     _Leniencies(evidence, edit).remove(ops)
     if preferred(evidence.likely) is Version.LLVM19 or (emit is Version.LLVM19 and emit in evidence.fitting):
-        imply_old_nan_modes(ops)
+        imply_old_nan_modes(ops, edit)
     if emit is Version.LLVM19:
-        forget_idle_nan_modes(ops)
+        forget_idle_nan_modes(ops, edit)
     if evidence.fitting or emit is not None:
         spelling = Spelling(evidence, emit, round_trip, fixpoint)
     else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from tosa_fold.analysis.linear import LINEAR
+from tosa_fold.analysis.linear import LINEAR, weights_of
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import is_float
 from tosa_fold.ir.walk import ops_of
@@ -31,7 +31,7 @@ def transpose_into_integer_weights(function: Op, rewriter: Rewriter) -> None:
 @sweep(exact=False)
 def transpose_into_float_weights(function: Op, rewriter: Rewriter) -> None:
     """A transpose before a flatten and a float matmul or convolution goes into the weights, and reorders the sums."""
-    _sweep(function, rewriter, lambda layer: is_float(layer.operands[1].type))
+    _sweep(function, rewriter, lambda layer: is_float(weights_of(layer).type))
 
 
 def _sweep(function: Op, rewriter: Rewriter, may_reorder: Callable[[Op], bool]) -> None:
@@ -44,7 +44,7 @@ def _sweep(function: Op, rewriter: Rewriter, may_reorder: Callable[[Op], bool]) 
 
 def _sums_exactly(layer: Op) -> bool:
     """Whether no partial sum can overflow, in whatever order the products are added."""
-    weights, accumulator = layer.operands[1].type.static, layer.type.format
+    weights, accumulator = weights_of(layer).type.static, layer.type.format
     if weights is None or not isinstance(accumulator, IntFormat):
         return False
     terms = math.prod(weights[1:]) if layer.kind is tosa.conv2d else weights[-2]
@@ -108,14 +108,14 @@ def _move_into(layers: Sequence[Op], transpose: Op, rewriter: Rewriter) -> None:
 
 def _takes(layer: Op, block_size: int, rewriter: Rewriter) -> bool:
     """Whether each sum of a layer covers whole blocks, and its weights may change."""
-    weights = layer.operands[1]
+    weights = weights_of(layer)
     if not rewriter.context.budget.may_copy(weights, 1) or weights.type.static is None:
         return False
     return weights.type.static[LINEAR[layer.kind].input] % block_size == 0 and bool(weights.type.count)
 
 
 def _reordered_weights(layer: Op, sizes: Sizes, perms: Perms, build: Builder) -> Value:
-    weights = layer.operands[1]
+    weights = weights_of(layer)
     stored = weights.constant
     assert stored is not None and weights.type.static is not None
     inner = math.prod(weights.type.static[LINEAR[layer.kind].input :][1:])

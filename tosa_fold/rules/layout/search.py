@@ -52,7 +52,7 @@ def _sweep(
     make_view: Callable[..., View],
     arguments: Callable[[Op, bool], tuple[Hashable, ...]],
 ) -> None:
-    """Each bridge suggests two views that would make it needless: one for its users, and one for its producer."""
+    """Tries, for each bridge (an op of `kind`), the views that make it needless: one for its users, one above it."""
     view_for = cache(make_view)
     blocks: dict[Block | None, list[Op]] = {}
     for op in ops_of(function):

@@ -18,7 +18,7 @@ Groups = list[list[int]]  # the axes that make up each new axis
 _ELEMENTWISE = [kind for kind in DEFINITIONS.values() if kind.elementwise and kind.name.startswith("tosa.")]
 
 
-def _too_high(op: Op, build: Builder, tensors: Sequence[Value]) -> list[tuple[int, ...]]:
+def _shapes_above_level(op: Op, build: Builder, tensors: Sequence[Value]) -> list[tuple[int, ...]]:
     """The shapes of the tensors and of the result, if their rank is above the level and they can be reshaped."""
     target, types = build.context.target, [value.type for value in (*tensors, op.result)]
     if target is None or not target.is_strict or (types[0].rank or 0) <= target.level.max_rank:
@@ -38,7 +38,9 @@ def _merged(type: Type, groups: Groups) -> TensorType:
     return type.with_shape([math.prod([shape[axis] for axis in group]) for group in groups])
 
 
-def _again(op: Op, build: Builder, groups: Groups, tensors: int, *others: Value, **props: object) -> Value | None:
+def _with_merged_axes(
+    op: Op, build: Builder, groups: Groups, tensors: int, *others: Value, **props: object
+) -> Value | None:
     """The op on its first operands with their axes merged, if that lowers the rank."""
     if len(groups) == op.operands[0].type.rank:
         return None
@@ -54,30 +56,30 @@ def _again(op: Op, build: Builder, groups: Groups, tensors: int, *others: Value,
 @rule(*_ELEMENTWISE)
 def merge_elementwise_axes(op: Op, build: Builder) -> Value | None:
     """Above the level's rank, axes that broadcast alike are merged."""
-    shapes = _too_high(op, build, op.operands[: op.kind.elementwise])
+    shapes = _shapes_above_level(op, build, op.operands[: op.kind.elementwise])
     if not shapes:
         return None
     labels: list[Hashable]
     labels = [tuple([size == 1 for size in sizes]) if max(sizes) > 1 else None for sizes in zip(*shapes)]
     if op.kind is tosa.rescale and op.per_channel:
         labels[-1] = "channels"
-    return _again(op, build, _groups(labels), op.kind.elementwise)
+    return _with_merged_axes(op, build, _groups(labels), op.kind.elementwise)
 
 
 @rule(*tosa.REDUCTIONS, *tosa.ARG_REDUCTIONS, tosa.concat, tosa.reverse)
 def merge_axes_around(op: Op, build: Builder) -> Value | None:
     """Above the level's rank, the axes before an op's axis are merged, and so are those after it."""
-    shapes = _too_high(op, build, op.operands)
+    shapes = _shapes_above_level(op, build, op.operands)
     if not shapes:
         return None
     groups = _groups([(axis > op.axis) - (axis < op.axis) for axis in range(len(shapes[0]))])
-    return _again(op, build, groups, len(op.operands), axis=groups.index([op.axis]))
+    return _with_merged_axes(op, build, groups, len(op.operands), axis=groups.index([op.axis]))
 
 
 @rule(tosa.slice, tosa.tile, tosa.pad)
 def merge_untouched_axes(op: Op, build: Builder) -> Value | None:
     """Above the level's rank, the axes that a slice, a tile or a pad leaves whole join the one before them."""
-    shapes = _too_high(op, build, op.operands[:1])
+    shapes = _shapes_above_level(op, build, op.operands[:1])
     amounts = op.operands[1].ints
     if not shapes or amounts is None or (op.kind is tosa.pad and min(amounts) < 0):
         return None
@@ -91,13 +93,13 @@ def merge_untouched_axes(op: Op, build: Builder) -> Value | None:
         lists = [[amount * step for axis, step in steps for amount in amounts[2 * axis : 2 * axis + 2]]]
     else:
         lists = [[sizes[axis] * step for axis, step in steps] for sizes in (amounts, after)]
-    return _again(op, build, groups, 1, *map(build.shape, lists))
+    return _with_merged_axes(op, build, groups, 1, *map(build.shape, lists))
 
 
 @rule(tosa.transpose)
 def transpose_in_low_ranks(op: Op, build: Builder) -> Value | None:
     """Above the level's rank, axes that stay neighbours are merged, and if need be the first few move at a time."""
-    shapes, target = _too_high(op, build, op.operands), build.context.target
+    shapes, target = _shapes_above_level(op, build, op.operands), build.context.target
     if not shapes or target is None:
         return None
     sizes, value = shapes[0], op.input1

@@ -152,4 +152,5 @@ def _brings_no_digits(op: Op) -> bool:
 
 
 def _is_single(value: Value) -> bool:
+    """Whether it is a constant that single precision holds exactly."""
     return value.constant is not None and is_exact_in(value.constant, _F32)

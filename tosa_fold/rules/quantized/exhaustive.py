@@ -25,7 +25,7 @@ def all_values(byte: Value) -> tuple[int, ...]:
 
 
 def outputs_for_all(inputs: Sequence[Value], output: Value, build: Builder) -> Elements | None:
-    """`output` with an axis for each input, along which that takes all its values. None if TOSA leaves any open.
+    """The table of `output` for all values of the inputs, an axis for each. None if TOSA leaves any undefined.
 
     Only splats and the inputs may lead to it. Reshapes and transposes on the way are skipped.
     """

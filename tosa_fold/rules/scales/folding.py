@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from tosa_fold.analysis.linear import LINEAR, keeps_channels
+from tosa_fold.analysis.linear import LINEAR, keeps_channels, weights_of
 from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ir.types import BF16, F16, is_float, is_integer
 from tosa_fold.ir.walk import ops_of
@@ -129,9 +129,9 @@ def _linear_readers(value: Value) -> list[Op] | None:
     """The users of a value and of its reshapes, if each is a linear op that has a bias to take a shift."""
     uses = [use for user, index in value.uses for use in (user.result.uses if _is_view(user) else [(user, index)])]
     for user, index in uses:
-        if user.kind not in LINEAR or index or not has_data(user.operands[1]):
+        if user.kind not in LINEAR or index or not has_data(weights_of(user)):
             return None
-        if not (user.type.element is value.type.element is user.operands[1].type.element):
+        if not (user.type.element is value.type.element is weights_of(user).type.element):
             return None
         if "bias" not in user.kind.places:
             if len(user.result.uses) != 1 or not _shift(user.result.users[0]):
@@ -143,7 +143,7 @@ def _linear_readers(value: Value) -> list[Op] | None:
 
 def _with_input_shift(build: Builder, linear: Op, shift: _Step) -> Value | None:
     """`linear`, plus what it gives for an input that is the shift everywhere."""
-    weights, axes, has_bias = linear.operands[1], LINEAR[linear.kind], "bias" in linear.kind.places
+    weights, axes, has_bias = weights_of(linear), LINEAR[linear.kind], "bias" in linear.kind.places
     total, rank = times_vector(build, weights, _vector(build, shift), [axes.input]), weights.type.rank or 0
     for axis in [axis for axis in range(rank) if axis not in axes.outputs] if has_bias else [axes.input % rank]:
         total = total and build.evaluated(build(tosa.reduce_sum, total, axis=axis))

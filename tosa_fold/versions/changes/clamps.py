@@ -8,8 +8,9 @@ from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import F32, F64, I64
 from tosa_fold.numerics.formats import FloatFormat, IntFormat, int_format
-from tosa_fold.versions.change import Change, NoOldForm, Props, format_of, required_number, written
+from tosa_fold.versions.change import Change, NoOldForm, Props, written
 from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.reading import format_of, required_number
 
 
 class ClampBounds(Change):

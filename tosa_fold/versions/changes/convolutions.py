@@ -7,18 +7,9 @@ from tosa_fold.ir.graph import Attributes, Op, Value
 from tosa_fold.ir.types import BF16, F16, F32, F64, I32, I48, I64, QuantType, TensorType, Type
 from tosa_fold.numerics.formats import IntFormat
 from tosa_fold.ops import tosa
-from tosa_fold.versions.change import (
-    Change,
-    NoNewForm,
-    Props,
-    format_of,
-    former,
-    integers,
-    op_error,
-    required_integers,
-    written,
-)
+from tosa_fold.versions.change import Change, NoNewForm, Props, former, op_error, written
 from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.reading import format_of, integers, required_integers
 
 _FULLY_CONNECTED = "tosa.fully_connected"
 

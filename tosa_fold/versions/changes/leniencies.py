@@ -9,8 +9,9 @@ from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import I64, TensorType, Type, is_tied_to_axes
 from tosa_fold.ops import tosa
 from tosa_fold.ops.definition import OpDef
-from tosa_fold.versions.change import Change, NoNewForm, Props, integers, written
+from tosa_fold.versions.change import Change, NoNewForm, Props, written
 from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.reading import integers
 from tosa_fold.versions.version import Version
 
 

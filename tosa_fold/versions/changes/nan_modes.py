@@ -20,10 +20,6 @@ def _old_mode(op: Op) -> str:
     return "IGNORE" if op.kind is tosa.argmax and _reads_floats(op) else "PROPAGATE"
 
 
-def _set_old_mode(op: Op) -> None:
-    op.props = {**op.props, **tosa.argmax.props(nan_mode=_old_mode(op))}
-
-
 class NanMode(Change):
     """There was no choice: argmax passed over a NaN, and every other op propagated it."""
 
@@ -41,7 +37,7 @@ class NanMode(Change):
         zero, one = (edit.numbers([number], input.type.with_shape([1] * len(shape))) for number in (0, 1))
         marks = edit(tosa.select, is_number, zero, one, type=input.type)
         edit.set_operand(op, 0, edit(tosa.select, has_no_nan, input, marks, type=input.type))
-        _set_old_mode(op)
+        edit.rewriter.set_attributes(op, nan_mode=_old_mode(op))
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         mode = props.pop("nan_mode").value if "nan_mode" in props else "PROPAGATE"
@@ -49,15 +45,15 @@ class NanMode(Change):
             raise NoOldForm(f"nan_mode {mode}")
 
 
-def imply_old_nan_modes(ops: Iterable[Op]) -> None:
+def imply_old_nan_modes(ops: Iterable[Op], edit: Editor) -> None:
     """Gives each argmax the mode that it had before `nan_mode`, for text of which only the version tells that."""
     for op in ops:
         if op.kind is tosa.argmax and "nan_mode" not in written(op).props:
-            _set_old_mode(op)
+            edit.rewriter.set_attributes(op, nan_mode=_old_mode(op))
 
 
-def forget_idle_nan_modes(ops: Iterable[Op]) -> None:
+def forget_idle_nan_modes(ops: Iterable[Op], edit: Editor) -> None:
     """Resets the mode of ops on integers. The output will lose it, so it must not hold rewrites back."""
     for op in ops:
         if "nan_mode" in op.kind.defaults and op.nan_mode == "IGNORE" and not _reads_floats(op):
-            _set_old_mode(op)
+            edit.rewriter.set_attributes(op, nan_mode=_old_mode(op))

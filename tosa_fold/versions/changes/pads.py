@@ -5,19 +5,10 @@ from __future__ import annotations
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.graph import Attributes, Op, Value
 from tosa_fold.ir.types import I32, I64, TensorType, Type, tensor
-from tosa_fold.versions.change import (
-    Change,
-    NoNewForm,
-    NoOldForm,
-    Props,
-    format_of,
-    known_integers,
-    old_integers,
-    required_number,
-    written,
-)
+from tosa_fold.versions.change import Change, NoNewForm, NoOldForm, Props, written
 from tosa_fold.versions.changes.quantization import QuantizationInfo, zero_points_in
 from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.reading import format_of, known_integers, old_integers, required_number
 
 
 class PaddingShape(Change):

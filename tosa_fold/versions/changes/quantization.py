@@ -7,20 +7,9 @@ from tosa_fold.ir.graph import Attributes, Kind, Op, Value
 from tosa_fold.ir.types import I8, I16, I32, I64, IntegerType, Type, tensor
 from tosa_fold.numerics.formats import IntFormat, int_format
 from tosa_fold.ops import tosa
-from tosa_fold.versions.change import (
-    Change,
-    NoNewForm,
-    NoOldForm,
-    Props,
-    format_of,
-    known_integers,
-    op_error,
-    required,
-    required_integers,
-    required_number,
-    written,
-)
+from tosa_fold.versions.change import Change, NoNewForm, NoOldForm, Props, op_error, written
 from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.reading import format_of, known_integers, required, required_integers, required_number
 from tosa_fold.versions.version import Version
 
 _INFO = "quantization_info"

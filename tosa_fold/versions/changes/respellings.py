@@ -10,18 +10,9 @@ from tosa_fold.ir.types import I32, I64, Type, tensor
 from tosa_fold.numerics.formats import Number
 from tosa_fold.ops import DEFINITIONS, tosa
 from tosa_fold.ops.definition import OpDef
-from tosa_fold.versions.change import (
-    Change,
-    NoOldForm,
-    Props,
-    former,
-    integers,
-    known_integers,
-    old_integers,
-    required_integers,
-    required_number,
-)
+from tosa_fold.versions.change import Change, NoOldForm, Props, former
 from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.reading import integers, known_integers, old_integers, required_integers, required_number
 from tosa_fold.versions.version import Version
 
 _OLD_UNKNOWN_SIZE = -(1 << 63)  # MLIR's own mark for `?`, which old exporters let out in place of -1

@@ -6,9 +6,10 @@ from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import IntegerType, QuantType, Type, tensor
-from tosa_fold.versions.change import Change, NoNewForm, NoOldForm, Props, known_integers, written
+from tosa_fold.versions.change import Change, NoNewForm, NoOldForm, Props, written
 from tosa_fold.versions.changes.quantization import ZeroPoints, described, is_unsigned
 from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.reading import known_integers
 from tosa_fold.versions.version import Version
 
 _BOUNDS = ("min_val", "max_val")

@@ -7,8 +7,9 @@ from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Attributes, Op
 from tosa_fold.ir.types import INDEX, TensorType, tensor
 from tosa_fold.ops import builtin, func
-from tosa_fold.versions.change import Change, NoNewForm, Props, op_error, required
+from tosa_fold.versions.change import Change, NoNewForm, Props, op_error
 from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.reading import required
 
 
 class VariableShape(Change):
@@ -51,11 +52,9 @@ class GlobalVariables(Change):
             raise NoNewForm("a name that its module has already")
         symbols.add(props.get("sym_name"))
         edit.round_trip.variable_places[op] = block, op.next
-        block.remove(op)
-        function.block.insert(op, function)
+        edit.rewriter.move(op, function.block, function)
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         block, following = edit.round_trip.variable_places.get(op, (None, None))
         if block and block.parent and block.parent.block and op.block:
-            op.block.remove(op)
-            block.insert(op, following if following and following.block is block else block.first)
+            edit.rewriter.move(op, block, following if following and following.block is block else block.first)
