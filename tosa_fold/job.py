@@ -61,17 +61,18 @@ class Job:
         self._store = Store()
         self._modules: list[Op] = []
         self._failures: list[FoldError] = []
+        self._is_empty = True  # no case so far had an op, or a fault
 
     def run(self, input: Input) -> Printed:
         """A case that fails prints as nothing, and is raised by `raise_failures`."""
         with self.stage("Parser"):
             source = formats.source_of(input, self.threads)
-        if self._is_full and source.is_empty():  # as when the exporter before us in a pipe has failed
-            raise source.locate(FoldError("the input is empty", 0))
         marker = self._options.get("split_input_file")
         cases = source.cases(marker if isinstance(marker, str) else SEPARATOR) if marker else [source]
         between = self._options.get("output_split_marker", SEPARATOR) + "\n"
         pieces = [piece for case in cases for piece in (between, *self._run_case(case))]
+        if self._is_full and self._is_empty:  # as when the exporter before us in a pipe has failed
+            raise source.locate(FoldError("the input is empty", 0))
         input.check_unchanged()
         return Printed(pieces[1:], as_hex=not self._emits_bytecode)
 
@@ -112,7 +113,7 @@ class Job:
         except UsageError:
             raise
         except FoldError as error:
-            failure = case.locate(error)
+            failure, self._is_empty = case.locate(error), False
         if mode := self._options.get("verify_diagnostics"):
             from tosa_fold.reports.expectations import unmet_expectations
 
@@ -155,6 +156,7 @@ class Job:
         self._drop_modules()
         document, spelling = self._read(source, self._emit)
         module, fired, changes = document.module, Counter[str](), list[str]()
+        self._is_empty &= not document.evidence.has_module and module.regions[0][0].first is None
         before = Census.of(module)
         if shapes := options.get("input_shapes"):
             from tosa_fold.rules.input_shapes import fix_input_shapes

@@ -170,7 +170,9 @@ def test_an_empty_path_is_a_wrong_call(source, target):
     assert_untouched(target)
 
 
-@pytest.mark.parametrize("text", ["", "\ufeff \r\n\t\n", "// exported by a tool that then failed\n"])
+@pytest.mark.parametrize(
+    "text", ["", "\ufeff \r\n\t\n", "// exported by a tool that then failed\n", "#loc = loc(unknown)\n"]
+)
 def test_only_the_full_job_refuses_an_empty_input(source, target, text):
     source.write_text(text)
     with pytest.raises(tosa_fold.FoldError, match="the input is empty"):

@@ -125,10 +125,6 @@ class Source:
         marked = [f"{CUT}{number}{CUT}{piece}" for number, piece in enumerate(between[1:])]
         return Source("".join([between[0], *marked]), input.name, spans)
 
-    def is_empty(self) -> bool:
-        """Whether it has nothing but white space and comments."""
-        return re.search(r"(?m)^[ \t\r\f\v]*(?!//)\S", self.text) is None
-
     def cases(self, marker: str) -> Iterator[Source]:
         """The parts between markers. The usual one may be longer, and only a comment may follow it on its line."""
         pattern = rf"{SEPARATOR}-*(?=[ \t\r]*(?:$|//))" if marker == SEPARATOR else re.escape(marker)

@@ -21,9 +21,6 @@ class BytecodeSource(Source):
         self.input = input
         self.locations: dict[int, Location] = {}
 
-    def is_empty(self) -> bool:
-        return False
-
     def cases(self, marker: str) -> Iterator[Source]:
         yield self
 
