@@ -23,7 +23,7 @@ def accepts_refinement(op: Op) -> bool:
     """Whether an op means the same when the type of an operand says more."""
     if op.kind in (tosa.custom, tosa.variable_write) or not isinstance(op.kind, OpDef):
         return False
-    return op.kind is tensor.cast or op.kind.name.startswith(("tosa.", "quant."))
+    return op.kind is tensor.cast or op.kind.dialect in ("tosa", "quant")
 
 
 def yielded(region: Region) -> list[Value]:

@@ -69,7 +69,7 @@ class Interpreter:
             return []
         if kind is tosa.variable_read:
             return [self._variables.get(op.name) or _initial_value(find_symbol(op, op.name))]
-        if kind in (tensor.dim, tensor.extract, tensor.from_elements) or kind.name.startswith("arith."):
+        if kind in (tensor.dim, tensor.extract, tensor.from_elements) or kind.dialect == "arith":
             return [_run_size_op(op, operands)]
         kernel = kernel_of(op)
         results = [to_result(value.type, shape) for value, shape in zip(op.results, _result_shapes(op, operands))]

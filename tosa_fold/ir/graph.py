@@ -32,7 +32,7 @@ class Kind:
     defaults: Mapping[str, Any] = MappingProxyType({})
 
     def __init__(self, name: str) -> None:
-        self.name = name
+        self.name, self.dialect = name, name.partition(".")[0]
 
     def __repr__(self) -> str:
         return self.name

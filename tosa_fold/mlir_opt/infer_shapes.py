@@ -83,4 +83,4 @@ def _learns_nothing(op: Op, shapes: list[Shape]) -> bool:
 
 
 def _is_tosa(op: Op) -> bool:
-    return isinstance(op.kind, OpDef) and op.kind.name.startswith("tosa.")
+    return isinstance(op.kind, OpDef) and op.kind.dialect == "tosa"

@@ -63,7 +63,7 @@ def is_container(type: Type) -> bool:
 
 def is_resolvable(value: Value) -> bool:
     """Whether a shape comes from a shape op, as TOSA demands."""
-    return value.op is not None and value.op.kind.name.startswith("tosa.")
+    return value.op is not None and value.op.kind.dialect == "tosa"
 
 
 def _is_number(type: Type) -> bool:

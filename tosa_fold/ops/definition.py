@@ -101,7 +101,7 @@ class OpDef(Kind):
             if shape is not None and shape != result.shape:
                 wrong = f"expected {result.name} to have the shape [{listed(shape)}], got {result}"
                 check(compatible(shape, result.shape), wrong)
-                if self.name.startswith("tosa."):  # other dialects have empty tensors
+                if self.dialect == "tosa":  # other dialects have empty tensors
                     impossible = f"{result.name} would have the impossible shape [{listed(shape)}]"
                     result.check_or_require(is_possible(shape), impossible)
         return shapes, next(filter(None, [slot.violation for slot in given + made]), None)

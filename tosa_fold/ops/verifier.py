@@ -138,7 +138,7 @@ class _Verifier:
             last = block.last
             if last is None:
                 raise FoldError("empty block: expect at least a terminator", owner.position)
-            is_known = isinstance(last.kind, OpDef) or last.kind.name.startswith(("tosa.", "func."))
+            is_known = isinstance(last.kind, OpDef) or last.kind.dialect in ("tosa", "func")
             if is_known and not last.kind.terminator:
                 raise FoldError(f"block with no terminator, has '{last.kind.name}' as its last op", last.position)
 

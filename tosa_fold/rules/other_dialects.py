@@ -68,7 +68,7 @@ def extract_known_element(op: Op, build: Builder) -> Value | None:
 @rule(arith.constant)
 def constant_for_tosa(op: Op, build: Builder) -> Value | None:
     """A tensor arith.constant that a TOSA op reads is a tosa.const."""
-    is_read = any(user.kind.name.startswith("tosa.") for user, _ in op.result.uses)
+    is_read = any(user.kind.dialect == "tosa" for user, _ in op.result.uses)
     return as_tosa_constant(op, build) if is_read else None
 
 

@@ -75,7 +75,7 @@ def _tied(op: Op) -> Iterator[Sequence[Value]]:
     elif op.kind is tosa.while_loop:
         arguments = [region[0].arguments for region in op.regions]
         yield from zip(op.operands, op.results, yielded(op.regions[1]), *arguments)
-    elif op.kind is tosa.table or op.kind.name.startswith("quant."):
+    elif op.kind is tosa.table or op.kind.dialect == "quant":
         yield [*op.operands[:1], *op.results]
 
 

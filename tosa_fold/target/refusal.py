@@ -48,8 +48,8 @@ def _other_problems(op: Op, target: Target) -> Iterator[Problem]:
         for type in [type for type in tensors_of(op) if target.is_strict and not target.has_type(type)][:1]:
             needs = min(needs_of(tosa.const, (name_of(type),)), key=len, default=frozenset())
             yield Problem(op, f"has '{type}' in its signature", needs)
-    elif not op.kind.name.startswith("tosa."):
-        if op.kind.name.startswith("quant.") or (target.is_strict and op.kind not in (builtin.module, func.return_)):
+    elif op.kind.dialect != "tosa":
+        if op.kind.dialect == "quant" or (target.is_strict and op.kind not in (builtin.module, func.return_)):
             is_dynamic = op.kind in (tensor.cast, tensor.dim)
             yield Problem(op, "is not a TOSA op, and has no form as one", STATIC if is_dynamic else frozenset())
     elif any(type.shape is None for type in tensors_of(op)):
@@ -108,7 +108,7 @@ def _advised(problem: Problem, target: Target, may_narrow: bool) -> tuple[Proble
         return problem, "give the sizes of the inputs with --input-shape"
     if problem.needs == NO_LEVEL:
         return problem, f"--target={target}+none has no level"
-    is_tosa = problem.op.kind is func.func or problem.op.kind.name.startswith("tosa.")
+    is_tosa = problem.op.kind is func.func or problem.op.kind.dialect == "tosa"
     is_of_types = "int64" in problem.needs or problem.message.startswith("illegal")
     if may_narrow and is_tosa and is_of_types and any(type.element is I64 for type in tensors_of(problem.op)):
         message = f"is not in {target} for i64, and its values are not known to fit in i32"

@@ -53,7 +53,7 @@ class Validator:
     def problems_of(self, op: Op) -> Iterator[Problem]:
         if op.kind is func.func:
             yield from self._signature(op)
-        elif op.kind.name.startswith("tosa."):
+        elif op.kind.dialect == "tosa":
             problem = self._types(op)
             yield from [problem] if problem else self._limits(op)
 

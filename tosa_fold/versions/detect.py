@@ -63,7 +63,7 @@ class _Form:
             if is_old is not None and not (is_custom and change.generic_only):
                 was.was_old[change] = is_old
                 was.versions &= evidence.saw(before(change.version) if is_old else since(change.version))
-        if not kind.name.startswith("tosa."):
+        if kind.dialect != "tosa":
             own.update(op.props)
         elif is_custom and not own.isdisjoint(op.attrs):
             was.versions &= evidence.until(Version.LLVM24_ATTRDICT)

@@ -15,7 +15,7 @@ from tosa_fold.rules.layout.axes import permuted
 
 Groups = list[list[int]]  # the axes that make up each new axis
 
-_ELEMENTWISE = [kind for kind in DEFINITIONS.values() if kind.elementwise and kind.name.startswith("tosa.")]
+_ELEMENTWISE = [kind for kind in DEFINITIONS.values() if kind.elementwise and kind.dialect == "tosa"]
 
 
 def _shapes_above_level(op: Op, build: Builder, tensors: Sequence[Value]) -> list[tuple[int, ...]]:

@@ -51,7 +51,7 @@ def make_signless(module: Op, rewriter: Rewriter, quantized: bool) -> None:
 
 def _is_foreign(op: Op) -> bool:
     """Whether we cannot tell what an op would do with other types."""
-    is_known = op.kind.name.startswith(("tosa.", "func.", "quant.", "builtin.")) or op.kind in _BLIND_TO_SIGN
+    is_known = op.kind.dialect in ("tosa", "func", "quant", "builtin") or op.kind in _BLIND_TO_SIGN
     return not (isinstance(op.kind, OpDef) and (is_known or op.kind.is_constant))
 
 

@@ -107,7 +107,7 @@ def _is_retypable(op: Op) -> bool:
     kind = op.kind
     if kind is tosa.yield_:
         return op.parent is not None and op.parent.kind in (tosa.cond_if, tosa.while_loop)
-    is_tosa = isinstance(kind, OpDef) and kind.name.startswith("tosa.")
+    is_tosa = isinstance(kind, OpDef) and kind.dialect == "tosa"
     return kind is tensor.cast or (is_tosa and kind.pure and not kind.is_constant)
 
 

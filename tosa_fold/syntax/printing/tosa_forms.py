@@ -86,7 +86,7 @@ def _clauses(printer: OpPrinter, op: Op) -> str | None:
 
 
 def _has_clause(op: Op) -> bool:
-    return op.kind.name.startswith("tosa.") and not all(_is_default_nan_mode(*entry) for entry in op.props.items())
+    return op.kind.dialect == "tosa" and not all(_is_default_nan_mode(*entry) for entry in op.props.items())
 
 
 def _yield(printer: OpPrinter, op: Op) -> str | None:

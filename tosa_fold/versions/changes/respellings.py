@@ -20,7 +20,7 @@ _OLD_UNKNOWN_SIZE = -(1 << 63)  # MLIR's own mark for `?`, which old exporters l
 
 def having(attribute: str) -> list[OpDef]:
     """The TOSA ops that have an attribute."""
-    return [kind for kind in DEFINITIONS.values() if kind.has_attribute(attribute) and kind.name.startswith("tosa.")]
+    return [kind for kind in DEFINITIONS.values() if kind.has_attribute(attribute) and kind.dialect == "tosa"]
 
 
 class Renamed(Change):
