@@ -12,6 +12,9 @@ MENTIONS = [
     '"my.op"() {a = !my.type<@"gé">} : () -> ()',
     '"my.op"() {a = loc(fused<@"gé">["here"])} : () -> ()',
     '"my.op"() <{a = distinct[0]<#my.ref<@"gé">>}> : () -> ()',
+    '"my.op"() {a = dense<1> : tensor<2xi8, @"gé">} : () -> ()',
+    '"my.op"() {a = dense<"s"> : tensor<2x!my.type<@"gé">>} : () -> ()',
+    '"my.op"() {a = "s" : !my.type<@"gé">} : () -> ()',
     '%t = "my.op"() : () -> tensor<2xf32, @"gé">',
     '"my.op"() ({ ^entry(%t: !my.type<@"gé">): "my.end"() : () -> () }) : () -> ()',
 ]

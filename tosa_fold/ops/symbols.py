@@ -7,7 +7,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from tosa_fold.errors import FoldError
-from tosa_fold.ir.attributes import ArrayAttr, DictAttr, DistinctAttr, OpaqueAttr, StringAttr, SymbolAttr, TypeAttr
+from tosa_fold.ir.attributes import (
+    ArrayAttr,
+    Attribute,
+    DictAttr,
+    DistinctAttr,
+    OpaqueAttr,
+    StringAttr,
+    SymbolAttr,
+    TypeAttr,
+    type_of,
+)
 from tosa_fold.ir.graph import Kind, Op
 from tosa_fold.ir.locations import FusedLocation, Location
 from tosa_fold.ir.strings import unescaped
@@ -35,7 +45,10 @@ def references(ops: Iterable[Op]) -> Iterator[tuple[str, ...]]:
         pending: list[object] = [*op.props.values(), *op.attrs.values()]
         pending += [value.type for value in (*op.results, *arguments)]
         while pending:
-            match item := pending.pop():
+            item = pending.pop()
+            if isinstance(item, Attribute) and (type := type_of(item)):
+                pending.append(type)
+            match item:
                 case Type():
                     yield from _paths_in(item.text)
                 case SymbolAttr():
