@@ -107,3 +107,26 @@ def test_new_ops_become_the_older_ones_that_say_the_same():
     )
     written = fold(text, no_fold=True, emit="llvm22")
     assert "tosa.gather %arg0, %arg1 :" in written and "tosa.const" not in written
+
+
+@pytest.mark.parametrize(
+    ("name", "operands", "result", "words"),
+    [
+        ("pad", "%s, %x, %v", "{3xi8}", "expects only tensors, but got '!tosa.shape<2>'"),
+        ("pad", "%x, %v, %s", "{3xi8}", "expects only tensors, but got '!tosa.shape<2>'"),
+        ("pad", "%x, %v", "{3xi8}", "expects 'padding' to have size 2"),
+        ("pad", "%x, %x", "{3x3xi8}", "expects 'padding' to have size 4"),
+        ("pad", "%x, %x, %v, %v", "{3xi8}", "expected 3 operands"),
+        ("transpose", "%x, %s", "{2xi8}", "expects only tensors"),
+        ("transpose", "%x, %x", "{2xi8}", "expects 'perms' to have size 1"),
+    ],
+)
+def test_an_invalid_op_does_not_pass_for_an_old_one_with_a_run_time_operand(name, operands, result, words):
+    types = {"%s": "!tosa.shape<2>", "%x": "{2xi8}", "%v": "{1xi8}"}
+    text = function(
+        "%x: {2xi8}, %v: {1xi8}",
+        "%s = tosa.const_shape {values = dense<[0, 1]> : {2xindex}} : () -> !tosa.shape<2>",
+        f"%r = tosa.{name} {operands} : ({', '.join(map(types.get, operands.split(', ')))}) -> {result}",
+    )
+    with pytest.raises(FoldError, match=words):
+        fold(text)

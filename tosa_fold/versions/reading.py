@@ -6,7 +6,7 @@ from typing import Any
 
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, BoolAttr, DenseArrayAttr, NumberAttr
 from tosa_fold.ir.graph import Attributes, Op, Value
-from tosa_fold.ir.types import Type
+from tosa_fold.ir.types import TensorType, Type
 from tosa_fold.numerics.formats import Format, IntFormat
 from tosa_fold.versions.change import NoNewForm, op_error
 
@@ -57,8 +57,17 @@ def known_integers(value: Value, what: str, otherwise: type[Exception]) -> tuple
     return tuple(map(int, numbers))
 
 
-def old_integers(op: Op, value: Value, what: str) -> tuple[int, ...]:
-    """The elements of a tensor that only an old form takes. The verifier never sees it, so its type is checked here."""
+def old_integers(op: Op, value: Value, what: str, per_axis: int) -> tuple[int, ...]:
+    """The elements of a tensor that only an old form takes, which has so many for each axis of the input.
+
+    The verifier never sees that tensor, nor the op if it is no constant, so the types are checked here.
+    """
+    for part in (*op.operands, op.result):
+        if not isinstance(part.type, TensorType):
+            raise op_error(op, f"has a tensor as its '{what}', so it expects only tensors, but got '{part.type}'")
     if not isinstance(format_of(op, value.type), IntFormat):
         raise op_error(op, f"expects '{what}' to be a tensor of integers, but got '{value.type}'")
+    for type in () if value.constant else (op.operands[0].type, op.type):
+        if type.rank is not None and value.type.count not in (None, count := per_axis * type.rank):
+            raise op_error(op, f"expects '{what}' to have size {count} for '{type}', but got '{value.type}'")
     return known_integers(value, what, NoNewForm)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.graph import Attributes, Op, Value
 from tosa_fold.ir.types import I32, I64, TensorType, Type, tensor
-from tosa_fold.versions.change import Change, NoNewForm, NoOldForm, Props, written
+from tosa_fold.versions.change import Change, NoNewForm, NoOldForm, Props, op_error, written
 from tosa_fold.versions.changes.quantization import QuantizationInfo, zero_points_in
 from tosa_fold.versions.editor import Editor
 from tosa_fold.versions.reading import format_of, known_integers, old_integers, required_number
@@ -18,7 +18,9 @@ class PaddingShape(Change):
         return len(op.operands) > 1 and isinstance(op.operands[1].type, TensorType)
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        padding = old_integers(op, op.padding, "padding")
+        if len(op.operands) > 3:
+            raise op_error(op, f"expected 3 operands, but found {len(op.operands)}")
+        padding = old_integers(op, op.padding, "padding", per_axis=2)
         edit.pin(self, op.padding)
         edit.set_operand(op, 1, edit.shape(padding))
 

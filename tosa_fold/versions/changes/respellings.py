@@ -124,7 +124,7 @@ class PermsAttribute(Change):
         return len(op.operands) == 2
 
     def up(self, op: Op, props: Props, edit: Editor) -> None:
-        perms = old_integers(op, op.operands[1], "perms")
+        perms = old_integers(op, op.operands[1], "perms", per_axis=1)
         props["perms"] = DenseArrayAttr.of([axis if abs(axis) < 1 << 31 else -1 for axis in perms], I32)
         edit.pin(self, op.operands[1])
         edit.set_operands(op, op.operands[:1])
