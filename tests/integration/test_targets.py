@@ -132,3 +132,22 @@ def test_calls_that_double_forty_times_are_refused():
     text = "\n".join(f"{head.format(depth)} {{ {body} return %b : tensor<f32> }}" for depth, body in enumerate(bodies))
     with pytest.raises(tosa_fold.FoldError, match="inlining would add more than"):
         tosa_fold.fold(text, passes="inline")
+
+
+@pytest.mark.parametrize("type", ["index", "f64", "tensor<2xindex>", "tensor<2xcomplex<f32>>", "!hal.buffer_view"])
+def test_iree_takes_the_types_of_other_dialects_in_a_signature(type):
+    text = f"func.func @f(%x: {type}) -> {type} {{ return %x : {type} }}"
+    assert f"(%arg0: {type}) -> {type}" in tosa_fold.fold(text, target="iree")
+    with pytest.raises(tosa_fold.FoldError, match="is not legal"):
+        tosa_fold.fold(text, target="tosa-1.0")
+
+
+def test_for_iree_another_dialect_keeps_its_f64_behind_casts_that_are_not_tosa():
+    text = """func.func @f(%x: tensor<?xf64>) -> tensor<?xf64> {
+      %0 = tosa.abs %x : (tensor<?xf64>) -> tensor<?xf64>
+      %1 = math.sqrt %0 : tensor<?xf64>
+      return %1 : tensor<?xf64>
+    }"""
+    written = tosa_fold.fold(text, target="iree")
+    assert re.findall(r"%\d = ([\w.]+)", written) == ["tosa.abs", "arith.extf", "math.sqrt", "arith.truncf"]
+    assert tosa_fold.fold(written, target="iree") == written

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import IntegerType, ShapeType, Type
+from tosa_fold.ir.types import F64, INDEX, CompositeType, IntegerType, ShapeType, TensorType, Type
 from tosa_fold.ir.walk import post_order
 from tosa_fold.ops import func, tosa
 from tosa_fold.target.environment import Target
@@ -59,6 +59,7 @@ class Validator:
 
     def _signature(self, function: Op) -> Iterator[Problem]:
         types = [*function.function_type.inputs, *function.function_type.results]
+        types = [type for type in types if self.target.is_strict or not _is_for_other_dialects(type)]
         if any(isinstance(type, ShapeType) for type in types):
             yield Problem(function, "must take and return tensors to be TOSA compliant, got !tosa.shape type")
         elif problem := self._elements(function, types, allows_unsigned=not self.strict) or self._level(function):
@@ -134,6 +135,13 @@ class Validator:
         wanted = "specification version 1.1" if feature == "1.1" else f"extension [{feature}]"
         message = f"failed attribute check: {subject} requires {wanted}"
         return None if feature in self.target.features else Problem(op, message, frozenset([feature]))
+
+
+def _is_for_other_dialects(type: Type) -> bool:
+    """Whether it is a scalar, a buffer, or a tensor of what IREE takes only outside TOSA."""
+    if not isinstance(type, TensorType):
+        return not isinstance(type, ShapeType)
+    return type.element in (INDEX, F64) or isinstance(type.element, CompositeType)
 
 
 def is_plain_matmul(op: Op) -> bool:

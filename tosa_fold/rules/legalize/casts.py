@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from tosa_fold.analysis.ranges import nearby_range
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import F32, I1, I32, I64, FloatType, IntegerType, Type
-from tosa_fold.ops import tosa
+from tosa_fold.ir.types import F32, F64, I1, I32, I64, FloatType, IntegerType, Type
+from tosa_fold.ops import arith, tosa
 from tosa_fold.rules.legalize.steps import CARRIERS, Lacking, Steps, legalization, types_holding
 
 
@@ -14,6 +14,15 @@ def cast_by_steps(op: Op, steps: Steps) -> Value:
     """A cast that the target lacks is a row of ops that it has."""
     steps.require(op.input.type.element is not op.type.element)
     return (cast_unsigned if op.input_unsigned else cast)(steps, op.input, op.type.element)
+
+
+@legalization(tosa.cast)
+def cast_by_arith(op: Op, steps: Steps) -> Value:
+    """For IREE, a cast between f32 and the f64 of another dialect is an `arith.extf` or an `arith.truncf`."""
+    x, result = op.input, op.type.element
+    steps.require(steps.target and not steps.target.is_strict)
+    steps.require({x.type.element, result} == {F32, F64} and x.type.shape == op.type.shape)
+    return steps.build(arith.extf if result is F64 else arith.truncf, x, type=op.type)
 
 
 def cast(steps: Steps, x: Value, result: Type) -> Value:
