@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from hashlib import blake2b
 
 from tosa_fold import formats
+from tosa_fold.analysis.check import Agreement, largest_difference
 from tosa_fold.errors import FoldError
-from tosa_fold.evaluate.check import Agreement, largest_difference
 from tosa_fold.files.input import FileInput
 from tosa_fold.files.output import Printed
 from tosa_fold.files.source import Source

@@ -104,7 +104,7 @@ def test_arguments_that_do_not_fit_in_memory_are_named(monkeypatch):
     def exhausted(*_):
         raise MemoryError
 
-    monkeypatch.setattr("tosa_fold.evaluate.arguments.encode", exhausted)
+    monkeypatch.setattr("tosa_fold.analysis.arguments.encode", exhausted)
     with pytest.raises(tosa_fold.FoldError, match=r"2:1: error: --check ran out of memory for the data of @f"):
         tosa_fold.fold("\nfunc.func @f(%x: tensor<2xf32>) { return }", check=True)
 
@@ -185,6 +185,19 @@ def test_unknown_sizes_are_chosen_so_that_the_function_runs():
         program.op("max_pool2d", [image], ("?", "?", "?", 2), "f32", window + ", pad = array<i64: 0, 0, 0, 0>"),
         program.op("matmul", [rows, program.const(weights(1, 37, 3)), zero, zero], (1, "?", 3), "f32"),
         program.op("reshape", [flat, program.shape(10, 11)], (10, 11), "f32"),
+    ]
+    tosa_fold.fold(program.text(*results), check=True)
+
+
+def test_one_op_may_need_several_different_sizes():
+    program = Program()
+    shapes = [("?", "?", "?", 2), ("?", "?", 7), (3, "?", 5), ("?", 7)]
+    image, left, right, flat = (program.argument(shape, "f32") for shape in shapes)
+    zero, window = program.literal("dense<0.0>", (1,), "f32"), "kernel = array<i64: 7, 5>, stride = array<i64: 4, 3>"
+    results = [
+        program.op("max_pool2d", [image], ("?", "?", "?", 2), "f32", window + ", pad = array<i64: 0, 0, 0, 0>"),
+        program.op("matmul", [left, right, zero, zero], ("?", "?", 5), "f32"),
+        program.op("reshape", [flat, program.shape(3, -1, 5)], (3, "?", 5), "f32"),
     ]
     tosa_fold.fold(program.text(*results), check=True)
 

@@ -1,1 +1,1 @@
-"""Facts about a program that rules ask for. An analysis changes nothing."""
+"""Facts about a program that rules and `--check` ask for. An analysis changes nothing."""

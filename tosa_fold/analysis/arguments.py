@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
+from tosa_fold.analysis.shapes import ShapeInference
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate.budget import check_cost
 from tosa_fold.evaluate.interpreter import find_symbol
@@ -48,17 +50,39 @@ class Guess(NamedTuple):
         unknown = [(index, axis) for index, shape in shapes for axis, size in enumerate(shape) if size is None]
         return Guess(dict.fromkeys(unknown, 2), _INDEX_RANGES[0])
 
-    def alternatives(self, failed: Op) -> Iterator[Guess]:
+    def alternatives(self, function: Op, types: Sequence[Type], failed: Op) -> Iterator[Guess]:
         """Guesses that may get past an op that refused this one, the likeliest first."""
         yield from (self._replace(indices=indices) for indices in _INDEX_RANGES)
+        sizes = list(dict.fromkeys([1, *_sizes_around(failed), *_USUAL_SIZES]))
+        yield self._replace(sizes=self._fitted(function, types, sizes))
         dimensions = list(self.sizes)
         groups = [dimensions, [(index, axis) for index, axis in dimensions if axis]]
         for index, axis in dimensions:
             groups.append([other for other in dimensions if other[1] == axis])
             groups.append([other for other in dimensions if other[0] == index])
             groups.append([(index, axis)])
-        for size in dict.fromkeys([1, *_sizes_around(failed), *_USUAL_SIZES]):
+        for size in sizes:
             yield from (self._replace(sizes={**self.sizes, **dict.fromkeys(group, size)}) for group in groups)
+
+    def _fitted(self, function: Op, types: Sequence[Type], sizes: Sequence[int]) -> Mapping[Dimension, int]:
+        """Gives one dimension after another the first size that no op contradicts while the later ones are open."""
+        chosen: dict[Dimension, int] = {}
+        for dimension, present in self.sizes.items():
+            fitting = (size for size in (present, *sizes) if _fits(function, types, {**chosen, dimension: size}))
+            chosen[dimension] = next(fitting, present)
+        return chosen
+
+
+def _fits(function: Op, types: Sequence[Type], sizes: Mapping[Dimension, int]) -> bool:
+    inference = ShapeInference()
+    for index, (argument, type) in enumerate(zip(function.blocks()[0].arguments, types)):
+        inference.refine(argument, _sized(type, index, sizes).shape)
+    inference.through(function.regions[0])
+    return inference.contradiction(function.walk()) is None
+
+
+def _sized(type: Type, index: int, sizes: Mapping[Dimension, int]) -> Type:
+    return type.with_shape([sizes.get((index, axis), size) for axis, size in enumerate(type.shape or ())])
 
 
 def make_arguments(function: Op, types: Sequence[Type], guess: Guess, seed: int) -> list[Tensor]:
@@ -67,7 +91,7 @@ def make_arguments(function: Op, types: Sequence[Type], guess: Guess, seed: int)
     for index, (argument, type) in enumerate(zip(function.blocks()[0].arguments, types)):
         if type.shape is None or has_scales(type):
             raise Declined(f"one has the type {type}")
-        type = type.with_shape([guess.sizes.get((index, axis), size) for axis, size in enumerate(type.shape)])
+        type = _sized(type, index, guess.sizes)
         shape, format = shape_of(type), to_result(type).format
         check_cost(0, 8 * (type.count or 0))
         values: Array
@@ -90,6 +114,8 @@ def _sizes_around(op: Op) -> list[int]:
         sizes += filter(None, value.ints or () if isinstance(value.type, ShapeType) else value.type.shape or ())
     if op.kind is tosa.slice:
         sizes += map(sum, zip(op.start.ints or (), op.size.ints or ()))
+    if op.kind is tosa.reshape:
+        sizes.append(abs(prod(op.shape.ints or ())))
     if op.results and op.type.count:
         sizes += [size for size in range(1, min(op.type.count, 1024) + 1) if op.type.count % size == 0]
     return [size for size in sizes if 0 < size <= _LARGEST_SIZE]

@@ -7,8 +7,8 @@ from enum import Enum
 
 import numpy as np
 
+from tosa_fold.analysis.arguments import Guess, make_arguments
 from tosa_fold.errors import Declined, FoldError
-from tosa_fold.evaluate.arguments import Guess, make_arguments
 from tosa_fold.evaluate.interpreter import Interpreter
 from tosa_fold.evaluate.tensors import to_result
 from tosa_fold.ir.graph import Op
@@ -97,7 +97,7 @@ def _first_run(function: Op, types: Sequence[Type]) -> tuple[Guess, _Run]:
     best = _Run(function, make_arguments(function, types, guess, 0))
     tried, spent, pending = [guess], 0, None
     while best.results is None:
-        pending = pending or guess.alternatives(best.failed)
+        pending = pending or guess.alternatives(function, types, best.failed)
         other = next((other for other in pending if other not in tried), None)
         if other is None or spent > _SEARCH_LIMIT:
             raise FoldError(best.refusal("input"), best.failed.position)
