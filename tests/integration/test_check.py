@@ -147,6 +147,16 @@ def test_a_mask_does_not_hide_a_wrong_result(masked, fast_math, monkeypatch):
         tosa_fold.fold(text, check=True, fast_math=fast_math)
 
 
+def test_a_fill_that_keeps_digits_of_the_data_does_not_hide_a_small_error(monkeypatch):
+    program = Program()
+    x, step = program.argument((100,), "f32"), program.literal("dense<0.1>", (1,), "f32")
+    mask = program.const(np.where(np.arange(100) < 95, -1e4, 0.5).astype("<f4"))
+    text = program.text(program.op("add", [program.op("sub", [x, step], (100,), "f32"), mask], (100,), "f32"))
+    with_rule(monkeypatch, lambda op, build: op.operands[0])
+    with pytest.raises(tosa_fold.FoldError, match="--check failed"):
+        tosa_fold.fold(text, check=True, fast_math=True)
+
+
 def test_what_is_written_is_judged(monkeypatch):
     write = tosa_fold.syntax.write
 

@@ -154,6 +154,9 @@ def _compare(old: Tensor, new: Tensor, agreement: Agreement) -> tuple[float, boo
 def _usual(magnitudes: Array) -> float:
     """The size of an ordinary element, which bounds the error of one that cancels. A mask's huge ones do not count."""
     distinct = np.unique(magnitudes[magnitudes > 0])
+    # A fill such as -10000 keeps digits of what it is added to, so a crowd of nearly equal numbers counts as one.
+    _, first, counts = np.unique(np.floor(16 * np.log2(distinct)), return_index=True, return_counts=True)
+    distinct = np.union1d(distinct[first], distinct[np.repeat(counts <= len(distinct) / 8, counts)])
     return float(distinct[distinct / 64 <= distinct[(len(distinct) - 1) // 4]].mean()) if distinct.size else 0.0
 
 
