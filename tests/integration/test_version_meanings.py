@@ -312,3 +312,23 @@ def test_the_full_job_on_generated_graphs_is_at_its_fixpoint_in_each_spelling(em
         assert fold(once, **options) == once, seed
         written += 1
     assert written > 12
+
+
+@pytest.mark.parametrize(("source", "both"), [("%x", "false"), ("%k", "false"), ("%k", "true")])
+def test_the_flips_that_stand_for_unsigned_data_in_llvm19_are_folded_and_shared(source, both):
+    flags = f"input_unsigned = true, output_unsigned = {both}, per_channel = false, scale32 = true"
+    rescale = (
+        f"{{{flags}, rounding_mode = SINGLE_ROUND}} : ({{2xi8}}, {{1xi32}}, {{1xi8}}, {{1xi8}}, {{1xi8}}) -> {{2xi8}}"
+    )
+    text = function(
+        "%x: {2xi8}",
+        const("%k", "[-56, 3]", "2xi8"),
+        const("%m", "1073741824", "1xi32"),
+        const("%s", "32", "1xi8"),
+        const("%z", "-100", "1xi8"),
+        f"%a = tosa.rescale {source}, %m, %s, %z, %z {rescale}",
+        f"%b = tosa.rescale {source}, %m, %s, %s, %z {rescale}",
+        "%r = tosa.bitwise_or %a, %b : ({2xi8}, {2xi8}) -> {2xi8}",
+    )
+    written = fold(text, emit="llvm19", check=both == "false")
+    assert written.count("tosa.bitwise_xor") <= 1 and fold(written) == written

@@ -189,21 +189,31 @@ class UnsignedFlags(Change):
 
     new_names = _UNSIGNED
 
-    def down(self, op: Op, props: Props, edit: Editor) -> None:
-        for name, index in zip(_UNSIGNED, (0, RESULT)):
-            type, flag = described(op, index), props.pop(name, None)
-            if flag is None or flag.value == is_unsigned(type):
+    def lower(self, op: Op, edit: Editor) -> None:
+        as_read = op.props
+        for name, index, place in zip(_UNSIGNED, (0, RESULT), (3, 4)):
+            type, point = described(op, index), op.operands[place]
+            if not op.props[name].value or type.element not in (I8, I16) or type.rank is None or point.scalar is None:
                 continue
-            point, half = name.replace("_unsigned", "_zp"), 1 << format_of(op, type).bits - 1
-            moved = required_number(op, props, point) - half
-            if not flag.value or type.rank is None or not (type.element is I8 or (type.element is I16 and not moved)):
-                raise NoOldForm(f"{name} = {str(flag.value).lower()} for '{type}'")
-            props[point] = NumberAttr.of(moved, I32)
+            half = 1 << format_of(op, type).bits - 1
+            moved = int(point.scalar) % (2 * half) - half
+            if moved and type.element is I16:
+                continue
+            edit.set_operand(op, place, edit.numbers([moved], tensor([1], type.element)))
+            edit.rewriter.set_attributes(op, **{name: False})
             top_bit = edit.numbers([-half], type.with_shape([1] * type.rank))
             if index == RESULT:
                 edit.follow(tosa.bitwise_xor, type, top_bit)
             else:
                 edit.set_operand(op, 0, edit(tosa.bitwise_xor, op.input, top_bit, type=type))
+        if op.props is not as_read:  # a new op, since the evaluator remembers the ones that it declined
+            edit.rewriter.replace(op, [edit.like(op)], edit)
+
+    def down(self, op: Op, props: Props, edit: Editor) -> None:
+        for name, index in zip(_UNSIGNED, (0, RESULT)):
+            type, flag = described(op, index), props.pop(name, None)
+            if flag is not None and flag.value != is_unsigned(type):
+                raise NoOldForm(f"{name} = {str(flag.value).lower()} for '{type}'")
 
 
 class UnsignedFlagsRequired(Change):
