@@ -116,6 +116,15 @@ def idle_links_that_are_all_used(steps):
     return p.text(total)
 
 
+def clamps_that_are_all_used(steps):
+    p = Rows()
+    x, total = p.input(), p.input()
+    for step in range(steps):
+        x = p.op("clamp", [x], (1, 4), "f32", f"min_val = 1.0 : f32, max_val = {steps - step + 1}.0 : f32")
+        total = p.map("add", total, x)
+    return p.text(total)
+
+
 def transposes_around_every_layer(steps):
     p = Program()
     x = p.argument((4, 3), "f32")
@@ -164,5 +173,5 @@ GRAPHS = [
     concat_of_inputs_that_simplify, concat_of_inputs_that_are_shared, rules_and_folds_in_turns,
     sharing_and_rules_in_turns, sharing_rules_and_folds_in_turns, idle_links_that_are_all_used,
     transposes_around_every_layer, reshapes_around_every_layer, one_value_rearranged_by_many,
-    sizes_that_follow_from_each_other, returns_every_step,
+    sizes_that_follow_from_each_other, returns_every_step, clamps_that_are_all_used,
 ]  # fmt: skip

@@ -3,7 +3,7 @@
 from cProfile import Profile
 
 import pytest
-from long_graphs import GRAPHS, idle_links_that_are_all_used
+from long_graphs import GRAPHS, clamps_that_are_all_used, idle_links_that_are_all_used
 
 import tosa_fold
 from tosa_fold.rewrite.driver import Driver
@@ -33,5 +33,6 @@ def test_the_full_job(graph):
     assert_linear(graph)
 
 
-def test_a_pass_that_works_from_the_last_op_up():
-    assert_linear(idle_links_that_are_all_used, passes="tosa-layerwise-constant-fold")
+@pytest.mark.parametrize("graph", [idle_links_that_are_all_used, clamps_that_are_all_used])
+def test_a_pass_that_works_from_the_last_op_up(graph):
+    assert_linear(graph, passes="tosa-layerwise-constant-fold")

@@ -46,7 +46,7 @@ class Driver:
         self.scope, self.rules, self.rewriter = scope, rules, rewriter
         # Each round, and each rewrite of an op that a rewrite made, gets past some op. Many more of them are a cycle.
         self._max_steps = 4 * len(ops_of(scope)) + 50
-        self._generation: dict[Op, int] = {}
+        self.generation: dict[Op, int] = {}  # how many rewrites in a row led to an op
         self._fired: Counter[str] = Counter()
         self._wide: set[Op] = set()
         self.waiting: dict[Op, bool] = {}
@@ -169,10 +169,10 @@ class Driver:
         self._fired[rule.name] += times
 
     def _check_progress(self, replaced: Op, built: Sequence[Op]) -> None:
-        generation = self._generation.pop(replaced, 0) + 1
+        generation = self.generation.pop(replaced, 0) + 1
         if generation > self._max_steps:
             raise self._cycle()
-        self._generation.update(dict.fromkeys(built, generation))
+        self.generation.update(dict.fromkeys(built, generation))
 
     def _cycle(self) -> InternalError:
         busiest = self._fired.most_common()
