@@ -113,7 +113,7 @@ def as_bytecode(path, bench):
 
 
 def with_target(path, bench):
-    targets = ["", "--target=iree", "--target=tosa-1.0 --narrow-i64"]
+    targets = ["", "--target=iree", "--target=tosa-1.0+bf16 --narrow-i64"]
     plain, *others = bench.measure(*[bench.command(path, flags) for flags in targets])
     return f"{plain.seconds:.3f} s", *[f"{cost.seconds / plain.seconds - 1:+.0%}" for cost in others]
 
