@@ -42,9 +42,9 @@ def test_the_first_command_prints_what_the_readme_shows(clone):
     )
 
 
-@pytest.mark.parametrize("session", examples("console"))
-def test_commands_print_what_the_manual_shows(session, clone):
-    steps = re.findall(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", session, re.M)
+@pytest.mark.parametrize("transcript", examples("console"))
+def test_commands_print_what_the_manual_shows(transcript, clone):
+    steps = re.findall(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", transcript, re.M)
     assert steps
     for command, shown in steps:
         assert_prints(re.sub("^> ", "", command, flags=re.M), shown)

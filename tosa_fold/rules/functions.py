@@ -6,12 +6,13 @@ from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.walk import ops_of, post_order
 from tosa_fold.ops import func
-from tosa_fold.ops.symbols import Symbols, references, symbol_name
+from tosa_fold.ops.symbols import Symbols, count_references, references, symbol_name
 from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
 
 _MAX_INLINED_OPS = 1_000_000  # that inlining adds: a few lines of calls can stand for billions
+_Inlining = tuple[Op, Op, bool]  # a call, its callee, and whether nothing else uses that
 
 
 @sweep(of_module=True)
@@ -43,20 +44,31 @@ def _named_from_outside(module: Op) -> list[str]:
 @sweep(of_module=True)
 def inline_calls(module: Op, rewriter: Rewriter) -> None:
     """A call is the body of its function, unless that is recursive. Only a TOSA target overrides `no_inline`."""
-    for call, callee in _plan_inlining(module, rewriter.context):
+    copies: dict[Op, Op] = {}  # of the ops in functions that have gone into their only caller
+    for planned, callee, is_only_use in _plan_inlining(module, rewriter.context):
+        call = copies.get(planned, planned)
         if call.block is not None:
             build = rewriter.builder(call)
             results = build.inline(callee.regions[0][0], call.operands)
+            if is_only_use:
+                copies.update(zip(callee.walk(), [copy for op in build.built for copy in (op, *op.walk())]))
             rewriter.insert(build, call)
             rewriter.replace(call, results)
 
 
-def _plan_inlining(module: Op, context: Context) -> list[tuple[Op, Op]]:
-    """The calls to inline, each with its callee, and each after those in that callee."""
+def _plan_inlining(module: Op, context: Context) -> list[_Inlining]:
+    """The calls to inline, in order.
+
+    The only uses of private functions come first, callers before callees, so that a chain of them copies each op once.
+    Each other call comes after the calls in its callee.
+    """
     symbols, is_forced = Symbols(), context.target is not None and context.target.is_strict
     calls = {function: _calls(function, symbols) for function in ops_of(module) if function.kind is func.func}
     sizes: dict[Op, int] = {}  # of the functions that are planned, once their own calls are inlined
-    plan, recursive, added = [], set(), 0
+    named = count_references(module) if any(calls.values()) else {}
+    only_uses: list[_Inlining] = []
+    others: list[_Inlining] = []
+    recursive, added = set(), 0
     for root in calls:
         for caller in post_order(root, lambda function: calls[function].values(), sizes):
             size = len(caller.walk())
@@ -66,12 +78,13 @@ def _plan_inlining(module: Op, context: Context) -> list[tuple[Op, Op]]:
                     continue
                 is_wanted = not (call.no_inline or callee.no_inline)
                 if is_forced or (is_wanted and sizes[callee] * 100 <= size * context.inlining_threshold):
-                    plan.append((call, callee))
-                    size, added = size + sizes[callee], added + sizes[callee]
+                    is_only_use = callee.sym_visibility == "private" and named[callee.sym_name] == 1
+                    (only_uses if is_only_use else others).append((call, callee, is_only_use))
+                    size, added = size + sizes[callee], added + (0 if is_only_use else sizes[callee])
                 if added > _MAX_INLINED_OPS:
                     raise FoldError(f"inlining would add more than {_MAX_INLINED_OPS:,} ops", call.position)
             sizes[caller] = size
-    return plan
+    return only_uses[::-1] + others
 
 
 def _calls(function: Op, symbols: Symbols) -> dict[Op, Op]:
