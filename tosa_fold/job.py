@@ -161,7 +161,7 @@ class Job:
         if shapes := options.get("input_shapes"):
             from tosa_fold.rules.input_shapes import fix_input_shapes
 
-            context = Context(Evaluator(Budget(module, 0), self._store, False), lambda kind: True, Counter())
+            context = Context.outside_passes(module, self._store)
             fix_input_shapes(module, {name: tuple(shape) for name, shape in shapes.items()}, Rewriter(context))
         for is_frugal in attempt:
             budget = Budget(module, self._max_growth, is_frugal)

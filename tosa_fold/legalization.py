@@ -9,7 +9,7 @@ from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import F64, I64, FunctionType, TensorType
 from tosa_fold.ir.walk import defined_in, scopes
 from tosa_fold.ops import builtin, func
-from tosa_fold.pipeline import FULL_JOB, FullJob
+from tosa_fold.pipeline import FullJob
 from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.driver import Driver, RuleSet
 from tosa_fold.rewrite.rewriter import Rewriter
@@ -38,10 +38,9 @@ class TargetJob(FullJob):
     def __init__(self, target: Target, narrow_i64: bool, fast_math: bool, disabled: Collection[Rule]) -> None:
         super().__init__(fast_math, disabled)
         self.target, self.narrow_i64, self.disabled = target, narrow_i64, disabled
-        usual = [rule for rule in FULL_JOB if rule.exact or fast_math]
-        self.preparing = RuleSet(rule for rule in usual if _prepares(rule) and rule not in disabled)
+        self.preparing = RuleSet(filter(_prepares, self.enabled))
         added = [*LEGALIZATIONS, *[graphs.close_regions] * target.is_strict]
-        self.legalizing = RuleSet(dict.fromkeys(rule for rule in (*usual, *added) if rule not in disabled))
+        self.legalizing = RuleSet(dict.fromkeys(rule for rule in (*self.enabled, *added) if rule not in disabled))
 
     def run(self, module: Op, context: Context) -> None:
         context.target, context.trusts_i64 = self.target, self.narrow_i64

@@ -73,7 +73,8 @@ class FullJob:
 
     def __init__(self, fast_math: bool = False, disabled: Collection[Rule] = ()) -> None:
         self.fast_math = fast_math
-        self.rules = RuleSet(rule for rule in FULL_JOB if (rule.exact or fast_math) and rule not in disabled)
+        self.enabled = [rule for rule in FULL_JOB if (rule.exact or fast_math) and rule not in disabled]
+        self.rules = RuleSet(self.enabled)
 
     def run(self, module: Op, context: Context) -> None:
         context.keeps_zero_sign = not self.fast_math

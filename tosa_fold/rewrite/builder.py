@@ -78,7 +78,8 @@ class Builder:
         """Copies the ops of a block, with `inputs` for its arguments. Gives what its terminator hands on."""
         values: dict[Value, Value] = dict(zip(block.arguments, inputs))
         *body, end = block
-        self.built += [op.clone(values) for op in body]
+        for op in body:
+            self.clone(op, values)
         return [values.get(value, value) for value in end.operands]
 
     def folded(self, op: Op) -> list[Value] | None:

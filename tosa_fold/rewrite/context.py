@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 
+from tosa_fold.evaluate.budget import Budget
 from tosa_fold.evaluate.evaluator import Evaluator
-from tosa_fold.ir.graph import Kind
+from tosa_fold.files.store import Store
+from tosa_fold.ir.graph import Kind, Op
 from tosa_fold.target.environment import Target
 
 
@@ -21,3 +23,8 @@ class Context:
         self.trusts_i64 = False  # to fit in 32 bits, as --narrow-i64 says
         self.inlining_threshold = float("inf")  # how large a callee may be, in percent of its caller
         self.changes: list[str] = []  # what the user has to be told: lost precision and new signatures
+
+    @staticmethod
+    def outside_passes(module: Op, store: Store) -> Context:
+        """For a change that is no optimization: it may build any op, lets no fold grow, and is not counted."""
+        return Context(Evaluator(Budget(module, 0), store, keeps_resources=False), lambda kind: True, Counter())

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import takewhile
 
-from tosa_fold.evaluate.budget import Budget
-from tosa_fold.evaluate.evaluator import Evaluator
 from tosa_fold.files.store import Store
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Attributes, Block, Kind, Op, Value
@@ -51,8 +48,7 @@ class Editor(Builder):
     """
 
     def __init__(self, module: Op, round_trip: RoundTrip, is_downgrade: bool) -> None:
-        evaluator = Evaluator(Budget(module, 0), Store(), keeps_resources=False)
-        super().__init__(Context(evaluator, lambda kind: True, Counter()), module)
+        super().__init__(Context.outside_passes(module, Store()), module)
         self.round_trip, self.is_downgrade = round_trip, is_downgrade
         self.rewriter = Rewriter(self.context, like_mlir=True)  # which leaves the input's own dead ops alone
         self.made: dict[Op, None] = {}
