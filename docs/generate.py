@@ -6,8 +6,8 @@ usage: python docs/generate.py
 import textwrap
 from pathlib import Path
 
+from tosa_fold.catalog import all_rules
 from tosa_fold.kernels import KERNELS
-from tosa_fold.mlir_opt.passes import all_rules
 
 NOTICE = "<!-- Written by docs/generate.py. -->"
 

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Literal, overload
 from tosa_fold.errors import FoldError, InternalError, UsageError
 from tosa_fold.files.input import TextInput, open_input
 from tosa_fold.files.output import is_stream, is_terminal
+from tosa_fold.formats import Format
 from tosa_fold.job import Job
 from tosa_fold.ops.definition import memoized
-from tosa_fold.options import CommonOptions, Options
+from tosa_fold.options import CommonOptions, Options, output_format
 from tosa_fold.reports.statistics import Statistics
 
 if TYPE_CHECKING:
@@ -22,13 +23,18 @@ __all__ = ["Options", "Statistics", "fold", "fold_file"]
 
 
 @overload
-def fold(text: str | bytes, *, emit_bytecode: Literal[False] = ..., **options: Unpack[CommonOptions]) -> str: ...
+def fold(
+    text: str | bytes, *, emit_bytecode: Literal[False] = ..., emit_flatbuffer: Literal[False] = ...,
+    **options: Unpack[CommonOptions],
+) -> str: ...  # fmt: skip
+@overload
+def fold(text: str | bytes, *, emit_flatbuffer: Literal[True], **options: Unpack[CommonOptions]) -> bytes: ...
 @overload
 def fold(text: str | bytes, *, emit_bytecode: Literal[True], **options: Unpack[CommonOptions]) -> bytes: ...
 @overload
 def fold(text: str | bytes, **options: Unpack[Options]) -> str | bytes: ...
 def fold(text: str | bytes, **options: Unpack[Options]) -> str | bytes:
-    """Folds MLIR text or bytecode, and returns text, or with `emit_bytecode`, bytecode. Raises `FoldError`."""
+    """Folds a model in any format. Returns text, unless an option asks for a binary format. Raises `FoldError`."""
     if isinstance(text, bytearray | memoryview):
         text = bytes(text)
     if not isinstance(text, str | bytes):
@@ -37,23 +43,22 @@ def fold(text: str | bytes, **options: Unpack[Options]) -> str | bytes:
     with _job(options) as job:
         printed = job.run(TextInput(text, "<string>"))
         job.raise_failures()
-        return printed.content(job.threads) if options.get("emit_bytecode") else printed.text(job.threads)
+        return printed.text(job.threads) if job.format is Format.TEXT else printed.content(job.threads)
 
 
-def fold_file(
-    source: str | os.PathLike[str], output: str | os.PathLike[str] | None = None, **options: Unpack[Options]
-) -> Statistics:
+def fold_file(source: str | os.PathLike[str], output: str | os.PathLike[str], **options: Unpack[Options]) -> Statistics:
     """Folds one file into another, or into itself, without loading the weights. `-` is standard input or output.
 
-    An `output` named `*.mlirbc` gets bytecode. Raises `FoldError`, and then a file at `output` is as it was.
+    An `output` named `*.mlirbc` gets bytecode, and `*.tosa` a flatbuffer. Raises `FoldError`, and then a file at
+    `output` is as it was.
     """
-    output = options.pop("target", None) if output is None else output  # as 0.1.0 named it
-    if output is None:
-        raise UsageError("fold_file needs the name of the output file")
     source, output = os.fspath(source), os.fspath(output)
     if not source or not output:
         raise UsageError(f"the name of the {'output' if source else 'input'} file is empty")
-    options["emit_bytecode"] = _is_bytecode_output(output, options)
+    options["emit_bytecode"] = options.get("emit_bytecode") or output.endswith(".mlirbc")
+    options["emit_flatbuffer"] = options.get("emit_flatbuffer") or output.endswith(".tosa")
+    if (format := output_format(options)) is not Format.TEXT and is_terminal(output):
+        raise UsageError(f"{format.value} is not written to a terminal; name a file with -o, or pipe it")
     with _job(options) as job, open_input(source) as input:
         printed = job.run(input)
         if not is_stream(output):  # a stream still gets the cases that did not fail
@@ -63,22 +68,6 @@ def fold_file(
         job.raise_failures()
         job.statistics.input_bytes, job.statistics.output_bytes = input.size, printed.size
         return job.statistics
-
-
-def _is_bytecode_output(target: str, options: Options) -> bool:
-    """Raises `UsageError` for an output that cannot take what it would be given."""
-    if target.endswith(".tosa"):
-        from shlex import quote
-
-        text = quote(target.removesuffix(".tosa") + ".mlir")
-        command = f"tosa-translate --serialize {text} -o {quote(target)}"
-        raise UsageError(
-            f"a .tosa file is a flatbuffer, which tosa-fold does not write; use -o {text}, then: {command}"
-        )
-    is_bytecode = options.get("emit_bytecode") or target.endswith(".mlirbc")
-    if is_bytecode and is_terminal(target):
-        raise UsageError("bytecode is not written to a terminal; name a file with -o, or pipe it")
-    return is_bytecode
 
 
 @contextmanager

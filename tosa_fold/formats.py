@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from enum import Enum
 
 from tosa_fold import syntax
 from tosa_fold.files.input import Input
 from tosa_fold.files.source import Source
 from tosa_fold.ir.data import Data
-from tosa_fold.versions import Spelling
+from tosa_fold.versions import OutputVersion
 
 Pieces = Sequence[str | bytes | Data]
+
+
+class Format(Enum):
+    """What an output can be. The values are for messages."""
+
+    TEXT = "text"
+    BYTECODE = "bytecode"
+    FLATBUFFER = "a flatbuffer"
 
 
 def source_of(input: Input, threads: int = 1) -> Source:
@@ -31,9 +40,9 @@ def read(source: Source) -> syntax.Document:
     return file.read(source)
 
 
-def write(document: syntax.Document, spelling: Spelling, options: syntax.PrintOptions, as_bytecode: bool) -> Pieces:
+def write(document: syntax.Document, spelling: OutputVersion, options: syntax.PrintOptions, format: Format) -> Pieces:
     """Of the options, only `debuginfo` concerns bytecode."""
-    if not as_bytecode:
+    if format is Format.TEXT:
         return syntax.write(document, spelling, options)
     from tosa_fold.bytecode.writing import file
 

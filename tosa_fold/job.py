@@ -18,10 +18,10 @@ from tosa_fold.files.output import Printed
 from tosa_fold.files.source import SEPARATOR, Source
 from tosa_fold.files.store import Store
 from tosa_fold.files.threads import THREADS
-from tosa_fold.formats import Pieces
+from tosa_fold.formats import Format, Pieces
 from tosa_fold.ir.graph import Op
 from tosa_fold.ops.verifier import verify, verify_again
-from tosa_fold.options import Options, check_options, parse_size
+from tosa_fold.options import Options, check_options, output_format, parse_size
 from tosa_fold.pipeline import FullJob
 from tosa_fold.reports.statistics import Census, Statistics, lacking_types
 from tosa_fold.rewrite.context import Context
@@ -37,17 +37,16 @@ class Job:
 
     def __init__(self, options: Options) -> None:
         check_options(options)
-        emit = options.get("emit") or (None if options.get("target") is None else "llvm24")
+        self.format = output_format(options)
+        is_newest = options.get("target") is not None or self.format is Format.FLATBUFFER
+        emit = options.get("emit") or ("llvm24" if is_newest else None)
         max_growth = options.get("max_growth")
-        if emit is not None and emit not in versions.TARGETS:
-            raise UsageError(f"cannot emit '{emit}'; the versions are {', '.join(versions.TARGETS)}")
-        self._emits_bytecode = options.get("emit_bytecode", False)
-        if self._emits_bytecode and options.get("split_input_file"):
-            raise UsageError("bytecode holds one module, so it cannot be the output of --split-input-file")
+        if emit is not None and emit not in versions.EMIT_VERSIONS:
+            raise UsageError(f"cannot emit '{emit}'; the versions are {', '.join(versions.EMIT_VERSIONS)}")
         self.statistics = Statistics()
         self.threads = options.get("threads") or THREADS
         self._options = options
-        self._emit = None if emit is None else versions.TARGETS[emit]
+        self._emit = None if emit is None else versions.EMIT_VERSIONS[emit]
         self._max_growth = DEFAULT_MAX_GROWTH if max_growth is None else parse_size(max_growth)
         self._is_full = options.get("passes") is None and not options.get("no_fold")
         self._passes = chosen_passes(options)
@@ -74,7 +73,7 @@ class Job:
         if self._is_full and self._is_empty:  # as when the exporter before us in a pipe has failed
             raise source.locate(FoldError("the input is empty", 0))
         input.check_unchanged()
-        return Printed(pieces[1:], as_hex=not self._emits_bytecode)
+        return Printed(pieces[1:], as_hex=self.format is Format.TEXT)
 
     def raise_failures(self) -> None:
         if self._failures:
@@ -132,7 +131,9 @@ class Job:
                 return self._fold_within(attempt, source)
         return self._fold_within(ATTEMPTS[-1], source)
 
-    def _read(self, source: Source, emit: versions.Version | None = None) -> tuple[syntax.Document, versions.Spelling]:
+    def _read(
+        self, source: Source, emit: versions.Version | None = None
+    ) -> tuple[syntax.Document, versions.OutputVersion]:
         with self.stage("Parser"):
             document = formats.read(source)
             self._modules.append(document.module)
@@ -140,7 +141,7 @@ class Job:
         self._verify(verify, document, spelling)
         return document, spelling
 
-    def _verify(self, check: Callable[[Op], None], document: syntax.Document, spelling: versions.Spelling) -> None:
+    def _verify(self, check: Callable[[Op], None], document: syntax.Document, spelling: versions.OutputVersion) -> None:
         try:
             with self.stage("Verifier"):
                 check(document.module)
@@ -177,12 +178,12 @@ class Job:
         self._report(source, module, evaluator)
         with self.stage("Printer"):
             versions.downgrade(module, spelling)
-            pieces = formats.write(document, spelling, self._print_options, self._emits_bytecode)
+            pieces = formats.write(document, spelling, self._print_options, self.format)
         if options.get("check"):
             self._check(source, self._whole_output(document, spelling), spelling.version, fired)
         return pieces
 
-    def _run_passes(self, document: syntax.Document, spelling: versions.Spelling, context: Context) -> None:
+    def _run_passes(self, document: syntax.Document, spelling: versions.OutputVersion, context: Context) -> None:
         options, module, unverified = self._options, document.module, False
         for step in self._passes:
             fired = context.fired.total()
@@ -204,9 +205,9 @@ class Job:
             difference = check_output(original, output, version, agreement(self._options, fired), self._read)
         self.statistics.largest_difference = max(self.statistics.largest_difference or 0.0, difference)
 
-    def _whole_output(self, document: syntax.Document, spelling: versions.Spelling) -> Printed:
+    def _whole_output(self, document: syntax.Document, spelling: versions.OutputVersion) -> Printed:
         whole = self._print_options._replace(elide_elements_over=None, elide_resources_over=None, local_scope=False)
-        return Printed(formats.write(document, spelling, whole, self._emits_bytecode), not self._emits_bytecode)
+        return Printed(formats.write(document, spelling, whole, self.format), self.format is Format.TEXT)
 
     def _report(self, source: Source, module: Op, evaluator: Evaluator) -> None:
         if not self._options.get("target"):
@@ -220,7 +221,9 @@ class Job:
 
             self._log.write(op_graph(module))
 
-    def _dump(self, when: str, step: Pass | FullJob, document: syntax.Document, spelling: versions.Spelling) -> None:
+    def _dump(
+        self, when: str, step: Pass | FullJob, document: syntax.Document, spelling: versions.OutputVersion
+    ) -> None:
         if step.name in self._dumped.get(when, ()):
             from tosa_fold.reports.dumps import ir_dump
 

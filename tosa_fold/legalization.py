@@ -39,13 +39,13 @@ class TargetJob(FullJob):
         super().__init__(fast_math, disabled)
         self.target, self.narrow_i64, self.disabled = target, narrow_i64, disabled
         self.preparing = RuleSet(filter(_prepares, self.enabled))
-        added = [*LEGALIZATIONS, *[graphs.close_regions] * target.is_strict]
+        added = [*LEGALIZATIONS, *[graphs.close_regions] * target.is_tosa_spec]
         self.legalizing = RuleSet(dict.fromkeys(rule for rule in (*self.enabled, *added) if rule not in disabled))
 
     def run(self, module: Op, context: Context) -> None:
         context.target, context.trusts_i64 = self.target, self.narrow_i64
         attributes = module.attrs
-        if self.target.is_strict:  # rules read the profiles and the level there
+        if self.target.is_tosa_spec:  # rules read the profiles and the level there
             module.attrs = {**attributes, ATTRIBUTE: self.target.attribute()}
         super().run(module, context)
         if problems := problems_of(module, self.target):
@@ -62,7 +62,7 @@ class TargetJob(FullJob):
         self._run_to_fixpoint(module, self.legalizing, rewriter)
         while not self.target.has_type(I64) and self._narrow(module, narrowing):  # by what is newly proven
             self._run_to_fixpoint(module, self.legalizing, rewriter)
-        if self.target.is_strict:
+        if self.target.is_tosa_spec:
             self._sweep(graphs.give_outputs_own_values, module, rewriter)
         rewriter.context.changes += filter(None, [narrowing.summary()])
 
@@ -74,9 +74,9 @@ class TargetJob(FullJob):
     def _change_types(self, module: Op, narrowing: Narrowing, rewriter: Rewriter) -> None:
         types = {value.type for value in defined_in(module.blocks())}
         has_signs = any(signless(type, quantized=True) is not type for type in types)
-        if has_signs and (self.target.is_strict or _refuses_signs(module, self.target)):
+        if has_signs and (self.target.is_tosa_spec or _refuses_signs(module, self.target)):
             make_signless(module, rewriter, quantized=True)
-        if self.target.is_strict and any(isinstance(type, TensorType) and type.static is None for type in types):
+        if self.target.is_tosa_spec and any(isinstance(type, TensorType) and type.static is None for type in types):
             infer_signatures(module, rewriter)
         self._narrow(module, narrowing)
 
@@ -105,4 +105,4 @@ def _refuses_signs(module: Op, target: Target) -> bool:
 
 
 def _public_signatures(module: Op) -> dict[Op, FunctionType]:
-    return {op: op.function_type for op in scopes(module) if op.kind is func.func and op.sym_visibility != "private"}
+    return {op: op.function_type for op in scopes(module) if func.is_entry(op)}

@@ -5,15 +5,17 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from types import UnionType
 from typing import Any, Literal, TextIO, TypedDict
 
 from tosa_fold.errors import UsageError, unknown
+from tosa_fold.formats import Format
 
 _UNITS = {"": 1, "b": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "kb": 10**3, "mb": 10**6, "gb": 10**9}
 
 
 class CommonOptions(TypedDict, total=False):
-    """All options but the one that decides what type `fold` returns."""
+    """All options but those that decide what type `fold` returns."""
 
     passes: str | None
     no_fold: bool
@@ -21,7 +23,8 @@ class CommonOptions(TypedDict, total=False):
     fast_math: bool
     target: str | None
     narrow_i64: bool
-    input_shapes: Mapping[str, Sequence[int]]
+    vela_flags: Sequence[str] | None
+    input_shapes: Mapping[str, Sequence[int | None]]
     disable_patterns: Sequence[str]
 
     emit: str | None
@@ -55,10 +58,15 @@ class Options(CommonOptions, total=False):
     """The keyword arguments of `fold` and `fold_file`. Each may be left out; `docs/python.md` describes them."""
 
     emit_bytecode: bool
+    emit_flatbuffer: bool
 
 
-def _is_list_of(kind: type, value: object) -> bool:
+def _is_list_of(kind: type | UnionType, value: object) -> bool:
     return isinstance(value, Collection) and not isinstance(value, str) and all(isinstance(x, kind) for x in value)
+
+
+def _is_shape(value: object) -> bool:
+    return _is_list_of(int | None, value)
 
 
 def _is_count(value: object, lowest: int = 0) -> bool:
@@ -73,8 +81,9 @@ _VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
     ),
     "input_shapes": (
         'sizes by name, as {"arg0": (1, 3)}',
-        lambda value: not value or (isinstance(value, Mapping) and all(_is_list_of(int, x) for x in value.values())),
+        lambda value: not value or (isinstance(value, Mapping) and all(map(_is_shape, value.values()))),
     ),
+    "vela_flags": ('a list, as ["--optimise=Size"]', lambda value: value is None or _is_list_of(str, value)),
     "target": ('text, as "iree"', lambda value: isinstance(value, str | None)),
     "emit": ('text, as "llvm22"', lambda value: isinstance(value, str | None)),
     "output_split_marker": ("text", lambda value: isinstance(value, str)),
@@ -95,6 +104,20 @@ def check_options(options: Options) -> None:
         if name not in Options.__annotations__:
             raise unknown("option", name, Options.__annotations__, "docs/python.md lists them")
         check_option(name, value)
+
+
+def output_format(options: Options) -> Format:
+    """Raises `UsageError` if another option contradicts it."""
+    format = Format.BYTECODE if options.get("emit_bytecode") else Format.TEXT
+    if options.get("emit_flatbuffer"):
+        if format is Format.BYTECODE:
+            raise UsageError("the output is bytecode or a flatbuffer, not both; its name and its flag have to agree")
+        if options.get("emit") not in (None, "llvm24"):
+            raise UsageError("--emit chooses a spelling of MLIR, so it cannot go with a flatbuffer")
+        format = Format.FLATBUFFER
+    if format is not Format.TEXT and options.get("split_input_file"):
+        raise UsageError(f"{format.value} holds one module, so it cannot be the output of --split-input-file")
+    return format
 
 
 def parse_size(size: float | str) -> float:

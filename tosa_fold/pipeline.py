@@ -78,7 +78,7 @@ class FullJob:
 
     def run(self, module: Op, context: Context) -> None:
         context.keeps_zero_sign = not self.fast_math
-        context.keeps_units = True
+        context.keeps_fused_groups = True
         rewriter = Rewriter(context)
         with distinct_results(module, rewriter):
             self._rewrite(module, rewriter)

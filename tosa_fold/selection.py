@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def chosen_passes(options: Options) -> Sequence[Pass | FullJob]:
     pipeline, disabled = options.get("passes"), set[Rule]()
     if names := options.get("disable_patterns"):
-        from tosa_fold.mlir_opt.passes import rules_named
+        from tosa_fold.catalog import rules_named
 
         disabled = rules_named(names)
     is_full, target = pipeline is None and not options.get("no_fold"), options.get("target")

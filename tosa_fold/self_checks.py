@@ -15,11 +15,11 @@ from tosa_fold.files.output import Printed
 from tosa_fold.files.source import Source
 from tosa_fold.options import Options
 from tosa_fold.syntax import Document
-from tosa_fold.versions import Spelling, Version, downgrade
-from tosa_fold.versions.spelling import MixedSpelling
+from tosa_fold.versions import OutputVersion, Version, downgrade
+from tosa_fold.versions.output import MixedVersion
 
-Read = Callable[[Source, Version | None], tuple[Document, Spelling]]  # for that reader, verified
-Write = Callable[[Document, Spelling], Printed]  # a downgraded document, with nothing elided
+Read = Callable[[Source, Version | None], tuple[Document, OutputVersion]]  # for that reader, verified
+Write = Callable[[Document, OutputVersion], Printed]  # a downgraded document, with nothing elided
 
 _ROUNDING_RULES = {"whole_power_by_mul", "round_after_matmul"}  # that a target may need
 
@@ -42,21 +42,23 @@ def check_output(original: Document, output: Printed, version: Version, within: 
 def verify_roundtrip(source: Source, read: Read, write: Write) -> None:
     """Prints the input, reads that, and prints it again. The two have to be equal."""
 
-    def printed(document: Document, spelling: Spelling) -> Printed:
+    def printed(document: Document, spelling: OutputVersion) -> Printed:
         downgrade(document.module, spelling)
         return write(document, spelling)
 
     document, spelling = read(source, None)
     first = printed(document, spelling)
     # The text may fit later versions too, which print it otherwise.
-    version = None if isinstance(spelling, MixedSpelling) else spelling.version
+    version = None if isinstance(spelling, MixedVersion) else spelling.version
     with _read_back("--verify-roundtrip", first, version, read) as again:
         if _digest(printed(*again)) != _digest(first):
             raise FoldError("--verify-roundtrip failed: printed and read again, the input prints differently", 0)
 
 
 @contextmanager
-def _read_back(flag: str, output: Printed, version: Version | None, read: Read) -> Iterator[tuple[Document, Spelling]]:
+def _read_back(
+    flag: str, output: Printed, version: Version | None, read: Read
+) -> Iterator[tuple[Document, OutputVersion]]:
     with tempfile.TemporaryFile() as file:
         output.write(lambda buffer, _: file.writelines([buffer]))
         file.seek(0)

@@ -18,7 +18,7 @@ from random import Random
 
 import tosa_fold
 from tosa_fold.errors import FoldError, InternalError
-from tosa_fold.versions import TARGETS
+from tosa_fold.versions import EMIT_VERSIONS
 
 LIT_TESTS = Path(__file__).parents[1] / "lit"
 PATIENCE = 20  # seconds for one input
@@ -59,7 +59,7 @@ _JOBS = [{"no_fold": True}, *[{}] * 6, *[{"fast_math": True}] * 2, {"max_growth"
 _JOBS += [{"passes": each} for each in _PASSES]
 _ONLY_PRINT = {"no_fold": True, "fast_math": False, "check": False}
 _FLAGS = ["check", "explain", "view_op_graph", "verify_each", "print_ir_after_all", "generic", "debuginfo"]
-_EXTRAS = [{flag: True} for flag in _FLAGS] + [{"emit": version} for version in TARGETS]
+_EXTRAS = [{flag: True} for flag in _FLAGS] + [{"emit": version} for version in EMIT_VERSIONS]
 _EXTRAS += [{"debuginfo": True, "local_scope": True}, {"hex_over": 8}, {"hex_over": -1}]
 _EXTRAS += [{"elide_elements_over": 2, "elide_resources_over": 20}]
 

@@ -13,7 +13,7 @@ from programs import COMMAND, transposed_weight
 
 from tosa_fold import FoldError, fold, fold_file
 from tosa_fold.errors import UsageError
-from tosa_fold.versions import TARGETS
+from tosa_fold.versions import EMIT_VERSIONS
 
 BUILTIN = (FIXTURES / "builtin.mlir").read_text()
 MODEL = transposed_weight(20, 30)
@@ -86,7 +86,7 @@ def test_the_private_encoding_of_an_unknown_dialect_is_refused_by_name():
         fold(fixture("builtin.llvm22.v6").replace(b"quant\0", b"other\0"))
 
 
-@pytest.mark.parametrize("version", TARGETS)
+@pytest.mark.parametrize("version", EMIT_VERSIONS)
 def test_our_bytecode_reads_back_in_the_version_that_was_asked_for(version):
     code = reprinted(ops("llvm22"), emit=version, emit_bytecode=True, debuginfo=True)
     assert with_locations(code) == with_locations(ops("llvm22"), emit=version)

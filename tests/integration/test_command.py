@@ -13,9 +13,9 @@ import pytest
 from programs import COMMAND, Program, run, transposed_weight, weights
 
 import tosa_fold
+from tosa_fold.catalog import all_rules
 from tosa_fold.cli import command
 from tosa_fold.errors import InternalError, UsageError
-from tosa_fold.mlir_opt.passes import all_rules
 
 MODEL = transposed_weight(20, 30)
 

@@ -109,7 +109,7 @@ def random_module(seed):
     return f"func.func @f(%c: tensor<i1>, %x: {T}) -> {T} {{\n{body}return {result} : {T}\n}}"
 
 
-@pytest.mark.parametrize("emit", versions.TARGETS)
+@pytest.mark.parametrize("emit", versions.EMIT_VERSIONS)
 def test_printing_then_reading_is_the_identity(emit):
     for seed in range(40):
         options = {"no_fold": True, "emit": emit, "debuginfo": seed % 2 == 0}

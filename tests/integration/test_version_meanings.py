@@ -8,7 +8,7 @@ from random_motifs import generate
 from tosa_fold import fold
 from tosa_fold.errors import FoldError
 
-TARGETS = ["llvm19", "llvm20", "llvm21", "llvm22", "llvm24-attrdict", "llvm24"]
+EMIT_VERSIONS = ["llvm19", "llvm20", "llvm21", "llvm22", "llvm24-attrdict", "llvm24"]
 WINDOW = "dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>"
 NAN, INFINITY = "0x7FC00000", "0x7F800000"
 
@@ -89,13 +89,13 @@ def argmax(rows, mode=""):
     return function("", rows, f"%r = tosa.argmax %x {{axis = 1 : i32{mode}}} : ({{3x4xf32}}) -> {{3xi32}}")
 
 
-@pytest.mark.parametrize("emit", TARGETS)
+@pytest.mark.parametrize("emit", EMIT_VERSIONS)
 def test_the_argmax_of_llvm19_passes_over_nan(emit):
     text = argmax(old_const("%x", ROWS, "3x4xf32"))
     assert folded_numbers(fold(text, no_fold=True, emit=emit)) == POSITIONS["IGNORE"]
 
 
-@pytest.mark.parametrize("emit", TARGETS)
+@pytest.mark.parametrize("emit", EMIT_VERSIONS)
 @pytest.mark.parametrize("mode", POSITIONS)
 def test_either_argmax_survives_any_version(mode, emit):
     text = argmax(const("%x", ROWS, "3x4xf32"), f", nan_mode = {mode}")
@@ -271,9 +271,9 @@ def one_op(name, operands, result, attributes=""):
         (one_op("clamp", ["2xi1"], "2xi1", "min_val = false, max_val = true"), ["llvm19", "llvm20", "llvm21"]),
         (one_op("mul", ["*xf32", "2xf32", "1xi8=0"], "2xf32"), ["llvm20"]),
         (one_op("matmul", ["1x2x2xf16", "1x2x2xf32", "1xf16=0.0", "1xf32=0.0"], "1x2x2xf32"), ["llvm21"]),
-        (one_op("avg_pool2d", [f"1x1x1x1x{FINE}", "1xi8=0", "1xi8=0"], f"1x1x1x1x{COARSE}", POOL), TARGETS[4:]),
-        (one_op("negate", [f"2x{FINE}", "1xi8=0", "1xi8=0"], f"2x{COARSE}"), TARGETS[2:]),
-        (one_op("mul", [f"2x{FINE}", f"2x{FINE}", "1xi8=1"], f"2x{FINE}"), TARGETS[2:5]),
+        (one_op("avg_pool2d", [f"1x1x1x1x{FINE}", "1xi8=0", "1xi8=0"], f"1x1x1x1x{COARSE}", POOL), EMIT_VERSIONS[4:]),
+        (one_op("negate", [f"2x{FINE}", "1xi8=0", "1xi8=0"], f"2x{COARSE}"), EMIT_VERSIONS[2:]),
+        (one_op("mul", [f"2x{FINE}", f"2x{FINE}", "1xi8=1"], f"2x{FINE}"), EMIT_VERSIONS[2:5]),
         (
             one_op(
                 "transpose_conv2d", ["1x1x1x1xf32", "2x1x1x1xf32", "2xf32", *["1xf32=0.0"] * 2], "1x1x1x?xf32", SPREAD
@@ -284,7 +284,7 @@ def one_op(name, operands, result, attributes=""):
     ids=range(9),
 )
 def test_what_a_reader_refuses_is_not_written_for_it(text, refused):
-    for emit in TARGETS:
+    for emit in EMIT_VERSIONS:
         if emit in refused:
             with pytest.raises(FoldError, match=f"which {emit} cannot express"):
                 fold(text, no_fold=True, emit=emit)
@@ -292,7 +292,7 @@ def test_what_a_reader_refuses_is_not_written_for_it(text, refused):
             assert "tosa." in fold(text, no_fold=True, emit=emit)
 
 
-@pytest.mark.parametrize("emit", TARGETS)
+@pytest.mark.parametrize("emit", EMIT_VERSIONS)
 def test_the_result_of_a_table_has_a_rank_where_the_reader_needs_one(emit):
     written = fold(one_op("table", ["2xi8", "256xi8"], "*xi8"), emit=emit)
     assert ("tosa.identity" in written) == (emit in ("llvm20", "llvm21"))

@@ -7,7 +7,7 @@ import pytest
 from tosa_fold import fold
 from tosa_fold.errors import FoldError
 
-TARGETS = ["llvm19", "llvm20", "llvm21", "llvm22", "llvm24-attrdict", "llvm24"]
+EMIT_VERSIONS = ["llvm19", "llvm20", "llvm21", "llvm22", "llvm24-attrdict", "llvm24"]
 WINDOW = "kernel = array<i64: 2, 2>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 2, 2>"
 CONVOLUTION = "dilation = array<i64: 1, 1>, pad = array<i64: 0, 1, 0, 0>"
 SCALING = (
@@ -99,7 +99,7 @@ def test_old_text_comes_back_as_it_was(text):
 
 
 @pytest.mark.parametrize("generic", [False, True])
-@pytest.mark.parametrize("emit", [None, *TARGETS])
+@pytest.mark.parametrize("emit", [None, *EMIT_VERSIONS])
 @pytest.mark.parametrize("text", OLD.values(), ids=OLD)
 def test_a_second_run_changes_nothing(text, emit, generic):
     once = fold(used(text), emit=emit, generic=generic)
@@ -170,7 +170,7 @@ def test_a_refusal_names_the_op_and_the_oldest_version_that_has_it(types, op, ol
     with pytest.raises(
         FoldError, match=f"'tosa.{op.split()[0]}' op .* the oldest version that has it is {oldest}\n"
     ) as caught:
-        fold(text, passes="", emit=TARGETS[TARGETS.index(oldest) - 1])
+        fold(text, passes="", emit=EMIT_VERSIONS[EMIT_VERSIONS.index(oldest) - 1])
     assert (caught.value.line, caught.value.column) == (3, 10)
 
 
@@ -198,7 +198,7 @@ def test_an_op_with_no_new_form_passes_through_the_versions_that_have_it(types, 
     text = used(function(types, f"%0 = tosa.{op}"))
     assert fold(text) == fold(text, emit=newest) == text
     with pytest.raises(FoldError, match=f"'tosa.{op.split()[0]}' op .* the newest version that has it is {newest}"):
-        fold(text, emit=TARGETS[TARGETS.index(newest) + 1])
+        fold(text, emit=EMIT_VERSIONS[EMIT_VERSIONS.index(newest) + 1])
 
 
 @pytest.mark.parametrize(

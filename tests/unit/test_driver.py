@@ -5,13 +5,13 @@ from pkgutil import walk_packages
 import pytest
 
 import tosa_fold
+from tosa_fold.catalog import all_rules
 from tosa_fold.errors import InternalError
 from tosa_fold.evaluate.budget import Budget
 from tosa_fold.evaluate.evaluator import Evaluator
 from tosa_fold.files.store import Store
 from tosa_fold.ir.graph import Argument, Block, Op
 from tosa_fold.ir.types import F32, tensor
-from tosa_fold.mlir_opt.passes import all_rules
 from tosa_fold.ops import func, tosa
 from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.driver import Driver, RuleSet

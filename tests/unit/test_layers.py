@@ -7,11 +7,13 @@ PACKAGE = Path(__file__).parents[2] / "tosa_fold"
 LAYERS = [
     *["errors", "numerics", "ir", "files", "ops", "target"],  # what a program is
     *["kernels", "evaluate", "analysis", "rewrite", "rules"],  # what it means, and how it changes
-    *["versions", "syntax", "bytecode", "formats"],  # how it is written
+    *["versions", "syntax", "bytecode", "flatbuffer", "formats"],  # how it is written
     *[
         "pipeline",
         "legalization",
+        "ethos_u",
         "mlir_opt",
+        "catalog",
         "options",
         "reports",
         "selection",

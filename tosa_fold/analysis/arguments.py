@@ -14,7 +14,7 @@ from tosa_fold.evaluate.budget import check_cost
 from tosa_fold.evaluate.interpreter import find_symbol
 from tosa_fold.evaluate.tensors import shape_of, to_result
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import ShapeType, Type, has_scales
+from tosa_fold.ir.types import ShapeType, Type, is_block_scaled
 from tosa_fold.kernels import Tensor
 from tosa_fold.numerics.arrays import Array, encode
 from tosa_fold.numerics.formats import IntFormat, int_format
@@ -89,7 +89,7 @@ def make_arguments(function: Op, types: Sequence[Type], guess: Guess, seed: int)
     """Random arguments. Seed 0 gives normal floats; the others give whole ones, for their ties and signed zeros."""
     random, tensors = np.random.default_rng(seed), []
     for index, (argument, type) in enumerate(zip(function.blocks()[0].arguments, types)):
-        if type.shape is None or has_scales(type):
+        if type.shape is None or is_block_scaled(type):
             raise Declined(f"one has the type {type}")
         type = _sized(type, index, guess.sizes)
         shape, format = shape_of(type), to_result(type).format

@@ -48,7 +48,7 @@ def largest_difference(before: Op, after: Op, agreement: Agreement) -> float:
 
 
 def _entry_points(module: Op) -> list[Op]:
-    return [op for op in module.walk() if op.kind is func.func and op.blocks() and op.sym_visibility != "private"]
+    return [op for op in module.walk() if func.is_entry(op)]
 
 
 class _Run:

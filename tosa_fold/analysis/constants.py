@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from tosa_fold.analysis.interval import UNBOUNDED, Range, union
 from tosa_fold.ir.elements import INLINE_LIMIT, Elements
-from tosa_fold.ir.types import has_scales
+from tosa_fold.ir.types import is_block_scaled
 from tosa_fold.numerics.formats import Format, Number
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def finite_range(elements: Elements) -> Range:
 
 def all_finite(elements: Elements) -> bool:
     """Whether the data is at hand, and holds no infinity or NaN."""
-    is_readable = elements.data is not None and not has_scales(elements.type)
+    is_readable = elements.data is not None and not is_block_scaled(elements.type)
     return is_readable and all((abs(block) < math.inf).all() for block in _blocks(elements))
 
 
@@ -55,7 +55,7 @@ def is_exact_in(elements: Elements, format: Format) -> bool:
 
 
 def _scan(elements: Elements, whole: Range) -> Range:
-    if elements.data is None or has_scales(elements.type) or not elements.count or elements.format.bits > 64:
+    if elements.data is None or is_block_scaled(elements.type) or not elements.count or elements.format.bits > 64:
         return whole
     if (numbers := _few(elements)) is not None:
         return Range.of(numbers)

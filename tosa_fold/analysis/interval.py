@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tosa_fold.ir.types import Type, has_scales
+from tosa_fold.ir.types import Type, is_block_scaled
 from tosa_fold.numerics.formats import Format, IntFormat, Number
 
 
@@ -26,7 +26,7 @@ class Range(NamedTuple):
     @staticmethod
     def of_type(type: Type) -> Range:
         format = type.format
-        if isinstance(format, IntFormat) and not has_scales(type):
+        if isinstance(format, IntFormat) and not is_block_scaled(type):
             return Range(format.lowest, format.highest)
         return UNBOUNDED
 

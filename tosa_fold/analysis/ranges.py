@@ -10,7 +10,7 @@ from tosa_fold.analysis.constants import constant_range
 from tosa_fold.analysis.interval import UNBOUNDED, Range, union
 from tosa_fold.analysis.transfer import TRANSFERS
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import I1, I64, Type, has_scales, is_float
+from tosa_fold.ir.types import I1, I64, Type, is_block_scaled, is_float
 from tosa_fold.ir.walk import post_order
 from tosa_fold.numerics.formats import FloatFormat, Number
 from tosa_fold.ops import tosa
@@ -92,7 +92,7 @@ def _fitted(exact: Range, type: Type) -> Range:
     """What becomes of exact results in a type. An integer that overflows can be anything."""
     format = type.format
     if not is_float(type):
-        is_known = exact.fits(format) and not has_scales(type)
+        is_known = exact.fits(format) and not is_block_scaled(type)
         return Range(int(exact.low), int(exact.high)) if is_known else Range.of_type(type)
     if exact == UNBOUNDED or not isinstance(format, FloatFormat) or format.specials != "ieee":
         return UNBOUNDED

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from tosa_fold import __version__
-from tosa_fold.versions import TARGETS, Version
+from tosa_fold.versions import EMIT_VERSIONS, Version
 
 
 class VersionRange(NamedTuple):
@@ -31,15 +31,15 @@ _RELEASES = {  # of LLVM, with the versions that their ops may have
 
 def producer_name(readers: Collection[Version]) -> str:
     """Our producer string, with the range of versions that the ops suit. A build between releases suits none."""
-    flags = [flag for flag, version in TARGETS.items() if version in readers]
+    flags = [flag for flag, version in EMIT_VERSIONS.items() if version in readers]
     return f"tosa-fold {__version__}" + (f" for {flags[0]} to {flags[-1]}" if flags else "")
 
 
 def versions_of(producer: str) -> VersionRange:
     """The versions that the ops of a file may have. `MLIR21.0.0git` is any build between LLVM 20 and 21."""
     ours = re.fullmatch(r"tosa-fold \S+ for (\S+) to (\S+)", producer)
-    if ours and ours[1] in TARGETS and ours[2] in TARGETS:
-        return VersionRange(*sorted([TARGETS[ours[1]], TARGETS[ours[2]]]))
+    if ours and ours[1] in EMIT_VERSIONS and ours[2] in EMIT_VERSIONS:
+        return VersionRange(*sorted([EMIT_VERSIONS[ours[1]], EMIT_VERSIONS[ours[2]]]))
     llvm = re.match(r"MLIR([0-9]{1,3})\.([0-9]{1,3})\.", producer)
     if llvm is None:
         return _ANY

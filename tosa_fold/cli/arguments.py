@@ -49,18 +49,23 @@ def _expanded(arguments: Iterable[str], open_files: tuple[str, ...] = ()) -> Ite
             continue
         if os.path.realpath(path) in open_files:
             raise UsageError(f"'{argument}' includes itself")
-        import shlex
-
         try:
             with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-                inner = shlex.split(file.read())
+                inner = _words(file.read(), f"'{path}'")
         except OSError as error:
             raise UsageError(file_error("read", path, error).message) from None
-        except ValueError as error:
-            raise UsageError(f"cannot read the arguments in '{path}': {str(error).lower()}") from None
         if any("\0" in word for word in inner):
             raise UsageError(f"cannot read the arguments in '{path}': it is not UTF-8 text")
         yield from _expanded(inner, (*open_files, os.path.realpath(path)))
+
+
+def _words(text: str, place: str) -> list[str]:
+    import shlex
+
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise UsageError(f"cannot read the arguments in {place}: {str(error).lower()}") from None
 
 
 def _value(flag: Flag, text: str | None, rest: Iterator[str]) -> Any:
@@ -80,12 +85,15 @@ def _set(options: dict[str, Any], flag: Flag, value: Any) -> None:
     if flag.metavar.endswith(",..."):
         options.setdefault(flag.option, []).extend(value.split(","))
     elif flag.option == "input_shape":
-        match = re.fullmatch(r"%?(\w+):([0-9]{1,18}(?:x[0-9]{1,18})*)?", value)
+        match = re.fullmatch(r"%?(.+):((?:[0-9]{1,18}|\?)(?:x(?:[0-9]{1,18}|\?))*)?", value)
         if match is None:
             raise UsageError(f"cannot read --input-shape={value}; write it as arg0:1x3x224x224")
         if match[1] in options.setdefault("input_shapes", {}):
             raise UsageError(f"--input-shape names {match[1]} twice")
-        options["input_shapes"][match[1]] = [int(size) for size in re.findall("[0-9]+", match[2] or "")]
+        sizes = match[2].split("x") if match[2] else []
+        options["input_shapes"][match[1]] = [None if size == "?" else int(size) for size in sizes]
+    elif flag.option == "vela_flags":
+        options.setdefault(flag.option, []).extend(_words(value, flag.names[-1]))
     else:
         check_option(flag.option, value, flag.names[-1])
         options[flag.option] = value

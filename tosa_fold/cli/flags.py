@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from tosa_fold.files.source import SEPARATOR
-from tosa_fold.versions import TARGETS
+from tosa_fold.versions import EMIT_VERSIONS
 
 
 class Flag:
@@ -40,12 +40,13 @@ FLAGS = {
             choices=["iree", "tosa-1.0", "tosa-1.1"],
         ),
         Flag("--narrow-i64", "With --target: every i64 value fits in 32 bits, so make it i32."),
+        Flag("--vela-flags=TEXT", "With an Ethos-U target: the flags for Vela, in place of ExecuTorch's defaults."),
         Flag(
             "--max-growth=SIZE",
             "How much larger than what it frees a folded value may be: 0, 64MiB, inf. Default: 1MiB.",
         ),
         Flag("--fast-math", "Also rewrite where rounding or a non-finite result can change."),
-        Flag("--input-shape=ARG:DIMS", "Fix an argument's shape, as in arg0:1x3x224x224. Repeatable."),
+        Flag("--input-shape=ARG:DIMS", "Fix an argument's shape, as in arg0:1x3x224x224 or ids:?x128. Repeatable."),
         Flag("--disable-patterns=RULE,...", "Leave these rules out."),
         Flag("--no-fold", "Only read, verify and print."),
     ],
@@ -54,8 +55,13 @@ FLAGS = {
     ],
     "Output": [
         Flag("-o, --output=FILE", "Where to write; it may be INPUT. Default: standard output."),
-        Flag("--emit=VERSION", f"Write for {', '.join(TARGETS)}. Default: the input's version.", choices=TARGETS),
+        Flag(
+            "--emit=VERSION",
+            f"Write for {', '.join(EMIT_VERSIONS)}. Default: the input's version.",
+            choices=EMIT_VERSIONS,
+        ),
         Flag("--emit-bytecode", "Write MLIR bytecode, as an output named *.mlirbc does too."),
+        Flag("--emit-flatbuffer", "Write a TOSA flatbuffer, as an output named *.tosa does too."),
         Flag("--mlir-print-op-generic", "Print every op in generic form.", "generic"),
         Flag("--mlir-print-debuginfo", "Print locations.", "debuginfo"),
         Flag("--mlir-print-local-scope", "Print no aliases.", "local_scope"),

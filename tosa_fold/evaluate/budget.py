@@ -74,9 +74,9 @@ class Budget:
         elements = constant.constant
         if elements is None or elements.data is None:
             return False
-        return elements.size <= self.limit or not any(islice(self.readers(constant), uses, None))
+        return elements.size <= self.limit or not any(islice(self.users(constant), uses, None))
 
-    def readers(self, constant: Value) -> Iterator[Op]:
+    def users(self, constant: Value) -> Iterator[Op]:
         """The ops that keep a constant's data in the model: one for each use of it, or of another with its blob."""
         yield from (user for user, _ in constant.uses)
         blob = constant.constant.blob if constant.constant else None

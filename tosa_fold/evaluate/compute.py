@@ -29,7 +29,7 @@ from tosa_fold.files.store import Store
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import Type, has_scales
+from tosa_fold.ir.types import Type, is_block_scaled
 from tosa_fold.kernels import Tensor
 from tosa_fold.kernels.dispatch import MAX_RANK
 from tosa_fold.kernels.kernel import WRONG_SHAPE
@@ -103,7 +103,7 @@ def _is_large(op: Op) -> bool:
     types = [value.type for value in (*op.results, *op.operands)]
     if max([type.count or 0 for type in types]) <= _SMALL or not op.type.count or not op.type.rank:
         return False
-    return not any(map(has_scales, types))
+    return not any(map(is_block_scaled, types))
 
 
 def _stream(op: Op, kernel: kernels.Kernel, operands: Sequence[Elements], store: Store) -> Data | None:
@@ -136,7 +136,7 @@ def _stream(op: Op, kernel: kernels.Kernel, operands: Sequence[Elements], store:
 def _run_in_portions(op: Op, operands: Sequence[Elements]) -> Tensor | None:
     """Computes a small result of a large operand without holding all of that. None if there is nothing to gain."""
     source = operands[0]
-    if source.count <= 2 * (op.type.count or 0) or source.splat_bytes or has_scales(source.type):
+    if source.count <= 2 * (op.type.count or 0) or source.splat_bytes or is_block_scaled(source.type):
         return None
     if op.kind is tosa.gather and 0 < operands[1].count * _READ_COST < source.count:
         return _gather(op, *operands)

@@ -12,11 +12,11 @@ from tosa_fold.evaluate.budget import Budget, stays_narrow
 from tosa_fold.files.store import Store
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import has_scales
+from tosa_fold.ir.types import is_block_scaled
 from tosa_fold.ir.walk import captures, is_pure
 from tosa_fold.ops import tosa
 from tosa_fold.ops.verifier import spec_violation
-from tosa_fold.target.units import is_fused_operand
+from tosa_fold.target.fused_groups import is_fused_operand
 
 if TYPE_CHECKING:
     from tosa_fold.evaluate.subgraph import Folder
@@ -116,7 +116,7 @@ def free_reshape(op: Op) -> Elements | None:
 
 def reshaped(op: Op, source: Elements) -> Elements | None:
     """The result of a reshape that is known to be valid: its operand's data, in the same home."""
-    if op.kind not in _RESHAPES or (op.kind is tosa.reshape and not op.shape.constant) or has_scales(source.type):
+    if op.kind not in _RESHAPES or (op.kind is tosa.reshape and not op.shape.constant) or is_block_scaled(source.type):
         return None
     keeps_elements = source.count == op.type.count and source.type.element is op.type.storage.element
     return source.reshaped(op.type) if keeps_elements and (source.blob or source.data) else None

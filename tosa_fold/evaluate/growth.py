@@ -103,7 +103,7 @@ def _nodes(ops: Sequence[Op], budget: Budget) -> list[_Node]:
             constant = value.constant
             key = (constant.blob or value) if constant else value.op
             if constant and key not in nodes:
-                is_freed = not isinstance(value.type, ShapeType) and inside.issuperset(budget.readers(value))
+                is_freed = not isinstance(value.type, ShapeType) and inside.issuperset(budget.users(value))
                 nodes[key] = _Node(len(nodes), None, 0, constant.size if is_freed else 0)
             operands.append(nodes[key])
         node = nodes[op] = _Node(len(nodes), op, sum(map(_size, op.results)))

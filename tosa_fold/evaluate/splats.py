@@ -10,7 +10,7 @@ from tosa_fold.evaluate.tensors import attributes_of, shape_of, to_elements, to_
 from tosa_fold.ir.data import Bytes
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import has_scales
+from tosa_fold.ir.types import is_block_scaled
 from tosa_fold.kernels.kernel import Shape
 from tosa_fold.ops import tosa
 
@@ -21,7 +21,7 @@ def fold_splats(op: Op, operands: Sequence[Elements]) -> Elements | None:
     if kernel is None or len(op.results) != 1 or not op.type.count:
         return None
     data = operands[kernel.data]
-    if not all(x.scalar_bytes for x in data) or any(has_scales(x.type) for x in (*op.operands, *op.results)):
+    if not all(x.scalar_bytes for x in data) or any(is_block_scaled(x.type) for x in (*op.operands, *op.results)):
         return None
     if kernel.nature in ("view", "moves"):
         if any(x.scalar_bytes != data[0].scalar_bytes or x.format is not op.type.format for x in data):

@@ -15,7 +15,7 @@ from tosa_fold.files.store import Store
 from tosa_fold.ir.data import Bytes
 from tosa_fold.ir.elements import INLINE_LIMIT, Blob, Elements
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import has_scales
+from tosa_fold.ir.types import is_block_scaled
 
 
 class Folder:
@@ -106,7 +106,7 @@ class Folder:
             return result
         if result.splat_bytes:
             return Elements(result.type, Bytes(result.splat_bytes))
-        if blob is None or not self._keeps_resources or has_scales(result.type):
+        if blob is None or not self._keeps_resources or is_block_scaled(result.type):
             return result
         alignment = 1 << (result.format.size - 1).bit_length()
         return Elements(result.type, Blob(blob.name, result.data, max(alignment, blob.alignment), fresh=True))

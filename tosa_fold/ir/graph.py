@@ -99,7 +99,7 @@ class Op:
 
     __slots__ = (
         "attrs", "block", "kind", "location", "next", "operands", "position", "previous", "props", "regions",
-        "results", "spelling", "successors",
+        "results", "successors", "written",
     )  # fmt: skip
 
     if TYPE_CHECKING:  # the types of the names that `add_accessor` brings
@@ -133,7 +133,7 @@ class Op:
     ) -> None:
         self.kind, self.props, self.attrs = kind, props, attrs
         self.position, self.location = position, location
-        self.spelling: Written | None = None
+        self.written: Written | None = None
         self.successors: Sequence[Block] = ()
         self.block: Block | None = None
         self.previous: Op | None = None
@@ -209,14 +209,14 @@ class Op:
     def drop_data(self) -> None:
         """Lets go of all attributes. An op and its results are a cycle, so without this its weights would linger."""
         self.props = self.attrs = NO_ATTRIBUTES
-        self.spelling = None
+        self.written = None
 
     def clone(self, values: dict[Value, Value]) -> Op:
         """A copy outside any block. `values` maps old values to new ones, and learns those defined here."""
         regions = _clone_regions(self.regions, values)
         operands, types = [values.get(old, old) for old in self.operands], [result.type for result in self.results]
         copy = Op(self.kind, operands, types, self.props, self.attrs, regions, self.position, self.location)
-        copy.spelling, copy.successors = self.spelling, self.successors
+        copy.written, copy.successors = self.written, self.successors
         values.update(zip(self.results, copy.results))
         for inner in copy.walk():  # a use may stand before its definition in the text
             inner.set_operands([values.get(old, old) for old in inner.operands])

@@ -188,7 +188,7 @@ def is_tied_to_axes(type: Type) -> bool:
     return isinstance(element, BlockScaledType) or (isinstance(element, QuantType) and element.per_axis)
 
 
-def has_scales(type: Type) -> bool:
+def is_block_scaled(type: Type) -> bool:
     return isinstance(type.element, BlockScaledType)
 
 

@@ -144,4 +144,4 @@ def convert_arith_constants(function: Op, rewriter: Rewriter) -> None:
     for op in [op for op in ops_of(function) if op.kind is arith.constant]:
         build = rewriter.builder(op)
         if constant := as_tosa_constant(op, build):
-            rewriter.replace(op, [constant], build)
+            rewriter.try_replace(op, [constant], build)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
-from tosa_fold.errors import FoldError, unknown
+from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.locations import UNKNOWN
 from tosa_fold.ir.types import F64, I64, Type
@@ -14,7 +14,6 @@ from tosa_fold.mlir_opt.base import Options, Pass
 from tosa_fold.mlir_opt.infer_shapes import infer_and_fold_shapes, infer_shapes, refine_signatures
 from tosa_fold.mlir_opt.reduce_transposes import cancel_transpose_paths
 from tosa_fold.mlir_opt.rounds import MAX_ROUNDS, Rounds
-from tosa_fold.pipeline import FULL_JOB, FullJob
 from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import Rule
@@ -38,7 +37,9 @@ class Canonicalize(Pass):
     }
 
     def turned_off(self) -> Iterable[Rule]:
-        disabled, enabled = rules_named(self.options["disable-patterns"]), rules_named(self.options["enable-patterns"])
+        known = [rule for kind in PASSES.values() for rule in kind.rules]
+        disabled = patterns.find_rules(self.options["disable-patterns"], known)
+        enabled = patterns.find_rules(self.options["enable-patterns"], known)
         return disabled | (patterns.LABELS.keys() - enabled) if enabled else disabled
 
     def apply(self, scope: Op, rewriter: Rewriter) -> None:
@@ -235,31 +236,3 @@ PASSES: Mapping[str, type[Pass]] = {
         StripDebugInfo,
     )
 }
-
-
-def all_rules() -> dict[Rule, list[str]]:
-    """Every rule that some pipeline lists, with the names of the passes that run it."""
-    from tosa_fold.legalization import TARGET_RULES
-
-    found: dict[Rule, list[str]] = {rule: [FullJob.name] for rule in FULL_JOB}
-    for rule in TARGET_RULES:
-        found.setdefault(rule, []).append("target")
-    for name, kind in PASSES.items():
-        for rule in kind.rules:
-            found.setdefault(rule, []).append(name)
-    return found
-
-
-def rules_named(names: Iterable[str]) -> set[Rule]:
-    """The rules with these names: their own, or the C++ class of a pattern, whose namespace may be left out."""
-    known: dict[str, list[Rule]] = {}
-    for rule in all_rules():
-        for name in filter(None, (rule.name, patterns.LABELS.get(rule))):
-            known.setdefault(name, []).append(rule)
-    chosen: set[Rule] = set()
-    for name in filter(None, names):
-        bare = name.partition("<")[0].rpartition("::")[2].strip().replace("-", "_")
-        if bare not in known:
-            raise unknown("pattern", name, known, "--list-rules shows them all")
-        chosen.update(known[bare])
-    return chosen

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+from tosa_fold.errors import unknown
 from tosa_fold.mlir_opt import folds
 from tosa_fold.rewrite.rule import Rule
 from tosa_fold.rules import casts, clamps, elementwise, other_dialects, shapes, slicing, tiles, windows
@@ -60,3 +63,18 @@ LAYERWISE_PATTERNS: Patterns = {
 # `mlir-opt` runs these too, but they can change a result, so only `--fast-math` does here.
 _UNSOUND_PATTERNS: Patterns = {casts.drop_block_scaled_round_trip: "CancellingBlockScaledCastsOptimization"}
 LABELS = TOSA_PATTERNS | TENSOR_PATTERNS | LAYERWISE_PATTERNS | _UNSOUND_PATTERNS
+
+
+def find_rules(names: Iterable[str], among: Iterable[Rule]) -> set[Rule]:
+    """The rules with these names: their own, or the C++ class of a pattern, whose namespace may be left out."""
+    known: dict[str, list[Rule]] = {}
+    for rule in among:
+        for name in filter(None, (rule.name, LABELS.get(rule))):
+            known.setdefault(name, []).append(rule)
+    chosen: set[Rule] = set()
+    for name in filter(None, names):
+        bare = name.partition("<")[0].rpartition("::")[2].strip().replace("-", "_")
+        if bare not in known:
+            raise unknown("pattern", name, known, "--list-rules shows them all")
+        chosen.update(known[bare])
+    return chosen

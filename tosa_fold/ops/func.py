@@ -51,6 +51,11 @@ def func(
     _check_dictionaries(res_attrs, "result", len(function_type.results))
 
 
+def is_entry(op: Op) -> bool:
+    """Whether an op is a function with a body that code outside its module can call."""
+    return op.kind is func and op.sym_visibility != "private" and bool(op.regions[0])
+
+
 def _verify_call(op: Op, symbols: Symbols) -> None:
     callee = symbols.find(op, op.callee, func)
     if callee is None:

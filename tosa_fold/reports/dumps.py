@@ -33,7 +33,7 @@ def ir_dump(
     when: str,
     step: Pass | FullJob,
     document: syntax.Document,
-    spelling: versions.Spelling,
+    spelling: versions.OutputVersion,
     options: syntax.PrintOptions,
 ) -> str:
     """Each op that the pass runs on, under a title. `when` is "before" or "after"."""
@@ -46,7 +46,7 @@ def ir_dump(
     )
 
 
-def note_current_ops(error: FoldError, document: syntax.Document, spelling: versions.Spelling) -> None:
+def note_current_ops(error: FoldError, document: syntax.Document, spelling: versions.OutputVersion) -> None:
     """Gives each of the verifier's errors a note with its op, in generic form and on one line."""
     ops = {op.position: op for op in (document.module, *document.module.walk())}  # what an op was given comes before it
     options = syntax.PrintOptions(generic=True, elide_elements_over=_SHOWN_ELEMENTS)

@@ -7,7 +7,6 @@ import textwrap
 from collections.abc import Sequence
 
 from tosa_fold.errors import place_text, printable
-from tosa_fold.mlir_opt.passes import all_rules
 from tosa_fold.mlir_opt.patterns import LABELS
 from tosa_fold.options import parse_size
 from tosa_fold.reports.statistics import Statistics, Stayed
@@ -97,6 +96,8 @@ def _allowed_growth(flag: str) -> float:
 
 
 def rule_list() -> str:
+    from tosa_fold.catalog import all_rules
+
     lines = []
     for rule, passes in all_rules().items():
         label = f" ({LABELS[rule]})" if rule in LABELS else ""

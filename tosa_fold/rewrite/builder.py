@@ -33,7 +33,7 @@ class Builder:
         assert isinstance(op.kind, OpDef)
         merged = {**op.props, **op.kind.props(**props)} if props else op.props
         made = Op(op.kind, operands or op.operands, [type or op.type], merged, op.attrs, (), op.position, op.location)
-        made.spelling = op.spelling
+        made.written = op.written
         self.built.append(made)
         return made.result
 
@@ -91,11 +91,17 @@ class Builder:
 
     def evaluated(self, value: Value) -> Value:
         """A value that was just built, as a constant if the evaluator can make it one."""
-        folded = value.op and self.folded(value.op)
-        return folded[0] if folded else value
+        op = value.op
+        folded = op and self.folded(op)
+        if not op or not folded:
+            return value
+        if op in self.built and not value.uses:  # it is never printed, so the gate must not judge it
+            self.built.remove(op)
+            op.erase()
+        return folded[0]
 
-    def is_readable(self) -> bool:
-        """Whether the output's reader knows every op that was built."""
+    def suits_consumer(self) -> bool:
+        """Whether the output's consumer knows every op that was built."""
         return all(op.kind is self.origin.kind or self.context.may_build(op.kind) for op in self.built)
 
     def keeps_to_target(self, replaced: Op) -> bool:
@@ -112,6 +118,6 @@ class Builder:
     def _add(self, kind: OpDef, operands: Sequence[Value], type: Type, props: Attributes) -> Value:
         made = Op(kind, operands, [type], props, position=self.origin.position, location=self.origin.location)
         if kind is self.origin.kind:
-            made.spelling = self.origin.spelling
+            made.written = self.origin.written
         self.built.append(made)
         return made.result

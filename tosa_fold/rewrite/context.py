@@ -15,10 +15,10 @@ from tosa_fold.target.environment import Target
 class Context:
     def __init__(self, evaluator: Evaluator, may_build: Callable[[Kind], bool], fired: Counter[str]) -> None:
         self.evaluator, self.budget = evaluator, evaluator.budget
-        self.may_build = may_build  # whether the reader of the output knows an op
+        self.may_build = may_build  # whether the consumer of the output knows an op
         self.fired = fired  # how often each rule changed something
         self.keeps_zero_sign = False  # as the full job does without --fast-math
-        self.keeps_units = False  # the quantized ops of `target/units.py`, as the full job does
+        self.keeps_fused_groups = False  # see `target/fused_groups.py`; as the full job does
         self.target: Target | None = None  # of --target
         self.trusts_i64 = False  # to fit in 32 bits, as --narrow-i64 says
         self.inlining_threshold = float("inf")  # how large a callee may be, in percent of its caller

@@ -14,14 +14,15 @@ from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import LocalRule, Rule, Sweep
 
 _PASSED_THROUGH = (FoldError, MemoryError, OSError)  # any other exception in a rule is our own fault
+LOCAL_RULES = None  # the step in which the local rules run
 MANY = 64  # operands or uses: an op with more is not worth a look after each change around it
 
 
 class RuleSet:
     """An ordered list of rules, indexed for the driver.
 
-    `local` has the local rules by kind of op. They make one of the `steps`, None, which stands where the first of
-    them does; the other steps are the sweeps over a function.
+    `steps` are the sweeps over a function, and `LOCAL_RULES` in the place of the first local rule. `local` has those
+    rules by kind of op.
     """
 
     def __init__(self, rules: Iterable[Rule]) -> None:
@@ -30,12 +31,12 @@ class RuleSet:
         steps: list[Sweep | None] = []
         for rule in rules:
             if isinstance(rule, LocalRule):
-                steps.append(None)
+                steps.append(LOCAL_RULES)
                 for kind in rule.kinds:
                     self.local.setdefault(kind, []).append(rule)
             elif isinstance(rule, Sweep):
                 (self.module_sweeps if rule.of_module else steps).append(rule)
-        self.steps = list(dict.fromkeys([*steps, None]))
+        self.steps = list(dict.fromkeys([*steps, LOCAL_RULES]))
         self.resumed = [step for step in steps if step and step.resume]
 
 
@@ -64,7 +65,7 @@ class Driver:
         self.queue_ops(only_changed=True)
         for count, step in enumerate(step for _ in range(self._max_steps) for step in steps):
             changes = rewriter.changes
-            if step is None:
+            if step is LOCAL_RULES:
                 self.queue_ops()
                 self.drain()
             else:
@@ -72,7 +73,7 @@ class Driver:
             quiet = quiet + 1 if rewriter.changes == changes else 0
             if quiet == len(steps):
                 return
-            if not quiet and count >= steps.index(None):  # until then, the first turn of the local rules is near
+            if not quiet and count >= steps.index(LOCAL_RULES):  # until then, their first turn is near
                 self.queue_ops(only_changed=True)
                 self.drain()
         raise self._cycle()
@@ -146,7 +147,8 @@ class Driver:
             except Exception as error:
                 raise _failure(rule, op, error) from error
             built = build.built
-            if found is not None and self.rewriter.replace(op, [found] if isinstance(found, Value) else found, build):
+            values = [found] if isinstance(found, Value) else found
+            if values is not None and self.rewriter.try_replace(op, values, build):
                 self._check_progress(op, built)
                 self.record(rule, 1)
                 return built

@@ -43,13 +43,22 @@ class Rewriter:
             return object()
         return self._pool.representative(attribute)
 
-    def replace(self, op: Op, values: Sequence[Value], build: Builder | None = None) -> bool:
+    def accepts(self, op: Op, values: Sequence[Value], build: Builder | None = None) -> bool:
+        """Whether a replacement keeps the types, and has only ops that the consumer and the target take."""
+        fits = [value.type for value in values] == [result.type for result in op.results]
+        return fits and (build is None or (build.suits_consumer() and build.keeps_to_target(op)))
+
+    def replace(self, op: Op, values: Sequence[Value], build: Builder | None = None) -> None:
+        """A replacement that has to happen. A change of several steps first asks `accepts` for each."""
+        if not self.try_replace(op, values, build):
+            raise InternalError(f"a replacement of '{op.kind.name}' was refused", op.position)
+
+    def try_replace(self, op: Op, values: Sequence[Value], build: Builder | None = None) -> bool:
         """Put what was built in the place of `op`, with its location and extra attributes; its users read `values`.
 
-        Declines, and discards what was built, if a type would change or the reader or the target lacks a new op.
+        If that is not accepted, nothing changes, and what was built is discarded.
         """
-        fits = [value.type for value in values] == [result.type for result in op.results]
-        if not fits or (build and not (build.is_readable() and build.keeps_to_target(op))):
+        if not self.accepts(op, values, build):
             if build:
                 build.discard()
             return False
@@ -77,8 +86,8 @@ class Rewriter:
 
     def insert(self, build: Builder, before: Op) -> None:
         """Put what was built before an op. Whoever plans new ops asks `Context.may_build` first."""
-        if not build.is_readable():
-            raise InternalError(f"the output's reader lacks one of {build.built}", before.position)
+        if not build.suits_consumer():
+            raise InternalError(f"the output's consumer lacks one of {build.built}", before.position)
         self._insert(build, before.block, before)
 
     def set_operand(self, op: Op, index: int, value: Value, build: Builder | None = None) -> None:

@@ -12,7 +12,7 @@ from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
 from tosa_fold.rules.matching import constant_last, must_keep_zero, only_from
-from tosa_fold.target.units import is_inside_unit
+from tosa_fold.target.fused_groups import is_inside_fused_group
 
 # What exporters expand with, beside a tile: an op with a large splat that leaves every number alone.
 _NEUTRAL: dict[Kind, int] = {tosa.logical_and: 1, tosa.logical_or: 0, tosa.mul: 1, tosa.add: 0}
@@ -25,7 +25,7 @@ def drop_needless_expansions(scope: Op, rewriter: Rewriter) -> None:
     for op in ops_of(scope):
         source = _expanded_by(op) if op.kind in _NEUTRAL or op.kind is tosa.tile else None
         shapes = source and _shapes_without(op, source)
-        if not source or not shapes or (rewriter.context.keeps_units and is_inside_unit(op.result)):
+        if not source or not shapes or (rewriter.context.keeps_fused_groups and is_inside_fused_group(op.result)):
             continue
         if op.kind is tosa.add and must_keep_zero(op, rewriter.builder(op), source):
             continue

@@ -104,7 +104,7 @@ def share_equal_blobs(module: Op, rewriter: Rewriter) -> None:
         if first is not blob and first.alignment >= blob.alignment:
             build = rewriter.builder(op)
             props: dict[str, Any] = {op.kind.value_attr: Elements(held.type, first)}
-            rewriter.replace(op, [build.like(op, **props)], build)
+            rewriter.try_replace(op, [build.like(op, **props)], build)
 
 
 def _has_settled(constant: Value) -> bool:

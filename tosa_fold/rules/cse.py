@@ -10,7 +10,7 @@ from tosa_fold.ir.graph import Attributes, Block, Op, Value
 from tosa_fold.ir.walk import blocks_in, captures, defined_in, is_dead, is_pure
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
-from tosa_fold.target.units import is_inside_unit
+from tosa_fold.target.fused_groups import is_inside_fused_group
 
 
 @sweep()
@@ -46,7 +46,7 @@ class _Cse:
                     [self._equal_to.get(value, value) for value in op.operands] if self._equal_to else op.operands
                 )
                 expression = self._expression(op, operands)
-                if self._rewriter.context.keeps_units and is_inside_unit(op.result) and not op.regions:
+                if self._rewriter.context.keeps_fused_groups and is_inside_fused_group(op.result) and not op.regions:
                     self._equal_to[op.result] = known.setdefault((expression, "inside a unit"), op).result
                     continue
                 key = (expression, self._bodies(op)) if op.regions else expression

@@ -62,7 +62,7 @@ def _plan_inlining(module: Op, context: Context) -> list[_Inlining]:
     The only uses of private functions come first, callers before callees, so that a chain of them copies each op once.
     Each other call comes after the calls in its callee.
     """
-    symbols, is_forced = Symbols(), context.target is not None and context.target.is_strict
+    symbols, is_forced = Symbols(), context.target is not None and context.target.is_tosa_spec
     calls = {function: _calls(function, symbols) for function in ops_of(module) if function.kind is func.func}
     sizes: dict[Op, int] = {}  # of the functions that are planned, once their own calls are inlined
     named = count_references(module) if any(calls.values()) else {}

@@ -29,7 +29,7 @@ def fix_input_shapes(module: Op, shapes: Mapping[str, tuple[int, ...]], rewriter
     ops = module.walk()
     found = _Specialization(module, rewriter.context.evaluator)
     called = {op.callee for op in ops if op.kind is func.call}
-    public = [op for op in ops if op.kind is func.func and op.sym_visibility == "public" and op.regions[0]]
+    public = [op for op in ops if func.is_entry(op)]
     entries = [op for op in public if op.sym_name not in called]
     most = max([len(entry.function_type.inputs) for entry in entries], default=0)
     if max(by_index) >= most:

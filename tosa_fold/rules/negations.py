@@ -43,7 +43,7 @@ def negate_the_other_factor(scope: Op, rewriter: Rewriter) -> None:
             if apart := _signs_apart(x, build):
                 positive, signs = apart
                 signed = signed_tables.get((block, table, signs)) or _signed(table, signs, build)
-                if signed and rewriter.replace(op, [build.like(op, positive, signed, op.shift)], build):
+                if signed and rewriter.try_replace(op, [build.like(op, positive, signed, op.shift)], build):
                     signed_tables[block, table, signs] = signed
             build.discard()
 

@@ -16,7 +16,7 @@ from tosa_fold.rewrite.rewriter import Rewriter
 @contextmanager
 def distinct_results(module: Op, rewriter: Rewriter) -> Iterator[None]:
     """Results that the rewrites inside make one value, other than a constant, are parted again by an identity."""
-    public = [op for op in scopes(module) if op.kind is func.func and op.sym_visibility == "public"]
+    public = [op for op in scopes(module) if func.is_entry(op)]
     returned = {end: list(end.operands) for function in public for end in func.returns(function)}
     yield
     for end, originals in returned.items():

@@ -30,7 +30,7 @@ def refine_shapes(scope: Op, rewriter: Rewriter) -> None:
     for value, stand_in in inference.stand_ins.items():
         if value.op and value.op.block and value.op.kind is tosa.dim:
             build = rewriter.builder(value.op)
-            rewriter.replace(value.op, [build.shape(stand_in.ints or ())], build)
+            rewriter.try_replace(value.op, [build.shape(stand_in.ints or ())], build)
 
 
 def retype_with_casts(inference: ShapeInference, accepts: Callable[[Op], bool], rewriter: Rewriter) -> None:

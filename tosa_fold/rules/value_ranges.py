@@ -32,7 +32,7 @@ def drop_decided_choices(function: Op, rewriter: Rewriter) -> None:
     for op in ops:
         build = rewriter.builder(op)
         if op.block is not None and is_plain(op.type) and (value := _decided(op, ranges, build)):
-            rewriter.replace(op, [value], build)
+            rewriter.try_replace(op, [value], build)
 
 
 def _decided(op: Op, ranges: Ranges, build: Builder) -> Value | None:

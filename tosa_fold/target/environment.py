@@ -20,7 +20,7 @@ VERSIONS = {"1.0": "1.0", "1.1.draft": "1.1"}  # by the names that LLVM gives th
 class Target:
     """A back end that takes what the specification says, and nothing else."""
 
-    is_strict = True  # takes one closed graph of TOSA ops, within a level
+    is_tosa_spec = True  # takes one closed graph of TOSA ops, within a level
 
     def __init__(
         self, version: str, profiles: Iterable[str], extensions: Iterable[str], level: Level = LEVEL_8K

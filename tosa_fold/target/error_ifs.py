@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 
 from tosa_fold.ir.graph import Kind, Op
-from tosa_fold.ir.types import I1, I8, I32, has_scales
+from tosa_fold.ir.types import I1, I8, I32, is_block_scaled
 from tosa_fold.ir.walk import captures
 from tosa_fold.ops import tosa
 
@@ -24,7 +24,7 @@ def error_if(op: Op, strict: bool) -> str | None:
 def _resize(op: Op) -> Errors:
     sizes, made = (type.shape[1:3] if type.shape else () for type in (op.input.type, op.type))
     yield max([size or 0 for size in (*sizes, *made)], default=0) >= 16384, "expects heights and widths below 16384"
-    yield has_scales(op.input.type) and op.mode == "BILINEAR", "cannot interpolate block-scaled values"
+    yield is_block_scaled(op.input.type) and op.mode == "BILINEAR", "cannot interpolate block-scaled values"
     yield not all(shape.ints for shape in op.operands[1:]), "expects a constant scale, offset and border"
     scale = op.scale.ints or ()
     for up, down in zip(scale[::2], scale[1::2]):

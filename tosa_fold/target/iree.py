@@ -29,7 +29,7 @@ _LOWERED_WITH_ZERO_POINTS = frozenset([
 class Iree(Target):
     """It lowers some ops before it validates, and takes the others with the types of any profile or extension."""
 
-    is_strict = False
+    is_tosa_spec = False
 
     def __init__(self) -> None:
         super().__init__("1.0", PROFILES, ["dynamic", "doubleround"], LEVEL_NONE)

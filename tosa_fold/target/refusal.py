@@ -19,7 +19,7 @@ from tosa_fold.target.validation import NO_LEVEL, STATIC, Problem, Validator
 
 def problems_of(module: Op, target: Target) -> list[Problem]:
     """The validator's, and what a back end refuses although the validator passes over it."""
-    validator = Validator(target, strict=target.is_strict, signatures=target.is_strict)
+    validator = Validator(target, strict=target.is_tosa_spec, signatures=target.is_tosa_spec)
     problems: list[Problem] = []
     passed: set[Hashable] = set()  # layers repeat
     for op in module.walk():
@@ -45,20 +45,20 @@ def _outline(value: Value) -> Hashable:
 
 def _other_problems(op: Op, target: Target) -> Iterator[Problem]:
     if op.kind is func.func:
-        for type in [type for type in tensors_of(op) if target.is_strict and not target.has_type(type)][:1]:
+        for type in [type for type in tensors_of(op) if target.is_tosa_spec and not target.has_type(type)][:1]:
             needs = min(needs_of(tosa.const, (name_of(type),)), key=len, default=frozenset())
             yield Problem(op, f"has '{type}' in its signature", needs)
     elif op.kind.dialect != "tosa":
-        if op.kind.dialect == "quant" or (target.is_strict and op.kind not in (builtin.module, func.return_)):
+        if op.kind.dialect == "quant" or (target.is_tosa_spec and op.kind not in (builtin.module, func.return_)):
             is_dynamic = op.kind in (tensor.cast, tensor.dim)
             yield Problem(op, "is not a TOSA op, and has no form as one", STATIC if is_dynamic else frozenset())
     elif any(type.shape is None for type in tensors_of(op)):
         yield Problem(op, "has an unranked tensor", STATIC)
-    elif not target.is_strict and not all(x.constant for x in op.operands if isinstance(x.type, ShapeType)):
+    elif not target.is_tosa_spec and not all(x.constant for x in op.operands if isinstance(x.type, ShapeType)):
         yield Problem(op, f"has a shape that is not a constant, which {target} lacks", STATIC)
-    elif not target.is_strict and (reason := obstacle(op)):
+    elif not target.is_tosa_spec and (reason := obstacle(op)):
         yield Problem(op, f"{reason}, which {target} cannot compile")
-    elif target.is_strict and op.kind is tosa.apply_scale:
+    elif target.is_tosa_spec and op.kind is tosa.apply_scale:
         yield Problem(op, "is a step of MLIR's lowering, and not in the specification")
     elif violation := spec_violation(op):
         yield Problem(op, f"is against the specification: {violation}")
@@ -113,6 +113,6 @@ def _advised(problem: Problem, target: Target, may_narrow: bool) -> tuple[Proble
     if may_narrow and is_tosa and is_of_types and any(type.element is I64 for type in tensors_of(problem.op)):
         message = f"is not in {target} for i64, and its values are not known to fit in i32"
         return problem._replace(message=message), "if every i64 fits in 32 bits, say so with --narrow-i64"
-    if problem.needs and target.is_strict:
+    if problem.needs and target.is_tosa_spec:
         return problem, f"--target={target.extended(problem.needs)} has it"
     return problem, ""

@@ -59,7 +59,7 @@ class Validator:
 
     def _signature(self, function: Op) -> Iterator[Problem]:
         types = [*function.function_type.inputs, *function.function_type.results]
-        types = [type for type in types if self.target.is_strict or not _is_for_other_dialects(type)]
+        types = [type for type in types if self.target.is_tosa_spec or not _is_for_other_dialects(type)]
         if any(isinstance(type, ShapeType) for type in types):
             yield Problem(function, "must take and return tensors to be TOSA compliant, got !tosa.shape type")
         elif problem := self._elements(function, types, allows_unsigned=not self.strict) or self._level(function):
@@ -85,7 +85,7 @@ class Validator:
         if not alternatives:
             unknown = "illegal: operation operand/result data types did not align with any profile or extension"
             return None if self.any_types else Problem(op, f"{unknown}, got {listed}")
-        if not self.target.is_strict:
+        if not self.target.is_tosa_spec:
             return Problem(op, f"is not compiled by {self.target}{f' for {listed}' * bool(names)}")
         missing = min([needs - self.target.features for needs in alternatives], key=len)
         wanted = ", ".join(sorted(missing)).replace("1.1", "specification version 1.1")

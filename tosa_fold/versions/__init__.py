@@ -6,16 +6,16 @@ has what some versions lack altogether.
 
 from tosa_fold.versions.downgrade import downgrade, lower_for_reader
 from tosa_fold.versions.history import FORMER_NAMES
-from tosa_fold.versions.spelling import Spelling
+from tosa_fold.versions.output import OutputVersion
 from tosa_fold.versions.upgrade import upgrade
-from tosa_fold.versions.version import NEWEST, TARGETS, Evidence, Version
+from tosa_fold.versions.version import EMIT_VERSIONS, NEWEST, Evidence, Version
 
 __all__ = [
+    "EMIT_VERSIONS",
     "FORMER_NAMES",
     "NEWEST",
-    "TARGETS",
     "Evidence",
-    "Spelling",
+    "OutputVersion",
     "Version",
     "downgrade",
     "lower_for_reader",

@@ -66,7 +66,7 @@ class NoOldForm(Exception):
 
 
 def written(op: Op) -> Written:
-    return op.spelling or UNWRITTEN
+    return op.written or UNWRITTEN
 
 
 @cache

@@ -26,11 +26,11 @@ def detect(ops: Sequence[Op], evidence: Evidence) -> dict[Op, list[Change]]:
     for op in ops:
         # Only a pad shows its age in the types of its operands.
         operands = tuple([operand.type for operand in op.operands]) if op.kind is tosa.pad else len(op.operands)
-        key = (op.kind, op.spelling and op.spelling.versions, *op.props.items(), operands, *op.attrs.items())
+        key = (op.kind, op.written and op.written.versions, *op.props.items(), operands, *op.attrs.items())
         form = forms.get(key)
         if form is None:
             form = forms[key] = _Form(op, evidence)
-        op.kind, op.props, op.attrs, op.spelling = form.kind, form.props, form.attrs, form.written
+        op.kind, op.props, op.attrs, op.written = form.kind, form.props, form.attrs, form.written
         if form.changes:
             old[op] = form.changes
         for feature in form.signs:
@@ -47,7 +47,7 @@ class _Form:
         self.props, self.attrs = op.props, op.attrs
         self.signs = _SIGNS_OF.get(kind, ())
         self.changes: list[Change] = []
-        is_custom, said = op.spelling is not None, {**op.attrs, **op.props} if op.attrs else op.props
+        is_custom, said = op.written is not None, {**op.attrs, **op.props} if op.attrs else op.props
         was = self.written = Written(written(op).versions, op.kind.name, said)
         if not isinstance(kind, OpDef):
             return

@@ -15,7 +15,7 @@ from tosa_fold.versions.changes.respellings import having
 from tosa_fold.versions.editor import Editor
 from tosa_fold.versions.features import FEATURES, FIRST_VERSION, first_version_of, types_in
 from tosa_fold.versions.history import CHANGES, LENIENCIES, by_kind
-from tosa_fold.versions.spelling import Spelling
+from tosa_fold.versions.output import OutputVersion
 from tosa_fold.versions.version import Version, Versions, before, since
 
 _HISTORY = [*CHANGES, *LENIENCIES]
@@ -25,7 +25,7 @@ _TO_PLAIN_POOLS = (windows.constant_window_average_pool, windows.constant_window
 _TO_OLDER_OPS = by_kind([*_TO_PLAIN_POOLS, slicing.row_gather_to_gather, shapes.static_dim])
 
 
-def downgrade(module: Op, spelling: Spelling) -> None:
+def downgrade(module: Op, spelling: OutputVersion) -> None:
     """Put every op in the form that the reader knows. After this the module is only fit for printing."""
     if spelling.is_asked_for:
         _Downgrade(module, spelling).lower_new_ops()
@@ -33,7 +33,7 @@ def downgrade(module: Op, spelling: Spelling) -> None:
     _Downgrade(module, spelling).run()
 
 
-def lower_for_reader(module: Op, spelling: Spelling) -> bool:
+def lower_for_reader(module: Op, spelling: OutputVersion) -> bool:
     """Work around what the reader's ops lack, in the newest form. If that made any op, more may fold."""
     edit = Editor(module, spelling.round_trip, is_downgrade=True)
     changes = by_kind(filter(spelling.has_old_forms, _LOWERINGS))
@@ -49,7 +49,7 @@ def lower_for_reader(module: Op, spelling: Spelling) -> bool:
 class _Downgrade:
     """One pass over a module, on the way to its reader's spelling."""
 
-    def __init__(self, module: Op, spelling: Spelling) -> None:
+    def __init__(self, module: Op, spelling: OutputVersion) -> None:
         self._ops, self._spelling, self._round_trip = [module, *module.walk()], spelling, spelling.round_trip
         self._edit = Editor(module, spelling.round_trip, is_downgrade=True)
         self._changes = by_kind(filter(spelling.has_old_forms, reversed(_HISTORY)))
@@ -102,7 +102,7 @@ class _Downgrade:
         if not older:
             raise self._refusal(op, "", since(FIRST_VERSION[op.kind]))
         [made] = build.built
-        made.spelling = op.spelling
+        made.written = op.written
         self._edit.rewriter.replace(op, made.results, build)
         return made
 
@@ -117,7 +117,7 @@ class _Downgrade:
         edit.released += [op.result for op in made if op in inside]
         if self._spelling.version < Version.LLVM20:
             shapes = [op for op in self._ops if op.kind is tosa.const_shape]
-            edit.released += [op.result for op in shapes if self._round_trip.translates or not op.spelling]
+            edit.released += [op.result for op in shapes if self._round_trip.translates or not op.written]
         edit.finish()
 
     def _check_types(self) -> None:

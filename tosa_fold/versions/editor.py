@@ -30,7 +30,7 @@ class RoundTrip:
     """
 
     def __init__(self) -> None:
-        self.source = self.target = Version.LLVM22
+        self.source = self.output = Version.LLVM22
         self.translates = False  # the text was not written for the target
         self.leniencies: set[Change] = set()  # those that the text needs
         self.made: dict[Op, None] = {}  # by the upgrade

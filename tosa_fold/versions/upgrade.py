@@ -14,11 +14,11 @@ from tosa_fold.versions.changes.nan_modes import forget_idle_nan_modes, imply_ol
 from tosa_fold.versions.detect import detect
 from tosa_fold.versions.editor import Editor, RoundTrip
 from tosa_fold.versions.history import EQUAL_RANKS, LENIENCIES, by_kind
-from tosa_fold.versions.spelling import MixedSpelling, Spelling
+from tosa_fold.versions.output import MixedVersion, OutputVersion
 from tosa_fold.versions.version import Evidence, Version, before, preferred
 
 
-def upgrade(module: Op, evidence: Evidence, emit: Version | None = None, fixpoint: bool = False) -> Spelling:
+def upgrade(module: Op, evidence: Evidence, emit: Version | None = None, fixpoint: bool = False) -> OutputVersion:
     """Put every known op in its newest form. The result is for `emit`, or else for the tool that wrote the text.
 
     For a `fixpoint`, the constants that only an old form needs go now, and the downgrade makes new ones.
@@ -33,9 +33,9 @@ def upgrade(module: Op, evidence: Evidence, emit: Version | None = None, fixpoin
     if emit is Version.LLVM19:
         forget_idle_nan_modes(ops, edit)
     if evidence.fitting or emit is not None:
-        spelling = Spelling(evidence, emit, round_trip, fixpoint)
+        spelling = OutputVersion(evidence, emit, round_trip, fixpoint)
     else:
-        spelling = MixedSpelling(evidence, round_trip, fixpoint, ops)
+        spelling = MixedVersion(evidence, round_trip, fixpoint, ops)
     for pins in round_trip.pins.values():
         for change, pin in pins:
             if fixpoint or not spelling.has_old_forms(change):

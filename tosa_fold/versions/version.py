@@ -26,7 +26,7 @@ class Version(IntEnum):
 
 Versions = frozenset[Version]
 ANY, NEWEST = frozenset(Version), max(Version)
-TARGETS = {version.flag: version for version in Version if version is not Version.LLVM17}
+EMIT_VERSIONS = {version.flag: version for version in Version if version is not Version.LLVM17}
 _SINCE = [frozenset(later for later in Version if later >= number) for number in range(len(Version) + 1)]
 
 
@@ -65,7 +65,7 @@ class Evidence:
         return self.saw(until(version))
 
     def custom_form(self, first: Version, last: Version = NEWEST) -> Written:
-        """Note an op's custom form. Kept in `Op.spelling`, it lets text that fits no release keep each op as it is."""
+        """Note an op's custom form. Kept in `Op.written`, it lets text that fits no release keep each op as it is."""
         return Written(self.since(first) & self.until(last))
 
     @property

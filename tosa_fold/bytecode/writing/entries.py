@@ -18,7 +18,7 @@ from tosa_fold.syntax.document import Document
 from tosa_fold.syntax.elements import holds_strings
 from tosa_fold.syntax.printing.attributes import AttributePrinter
 from tosa_fold.syntax.printing.options import PrintOptions
-from tosa_fold.versions import Spelling, Version
+from tosa_fold.versions import OutputVersion, Version
 
 Encoded = tuple[bytes] | tuple[bytes, Data]
 
@@ -26,7 +26,7 @@ Encoded = tuple[bytes] | tuple[bytes, Data]
 class EntryWriter:
     """Numbers attributes, types, strings and blobs in the order of their first use, and encodes the first two."""
 
-    def __init__(self, document: Document, spelling: Spelling) -> None:
+    def __init__(self, document: Document, spelling: OutputVersion) -> None:
         self.strings, self.blobs = Table[str](), Table[Blob]()
         self.printer = AttributePrinter(document, spelling, PrintOptions(local_scope=True, fixpoint=True))
         self._attributes, self._types = Table[Attribute](), Table[Type]()

@@ -19,13 +19,13 @@ from tosa_fold.ir.locations import UNKNOWN
 from tosa_fold.ir.walk import own_values
 from tosa_fold.syntax.document import WHOLE_PROPERTIES, Document, Resource
 from tosa_fold.syntax.verbatim import no_generic_form_error
-from tosa_fold.versions import Spelling
+from tosa_fold.versions import OutputVersion
 
 _VERSION = Since.PROPERTIES - 1
 _LARGEST_ALIGNMENT = 1 << 16  # text only names an alignment, but here it costs as many bytes
 
 
-def write(document: Document, spelling: Spelling, debuginfo: bool) -> list[bytes | Data]:
+def write(document: Document, spelling: OutputVersion, debuginfo: bool) -> list[bytes | Data]:
     """The pieces of the output, for a verified module after `downgrade`.
 
     Ops keep their locations. Those without one get their place in the input only with `debuginfo`, since its path

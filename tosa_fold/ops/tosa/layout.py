@@ -2,7 +2,7 @@
 
 import math
 
-from tosa_fold.ir.types import BlockScaledType, Dim, Shape, has_scales
+from tosa_fold.ir.types import BlockScaledType, Dim, Shape, is_block_scaled
 from tosa_fold.ops.attribute_kinds import Int32, Int32s
 from tosa_fold.ops.constraints import AllAtLeast1D, AtLeast1D, Scalar, Sizes, Tensor
 from tosa_fold.ops.definition import op
@@ -184,7 +184,7 @@ def transpose(input1: AtLeast1D, *, perms: Int32s, output: AtLeast1D) -> Shape:
     )
     check(sorted(perms) == list(range(rank)), "expected valid permutation indices")
     check(
-        not has_scales(input1.type) or perms[-1:] == (rank - 1,),
+        not is_block_scaled(input1.type) or perms[-1:] == (rank - 1,),
         "expected the last dimension of a block scaled tensor to stay last",
     )
     counts = input1.type.count, output.type.count

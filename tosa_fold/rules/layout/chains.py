@@ -31,7 +31,7 @@ def shorten_layout_chains(function: Op, rewriter: Rewriter) -> None:
         build = rewriter.builder(op)
         shorter = _shortened(op, build, shortest) if op.block else None
         if shorter is not None:
-            rewriter.replace(op, [shorter], build)
+            rewriter.try_replace(op, [shorter], build)
 
 
 def _shortened(op: Op, build: Builder, shortest: Callable[[Dims, tuple[Step, ...]], list[Step] | None]) -> Value | None:

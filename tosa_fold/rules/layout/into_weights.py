@@ -101,7 +101,7 @@ def _move_into(layers: Sequence[Op], transpose: Op, rewriter: Rewriter) -> None:
     weights = [_reordered_weights(layer, *block, build) for layer in layers]
     if not all(value.constant for value in weights):
         build.discard()
-    elif rewriter.replace(transpose, [build.rearranged(transpose.input1, transpose.type)], build):
+    elif rewriter.try_replace(transpose, [build.rearranged(transpose.input1, transpose.type)], build):
         for layer, value in zip(layers, weights):
             rewriter.set_operand(layer, 1, value)
 

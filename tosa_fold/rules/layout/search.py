@@ -15,8 +15,8 @@ from tosa_fold.rewrite.rule import sweep
 from tosa_fold.rules.layout.axes import inverse, only_rearranges, sizes_of
 from tosa_fold.rules.layout.regions import Conversion, LayoutRegion, Placement, count_demand
 from tosa_fold.rules.layout.views import Permutation, Regrouping, View, can_move, data_operands
+from tosa_fold.target.fused_groups import is_inside_fused_group
 from tosa_fold.target.profiles import integer_profile_rearranges, is_always_rearranged, shows_integer_profile
-from tosa_fold.target.units import is_inside_unit
 
 MAX_TRIES = 12  # regions that one op is weighed in, which keeps a sweep linear
 
@@ -105,7 +105,7 @@ class _Search:
             return []  # an NPU reshapes for free, but its lanes run along the last axis
         for crosses in False, True:
             found, could_cross = self._connected(seeds, are_users, view, upstream_only, crosses)
-            members = {op: found[op] for op in sorted(self._whole_units(found), key=self.open.__getitem__)}
+            members = {op: found[op] for op in sorted(self._whole_groups(found), key=self.open.__getitem__)}
             region = LayoutRegion(members, view, self.demand, self.rewriter) if members else None
             if region and region.gains(self._can_rearrange):
                 for op in members:
@@ -141,7 +141,7 @@ class _Search:
 
     def _ties(self, value: Value) -> bool:
         """Whether the ops on the two sides of a value had better agree. No transpose changes a single number."""
-        return value.type.count != 1 or self.bridge is tosa.reshape or is_inside_unit(value)
+        return value.type.count != 1 or self.bridge is tosa.reshape or is_inside_fused_group(value)
 
     def _placement(self, op: Op, view: View, is_user: bool) -> Placement | None:
         """How an op joins a view that reaches it at an operand, if it `is_user`, or else at its result."""
@@ -153,15 +153,15 @@ class _Search:
             return None
         return Placement(view, self.view_for(order)) if is_user else Placement(self.view_for(order), view)
 
-    def _whole_units(self, found: Collection[Op]) -> Collection[Op]:
+    def _whole_groups(self, found: Collection[Op]) -> Collection[Op]:
         """The ops, less those of a quantized unit that is not all among them. A new bridge would cut it in two."""
         if not self._has_rescales:
             return found
         kept, pending = set(found), list(found)
         while pending:
             op = pending.pop()
-            partners = [operand.op for operand in data_operands(op) if is_inside_unit(operand)]
-            partners += op.result.users if is_inside_unit(op.result) else []
+            partners = [operand.op for operand in data_operands(op) if is_inside_fused_group(operand)]
+            partners += op.result.users if is_inside_fused_group(op.result) else []
             partners = [partner for partner in partners if partner and partner.kind is not self.bridge]
             if op in kept and not kept.issuperset(partners):
                 kept.remove(op)

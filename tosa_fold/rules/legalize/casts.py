@@ -20,7 +20,7 @@ def cast_by_steps(op: Op, steps: Steps) -> Value:
 def cast_by_arith(op: Op, steps: Steps) -> Value:
     """For IREE, a cast between f32 and the f64 of another dialect is an `arith.extf` or an `arith.truncf`."""
     x, result = op.input, op.type.element
-    steps.require(steps.target and not steps.target.is_strict)
+    steps.require(steps.target and not steps.target.is_tosa_spec)
     steps.require({x.type.element, result} == {F32, F64} and x.type.shape == op.type.shape)
     return steps.build(arith.extf if result is F64 else arith.truncf, x, type=op.type)
 

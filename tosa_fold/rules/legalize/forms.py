@@ -59,7 +59,7 @@ def _batched(build: Builder, matrices: Value, batch: tuple[int, ...]) -> Value:
 def split_long_concat(op: Op, build: Builder) -> Value | None:
     """A concat of more tensors than the level allows is a concat of concats."""
     target, parts = build.context.target, op.operands
-    if target is None or not target.is_strict or len(parts) <= (most := target.level.max_tensor_list_size):
+    if target is None or not target.is_tosa_spec or len(parts) <= (most := target.level.max_tensor_list_size):
         return None
     groups = [parts[start : start + most] for start in range(0, len(parts), most)]
     return build.like(op, *[build(tosa.concat, *group, axis=op.axis) if group[1:] else group[0] for group in groups])
@@ -90,7 +90,7 @@ def crop_by_slice(op: Op, build: Builder) -> Value | None:
 def convert_any_arith_constant(op: Op, build: Builder) -> Value | None:
     """For a TOSA target, a tensor arith.constant is a tosa.const even if it is only returned."""
     target = build.context.target
-    return as_tosa_constant(op, build) if target and target.is_strict else None
+    return as_tosa_constant(op, build) if target and target.is_tosa_spec else None
 
 
 @rule(tosa.rescale)
@@ -106,7 +106,7 @@ def round_once(op: Op, build: Builder) -> Value | None:
 def compare_only_the_maximum(op: Op, build: Builder) -> Value | None:
     """For a TOSA target, all of x is minus infinity if its maximum is, which a softmax has already."""
     test, target = op.input.made_by(tosa.equal), build.context.target
-    if target is None or not target.is_strict:
+    if target is None or not target.is_tosa_spec:
         return None  # MLIR's lowering, and so IREE, starts a maximum at the lowest finite number
     if test is None or test.input2.scalar != -math.inf or test.input2.type.count != 1 or 0 in (test.type.shape or ()):
         return None

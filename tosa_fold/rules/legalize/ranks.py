@@ -21,7 +21,7 @@ _ELEMENTWISE = [kind for kind in DEFINITIONS.values() if kind.elementwise and ki
 def _shapes_above_level(op: Op, build: Builder, tensors: Sequence[Value]) -> list[tuple[int, ...]]:
     """The shapes of the tensors and of the result, if their rank is above the level and they can be reshaped."""
     target, types = build.context.target, [value.type for value in (*tensors, op.result)]
-    if target is None or not target.is_strict or (types[0].rank or 0) <= target.level.max_rank:
+    if target is None or not target.is_tosa_spec or (types[0].rank or 0) <= target.level.max_rank:
         return []
     shapes = [type.static for type in types if type.static is not None and not is_tied_to_axes(type)]
     return shapes if len(shapes) == len(types) else []

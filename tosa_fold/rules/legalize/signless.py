@@ -61,7 +61,7 @@ def _adapt(op: Op, old_types: list[Type], rewriter: Rewriter) -> None:
     if _is_foreign(op):
         _keep_types(op, old_types, rewriter)
     elif op.kind in (quant.scast, builtin.unrealized_conversion_cast):
-        rewriter.replace(op, op.operands)  # declined unless the types are now the same
+        rewriter.try_replace(op, op.operands)  # refused unless the types are now the same
     elif op.kind is quant.dcast:
         dequantize(op, old_types[0].element, unsigned[0], rewriter)
     elif any(unsigned) and op.kind not in _BLIND_TO_SIGN and not op.kind.is_constant:

@@ -1,4 +1,4 @@
-"""Putting quantized ops in the form in which a back end fuses them. `target/units.py` says what that is."""
+"""Putting quantized ops in the form in which a back end fuses them. `target/fused_groups.py` says what that is."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from tosa_fold.rewrite.rule import rule
 from tosa_fold.rules.layout.axes import only_rearranges
 from tosa_fold.rules.quantized.exhaustive import is_byte, outputs_for_all
 from tosa_fold.rules.quantized.rescales import as_one_rescale
-from tosa_fold.target.units import widens
+from tosa_fold.target.fused_groups import widens
 
 
 def _binary_before(rescale: Op) -> Op | None:

@@ -6,7 +6,7 @@ from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
-from tosa_fold.target.units import widens
+from tosa_fold.target.fused_groups import widens
 
 _SHIFTS = range(2, 63)  # with any other, the result is unpredictable
 _ROUNDS_ONCE = 31  # the largest shift at which DOUBLE_ROUND is SINGLE_ROUND

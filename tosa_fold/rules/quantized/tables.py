@@ -40,7 +40,7 @@ def tabulate_8_bit_chains(function: Op, rewriter: Rewriter) -> None:
         for chain in _chains_to(op) if op.block else ():
             build = rewriter.builder(op)
             simpler = _simplified(chain, build, has_integer_profile)
-            if simpler is not None and rewriter.replace(op, [simpler], build):
+            if simpler is not None and rewriter.try_replace(op, [simpler], build):
                 break
 
 
@@ -124,7 +124,7 @@ def _table_gains(ops: Sequence[Op], target: Target | None) -> bool:
     IREE vectorizes plain arithmetic, which then takes half the time of a lookup.
     """
     computing = [op for op in ops if op.kind.elementwise]
-    if target and not target.is_strict:
+    if target and not target.is_tosa_spec:
         return len(computing) > 1 and any(op.kind in _COSTLY for op in computing)
     units = [op for op in computing if is_byte(op.result) and op.kind is not tosa.clamp]
     needs_more = any(op.kind is tosa.table or is_float(op.type) for op in computing)

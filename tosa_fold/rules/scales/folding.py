@@ -48,17 +48,18 @@ def fold_input_into_weights(scope: Op, rewriter: Rewriter) -> None:
     """A per-channel shift that only matmuls and unpadded convolutions read goes through their weights into biases."""
     for op in ops_of(scope):
         step = _shift(op) if op.block else None
-        readers = step and _linear_readers(op.result)
-        if not step or not readers:
+        users = step and _linear_users(op.result)
+        if not step or not users:
             continue
-        builders = [rewriter.builder(reader) for reader in readers]
+        builders = [rewriter.builder(user) for user in users]
         shifted = [_with_input_shift(build, build.origin, step) for build in builders]
-        for build, value in zip(builders, shifted):
-            if value and all(shifted):
-                rewriter.replace(build.origin, [value], build)
-            build.discard()
-        if all(shifted):
+        plans = [(build.origin, [value], build) for build, value in zip(builders, shifted) if value]
+        if len(plans) == len(users) and all(rewriter.accepts(*plan) for plan in plans):
+            for plan in plans:
+                rewriter.replace(*plan)
             rewriter.replace(op, [step.x])
+        for build in builders:
+            build.discard()
 
 
 @rule(tosa.mul, tosa.add, tosa.sub, exact=False)
@@ -125,7 +126,7 @@ def _before_reshape(value: Value) -> Value:
     return value.op.input1 if value.op and _is_view(value.op) and len(value.uses) == 1 else value
 
 
-def _linear_readers(value: Value) -> list[Op] | None:
+def _linear_users(value: Value) -> list[Op] | None:
     """The users of a value and of its reshapes, if each is a linear op that has a bias to take a shift."""
     uses = [use for user, index in value.uses for use in (user.result.uses if _is_view(user) else [(user, index)])]
     for user, index in uses:

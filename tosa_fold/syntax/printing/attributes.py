@@ -54,7 +54,7 @@ from tosa_fold.syntax.printing.aliases import AliasTable
 from tosa_fold.syntax.printing.marks import Marks
 from tosa_fold.syntax.printing.options import PrintOptions
 from tosa_fold.syntax.printing.resources import Resources
-from tosa_fold.versions import Spelling, Version
+from tosa_fold.versions import OutputVersion, Version
 
 
 def inline_text(value: Attribute | Type, elide_type: bool = False) -> str:
@@ -72,7 +72,7 @@ def sparse_literal(attribute: Attribute) -> str:
 class AttributePrinter:
     """Prints the types and attributes of one output. Its text has `marks` in it. Without a spelling it is LLVM 24's."""
 
-    def __init__(self, document: Document, spelling: Spelling | None, options: PrintOptions) -> None:
+    def __init__(self, document: Document, spelling: OutputVersion | None, options: PrintOptions) -> None:
         self.document, self.options, self._spelling = document, options, spelling
         self.marks = Marks()
         self.aliases = AliasTable(self.marks, self.definition)

@@ -8,12 +8,12 @@ from tosa_fold.syntax.document import Document
 from tosa_fold.syntax.printing import other_forms, tosa_forms
 from tosa_fold.syntax.printing.forms import OpPrinter
 from tosa_fold.syntax.printing.options import PrintOptions
-from tosa_fold.versions import Spelling
+from tosa_fold.versions import OutputVersion
 
 _FORMS = tosa_forms.FORMS | other_forms.FORMS
 
 
-def write(document: Document, spelling: Spelling, options: PrintOptions) -> list[str | Data]:
+def write(document: Document, spelling: OutputVersion, options: PrintOptions) -> list[str | Data]:
     """The pieces of the output, for a verified module after `versions.downgrade`. `Data` stands for its hex digits."""
     if options.local_scope:
         return write_op(document.module, document, spelling, options)
@@ -25,7 +25,7 @@ def write(document: Document, spelling: Spelling, options: PrintOptions) -> list
     return pieces
 
 
-def write_op(op: Op, document: Document, spelling: Spelling, options: PrintOptions) -> list[str | Data]:
+def write_op(op: Op, document: Document, spelling: OutputVersion, options: PrintOptions) -> list[str | Data]:
     """An op on its own, without aliases or trailer, as MLIR shows it between passes."""
     top = next((outer for outer in (op, *op.ancestors()) if outer.kind.isolated), op)  # it names the values
     printer = OpPrinter(top, document, spelling, options._replace(local_scope=True), _FORMS)

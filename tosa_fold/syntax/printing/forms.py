@@ -15,7 +15,7 @@ from tosa_fold.syntax.document import WHOLE_PROPERTIES, Document
 from tosa_fold.syntax.printing.attributes import AttributePrinter
 from tosa_fold.syntax.printing.names import Names
 from tosa_fold.syntax.printing.options import PrintOptions
-from tosa_fold.versions import Spelling
+from tosa_fold.versions import OutputVersion
 
 _TYPE = attrgetter("type")
 _WITH_REGIONS = ("builtin.module", "func.func", "tosa.cond_if", "tosa.while_loop")
@@ -28,7 +28,7 @@ class OpPrinter(AttributePrinter):
     """Prints `top` and all inside it. `forms` are the custom forms, by the op's name."""
 
     def __init__(
-        self, top: Op, document: Document, spelling: Spelling, options: PrintOptions, forms: dict[str, CustomForm]
+        self, top: Op, document: Document, spelling: OutputVersion, options: PrintOptions, forms: dict[str, CustomForm]
     ) -> None:
         super().__init__(document, spelling, options)
         self.spelling = spelling
@@ -58,7 +58,7 @@ class OpPrinter(AttributePrinter):
         key = (
             tail,
             op.kind,
-            op.spelling,
+            op.written,
             *op.props.items(),
             len(op.results),
             *op.attrs.items(),

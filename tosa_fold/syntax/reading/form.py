@@ -18,7 +18,7 @@ _UNEQUAL = "number of operands and types do not match"
 class Form:
     """An op whose operands are still names. Ops that are written alike are all made from one form."""
 
-    spelling: Written | None = None
+    written: Written | None = None
     kind: Kind | None = None  # of a verbatim op, which has as many results as are named
     successors: Sequence[Token] = ()
 
@@ -41,5 +41,5 @@ class Form:
 
     def with_types(self, inputs: Sequence[Type], results: Sequence[Type]) -> Form:
         form = Form(Token("", self.name, self.position), self.operands, inputs, results, self.props, self.attrs)
-        form.name, form.spelling = self.name, self.spelling
+        form.name, form.written = self.name, self.written
         return form

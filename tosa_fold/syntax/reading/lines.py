@@ -123,7 +123,7 @@ class LineSection(Section):
                     value = scopes.use(name, type, match.start(3) + len(", ".join([*names[: len(operands)], ""])))
                 operands.append(value)
             op = Op(kind, operands, form.results, form.props, form.attrs, (), match.start(2))
-            op.spelling = form.spelling
+            op.written = form.written
             if location:
                 scopes.locate(op, location)
             insert(op)

@@ -58,7 +58,7 @@ class OperationSection(Section):
         operands = [scopes.use(use.text, type, use.position) for use, type in zip(form.operands, form.inputs)]
         kind = form.kind or self.reader.kind(form.name)
         op = Op(kind, operands, form.results, form.props, form.attrs, form.regions, form.position)
-        op.spelling = form.spelling
+        op.written = form.written
         if form.successors:
             op.successors = [scopes.regions[-1].successor(label.text, label.position) for label in form.successors]
         scopes.locate(op, location)

@@ -48,7 +48,7 @@ class OtherFormSection(Section):
 
     def _with_properties(self, form: Form, properties: Entries) -> Form:
         if properties:
-            form.props, form.spelling = {**properties, **form.props}, self.reader.evidence.custom_form(Version.LLVM24)
+            form.props, form.written = {**properties, **form.props}, self.reader.evidence.custom_form(Version.LLVM24)
         return form
 
     def module(self, name: Token, symbol: Token | None, properties: Entries, attrs: Entries, body: Region) -> Form:

@@ -35,7 +35,7 @@ _LOST_OPERANDS = "LLVM 19 to 21 print a cond_if without its operands; have that 
 class TosaFormSection(Section):
     def _custom(self, form: Form, since: Version = Version.LLVM19, until: Version = NEWEST) -> Form:
         """Note which versions write the op in this way."""
-        form.spelling = self.reader.evidence.custom_form(since, until)
+        form.written = self.reader.evidence.custom_form(since, until)
         return form
 
     def enum_case(self, word: Token) -> Attribute:

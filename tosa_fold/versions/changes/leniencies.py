@@ -136,5 +136,5 @@ class UnrankedTable(UnrankedResult):
     """LLVM 20 and 21 compare the result's sizes with the input's, whether or not it has any."""
 
     def lower(self, op: Op, edit: Editor) -> None:
-        if edit.round_trip.target > Version.LLVM19 and op.input1.type.rank is not None:
+        if edit.round_trip.output > Version.LLVM19 and op.input1.type.rank is not None:
             super().lower(op, edit)

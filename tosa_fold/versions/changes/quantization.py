@@ -229,7 +229,7 @@ class UnsignedFlagsRequired(Change):
             props.setdefault(name, BoolAttr(is_unsigned(described(op, index))))
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        as_read = self.was_old(op) and edit.round_trip.source == edit.round_trip.target
+        as_read = self.was_old(op) and edit.round_trip.source == edit.round_trip.output
         for name, index in zip(_UNSIGNED, (0, RESULT)):
             implied = props[name].value == is_unsigned(described(op, index))
             if implied and (name not in written(op).props if as_read else not props[name].value):

@@ -131,7 +131,7 @@ class PermsAttribute(Change):
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
         perms = props.pop("perms").value
-        as_read = edit.type_as_read(1) if edit.round_trip.target <= Version.LLVM19 else None  # later, only i32
+        as_read = edit.type_as_read(1) if edit.round_trip.output <= Version.LLVM19 else None  # later, only i32
         edit.set_operands(op, [op.input1, edit.numbers(perms, as_read or tensor([len(perms)], I32))])
 
 

@@ -34,7 +34,7 @@ class ConstantData(Change):
         self._retype(props, op.type.element.storage)
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        as_written = edit.round_trip.target is Version.LLVM19 and props["values"] is written(op).props.get("value")
+        as_written = edit.round_trip.output is Version.LLVM19 and props["values"] is written(op).props.get("value")
         if (signless := _signless(op.type)) and not as_written:
             self._retype(props, signless)
 
@@ -86,7 +86,7 @@ class ClampBounds(Change):
         props.update({name: NumberAttr.of(props[name].value, op.type.element.storage) for name in _BOUNDS})
 
     def down(self, op: Op, props: Props, edit: Editor) -> None:
-        if (signless := _signless(op.type)) and edit.round_trip.target is Version.LLVM21:
+        if (signless := _signless(op.type)) and edit.round_trip.output is Version.LLVM21:
             props.update({name: NumberAttr.of(props[name].value, signless) for name in _BOUNDS})
             if props["min_val"].value > props["max_val"].value:
                 raise NoOldForm(f"bounds in both halves of the range of '{op.type.element}'")

@@ -23,7 +23,7 @@ def widens(op: Op) -> bool:
     return op.kind is tosa.rescale and _is_wide(op.result) and op.input.type.element.storage in _NARROW
 
 
-def is_inside_unit(value: Value) -> bool:
+def is_inside_fused_group(value: Value) -> bool:
     """Whether a value is wide, and lies between a rescale and the op that a back end fuses it with."""
     if value.type.element.storage not in _WIDE or value.op is None or value.op.kind.is_constant:
         return False

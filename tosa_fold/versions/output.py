@@ -13,7 +13,7 @@ from tosa_fold.versions.history import CHANGES, CHANGES_OF, LENIENCIES
 from tosa_fold.versions.version import Evidence, Version, preferred
 
 
-class Spelling:
+class OutputVersion:
     """How to write for one `version`: the one that was asked for, or else the input's own."""
 
     def __init__(self, evidence: Evidence, emit: Version | None, round_trip: RoundTrip, fixpoint: bool) -> None:
@@ -26,7 +26,7 @@ class Spelling:
         self.may_lack_new_cond_if = min(readers) < (Version.LLVM22 if evidence.has_module else Version.LLVM21)
         self.round_trip = round_trip
         round_trip.translates = emit is not None and emit not in evidence.fitting
-        round_trip.source, round_trip.target = preferred(evidence.likely), self.version
+        round_trip.source, round_trip.output = preferred(evidence.likely), self.version
 
     def version_of(self, op: Op) -> Version:
         """The version in whose syntax to print an op after `downgrade`."""
@@ -45,7 +45,7 @@ class Spelling:
         return True
 
 
-class MixedSpelling(Spelling):
+class MixedVersion(OutputVersion):
     """For text that fits no release: each op keeps its own spelling, and a new op follows the others of its kind."""
 
     def __init__(self, evidence: Evidence, round_trip: RoundTrip, fixpoint: bool, ops: Iterable[Op]) -> None:
@@ -65,7 +65,7 @@ class MixedSpelling(Spelling):
         self._open = {change for at, change in unseen if at < first_old} - self._new
 
     def version_of(self, op: Op) -> Version:
-        versions = sorted((op.spelling or self._examples.get(op.kind, UNWRITTEN)).versions) or [self.version]
+        versions = sorted((op.written or self._examples.get(op.kind, UNWRITTEN)).versions) or [self.version]
         return max(Version(min(versions, key=lambda version: abs(version - self.version))), Version.LLVM19)
 
     def knows(self, kind: Kind) -> bool:
