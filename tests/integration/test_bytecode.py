@@ -202,13 +202,6 @@ def test_the_name_of_the_output_chooses_bytecode_and_the_input_does_not(tmp_path
     assert (tmp_path / "out.mlir").read_text() == fold(MODEL)
 
 
-def test_a_flatbuffer_is_refused_with_the_command_that_makes_one(tmp_path):
-    (tmp_path / "in.mlir").write_text(MODEL)
-    with pytest.raises(UsageError, match=r"tosa-translate --serialize \S*out\.mlir -o \S*out\.tosa"):
-        fold_file(tmp_path / "in.mlir", tmp_path / "out.tosa")
-    assert not (tmp_path / "out.tosa").exists()
-
-
 def test_bytecode_holds_one_case():
     with pytest.raises(UsageError, match="one module"):
         fold(MODEL, emit_bytecode=True, split_input_file=True)

@@ -118,10 +118,12 @@ def test_the_output_is_for_llvm_24_unless_asked():
     assert "{axis = 0 : i32}" in tosa_fold.fold(text, target="iree", emit="llvm22")
 
 
-def test_fold_file_still_takes_its_output_as_target(tmp_path):
+def test_a_target_never_names_the_output(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (source := tmp_path / "in.mlir").write_text(WIDE)
-    tosa_fold.fold_file(source=source, target=tmp_path / "out.mlir")
-    assert "f64" in (tmp_path / "out.mlir").read_text()
+    with pytest.raises(TypeError, match="output"):
+        tosa_fold.fold_file(source, target="iree")
+    assert list(tmp_path.iterdir()) == [source]
 
 
 def test_calls_that_double_forty_times_are_refused():
