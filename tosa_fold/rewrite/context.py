@@ -9,7 +9,17 @@ from tosa_fold.evaluate.budget import Budget
 from tosa_fold.evaluate.evaluator import Evaluator
 from tosa_fold.files.store import Store
 from tosa_fold.ir.graph import Kind, Op
+from tosa_fold.rewrite.rule import Rule
 from tosa_fold.target.environment import Target
+
+
+class Journal(list[tuple[Rule, Op]]):
+    """The rules that changed a module, in order, each with its op or scope.
+
+    None runs once there are `fuel` entries, so a bisection can look at the module after any of them.
+    """
+
+    fuel = float("inf")
 
 
 class Context:
@@ -17,6 +27,7 @@ class Context:
         self.evaluator, self.budget = evaluator, evaluator.budget
         self.may_build = may_build  # whether the consumer of the output knows an op
         self.fired = fired  # how often each rule changed something
+        self.journal = Journal()
         self.keeps_zero_sign = False  # as the full job does without --fast-math
         self.keeps_fused_groups = False  # see `target/fused_groups.py`; as the full job does
         self.target: Target | None = None  # of --target

@@ -49,6 +49,7 @@ class Driver:
         self._max_steps = 4 * len(ops_of(scope)) + 50
         self.generation: dict[Op, int] = {}  # how many rewrites in a row led to an op
         self._fired: Counter[str] = Counter()
+        self._journal = rewriter.context.journal
         self._wide: set[Op] = set()
         self.waiting: dict[Op, bool] = {}
 
@@ -81,7 +82,10 @@ class Driver:
     def sweep(self, sweep: Sweep, start: Op | None = None) -> bool:
         """Runs a sweep once, or resumes it at `start`, and says whether it changed anything."""
         rewriter, visit = self.rewriter, (start and sweep.resume) or sweep.visit
-        changes, replacements = rewriter.changes, rewriter.replacements
+        changes, replacements, journal = rewriter.changes, rewriter.replacements, self._journal
+        if len(journal) >= journal.fuel:
+            return False
+        journal.append((sweep, start or self.scope))  # before the local rules that it may call on
         try:
             visit(start or self.scope, rewriter)
         except _PASSED_THROUGH:
@@ -90,6 +94,8 @@ class Driver:
             raise _failure(sweep, start or self.scope, error) from error
         if rewriter.changes != changes:
             self.record(sweep, max(rewriter.replacements - replacements, 1))
+        else:
+            journal.pop()
         return rewriter.changes != changes
 
     def queue_ops(self, top_down: bool = True, only_changed: bool = False) -> None:
@@ -148,7 +154,9 @@ class Driver:
                 raise _failure(rule, op, error) from error
             built = build.built
             values = [found] if isinstance(found, Value) else found
-            if values is not None and self.rewriter.try_replace(op, values, build):
+            is_due = values is not None and len(self._journal) < self._journal.fuel
+            if is_due and self.rewriter.try_replace(op, values or (), build):
+                self._journal.append((rule, op))
                 self._check_progress(op, built)
                 self.record(rule, 1)
                 return built

@@ -17,18 +17,22 @@ Visit = Callable[[Op, "Rewriter"], None]
 
 
 class Rule:
-    """A named rewrite. The first line of its docstring is its law. Only `--fast-math` runs one that is not `exact`."""
+    """A named rewrite. The first line of its docstring is its law.
 
-    def __init__(self, function: Match | Visit, exact: bool) -> None:
-        self.name, self.module, self.exact = function.__name__, function.__module__, exact
+    The full job runs one that is not `exact` only under `--fast-math`. One that `rounds` changes the last digits of
+    floats, and runs all the same where a target needs it.
+    """
+
+    def __init__(self, function: Match | Visit, exact: bool, rounds: bool) -> None:
+        self.name, self.module, self.exact, self.rounds = function.__name__, function.__module__, exact, rounds
         self.meaning = (function.__doc__ or "").strip().partition("\n")[0]
 
 
 class LocalRule(Rule):
     """A rule that looks at one op and returns the values that replace its results, or None. It changes nothing."""
 
-    def __init__(self, match: Match, kinds: Sequence[Kind], exact: bool) -> None:
-        super().__init__(match, exact)
+    def __init__(self, match: Match, kinds: Sequence[Kind], exact: bool, rounds: bool = False) -> None:
+        super().__init__(match, exact, rounds)
         self.match, self.kinds = match, kinds
 
 
@@ -38,17 +42,19 @@ class Sweep(Rule):
     With `resume` it goes on from any op that a rule has given a constant first operand, without waiting for a round.
     """
 
-    def __init__(self, visit: Visit, resume: Visit | None, of_module: bool, exact: bool) -> None:
-        super().__init__(visit, exact)
+    def __init__(self, visit: Visit, resume: Visit | None, of_module: bool, exact: bool, rounds: bool = False) -> None:
+        super().__init__(visit, exact, rounds)
         self.visit, self.resume, self.of_module = visit, resume, of_module
 
 
-def rule(*kinds: Kind, exact: bool = True) -> Callable[[Match], LocalRule]:
-    return lambda match: LocalRule(match, kinds, exact)
+def rule(*kinds: Kind, exact: bool = True, rounds: bool = False) -> Callable[[Match], LocalRule]:
+    return lambda match: LocalRule(match, kinds, exact, rounds)
 
 
-def sweep(*, resume: Visit | None = None, of_module: bool = False, exact: bool = True) -> Callable[[Visit], Sweep]:
-    return lambda visit: Sweep(visit, resume, of_module, exact)
+def sweep(
+    *, resume: Visit | None = None, of_module: bool = False, exact: bool = True, rounds: bool = False
+) -> Callable[[Visit], Sweep]:
+    return lambda visit: Sweep(visit, resume, of_module, exact, rounds)
 
 
 def local_rules(*modules: ModuleType) -> list[LocalRule]:
