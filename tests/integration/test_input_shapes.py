@@ -76,3 +76,36 @@ def test_a_shared_function_keeps_its_signature():
     text = tosa_fold.fold(model, input_shapes={"arg0": (5,)})
     assert "@helper(%arg0: tensor<?xf32>) -> tensor<?xf32>" in text
     assert "tensor.cast %arg0 : tensor<5xf32> to tensor<?xf32>" in text
+
+
+NAMED = """
+func.func @main(%x: tensor<?x?xf32> {tosa.tensor_name = "pixels"}, %y: tensor<?xf32>) -> tensor<?x?xf32>
+    attributes {tf.entry_function = {inputs = "serving_image:0,7", outputs = "scores"}} {
+  %0 = tosa.exp %x : (tensor<?x?xf32>) -> tensor<?x?xf32>
+  return %0 : tensor<?x?xf32>
+}
+"""
+
+
+@pytest.mark.parametrize("name", ["arg0", "pixels", "serving_image:0"])
+def test_an_input_has_its_own_names_and_may_keep_a_size_open(name):
+    text = tosa_fold.fold(NAMED, input_shapes={name: (None, 4)})
+    assert "(%arg0: tensor<?x4xf32> {" in text and "%arg1: tensor<?xf32>) -> tensor<?x4xf32>" in text
+
+
+def test_an_open_size_takes_nothing_away():
+    assert "%arg1: tensor<12xf32>" in tosa_fold.fold(FLATTEN, input_shapes={"arg1": (None,)})
+
+
+def test_a_number_that_is_no_index_can_be_a_name():
+    assert "%arg1: tensor<5xf32>" in tosa_fold.fold(NAMED, input_shapes={"7": (5,)})
+
+
+def test_two_names_of_one_input():
+    with pytest.raises(UsageError, match="twice"):
+        tosa_fold.fold(NAMED, input_shapes={"pixels": (1, 4), "serving_image:0": (2, 4)})
+
+
+def test_an_unknown_name_lists_the_known_ones():
+    with pytest.raises(UsageError, match=r"(?s)unknown input 'scores'.*note: arg0 is 'pixels'"):
+        tosa_fold.fold(NAMED, input_shapes={"scores": (1, 4)})

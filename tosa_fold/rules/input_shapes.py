@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from tosa_fold.analysis.shapes import ShapeInference, accepts_refinement
-from tosa_fold.errors import FoldError, UsageError
+from tosa_fold.errors import FoldError, Note, UsageError, unknown
 from tosa_fold.evaluate.evaluator import Evaluator
+from tosa_fold.ir.attributes import Attribute, DictAttr, StringAttr
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import FunctionType, Shape, TensorType
 from tosa_fold.ops import func, tosa
-from tosa_fold.ops.dims import compatible, is_possible
+from tosa_fold.ops.dims import Dims, compatible, is_possible
 from tosa_fold.ops.symbols import Symbols, count_references
 from tosa_fold.ops.verifier import located, verify
 from tosa_fold.rewrite.rewriter import Rewriter
@@ -19,25 +21,15 @@ from tosa_fold.rules.shapes import retype_with_casts
 _DEEPEST_CALL = 50
 
 
-def fix_input_shapes(module: Op, shapes: Mapping[str, tuple[int, ...]], rewriter: Rewriter) -> None:
-    """Each key is `argN` or `N`: that argument of every public function that has one and that nothing calls."""
-    by_index = {_index(name): shape for name, shape in shapes.items()}
-    if len(by_index) < len(shapes):
-        raise UsageError("--input-shape names an argument twice")
-    if not by_index:
-        return
+def fix_input_shapes(module: Op, shapes: Mapping[str, Dims], rewriter: Rewriter) -> None:
+    """Each key is `argN`, `N` or an input's own name: that argument of every public function that nothing calls."""
     ops = module.walk()
     found = _Specialization(module, rewriter.context.evaluator)
     called = {op.callee for op in ops if op.kind is func.call}
-    public = [op for op in ops if func.is_entry(op)]
-    entries = [op for op in public if op.sym_name not in called]
-    most = max([len(entry.function_type.inputs) for entry in entries], default=0)
-    if max(by_index) >= most:
-        raise UsageError(f"--input-shape names arg{max(by_index)}, but the model has {most} input{'s' * (most != 1)}")
+    entries = [op for op in ops if func.is_entry(op) and op.sym_name not in called]
+    given = argument_shapes(entries, shapes, "--input-shape")
     for entry in entries:
-        for index, argument in enumerate(entry.regions[0][0].arguments):
-            _check_fits(entry, index, argument, by_index.get(index))
-        found.specialize(entry, [by_index.get(index) for index in range(most)])
+        found.specialize(entry, map(given.get, entry.regions[0][0].arguments))
     try:
         if error := found.contradiction(ops):
             raise error
@@ -57,22 +49,54 @@ def infer_signatures(module: Op, rewriter: Rewriter) -> None:
         found.apply(rewriter)
 
 
-def _index(name: str) -> int:
-    digits = name.removeprefix("%").removeprefix("arg")
-    if not (digits.isascii() and digits.isdigit() and len(digits) < 10):
-        raise UsageError(f"--input-shape names an argument as arg0, arg1 and so on, not as '{name}'")
-    return int(digits)
+def argument_shapes(functions: Sequence[Op], shapes: Mapping[str, Dims], flag: str) -> dict[Value, Dims]:
+    """The arguments that the user has named with `flag`, each with its shape, which has to fit it."""
+    given: dict[Value, Dims] = {}
+    for name, shape in shapes.items():
+        text = "x".join([str("?" if size is None else size) for size in shape]) or "a scalar"
+        if not is_possible(shape):
+            raise UsageError(f"{flag} cannot make {name} {text}: a size is a positive 64-bit number")
+        for function, index in _places(functions, name, flag):
+            argument = function.regions[0][0].arguments[index]
+            if argument in given:
+                raise UsageError(f"{flag} names an argument twice")
+            if not (isinstance(argument.type, TensorType) and compatible(argument.type.shape, shape)):
+                takes = f"@{function.sym_name} takes '{argument.type}' as arg{index}"
+                raise located(function, f"{takes}, so {flag} cannot make it {text}")
+            given[argument] = shape
+    return given
 
 
-def _check_fits(function: Op, index: int, argument: Value, shape: Shape) -> None:
-    if shape is None:
-        return
-    text = "x".join(map(str, shape))
-    if not is_possible(shape):
-        raise UsageError(f"--input-shape cannot make arg{index} {text}: a size is a positive 64-bit number")
-    if not (isinstance(argument.type, TensorType) and compatible(argument.type.shape, shape)):
-        takes = f"@{function.sym_name} takes '{argument.type}' as arg{index}"
-        raise located(function, f"{takes}, so --input-shape cannot make it {text or 'a scalar'}")
+def _places(functions: Sequence[Op], name: str, flag: str) -> list[tuple[Op, int]]:
+    """The functions with an argument of this name, and its index in each. `argN` and `N` count if they can."""
+    counts = [len(function.function_type.inputs) for function in functions]
+    most, number = max(counts, default=0), re.fullmatch(r"%?(?:arg)?([0-9]{1,9})", name)
+    if number and (index := int(number[1])) < most:
+        return [(function, index) for function, count in zip(functions, counts) if index < count]
+    named: dict[str, list[tuple[Op, int]]] = {}
+    for function in functions:
+        for own_name, index in dict.fromkeys(_own_names(function)):
+            named.setdefault(own_name, []).append((function, index))
+    if name in named:
+        return named[name]
+    if number:
+        raise UsageError(f"{flag} names arg{int(number[1])}, but the model has {most} input{'s' * (most != 1)}")
+    error = unknown("input", name, named, f"{flag} takes arg0, arg1 and so on" + ", or a name below" * bool(named))
+    error.notes += [Note(f"arg{places[0][1]} is '{own_name}'") for own_name, places in named.items()]
+    raise error
+
+
+def _own_names(function: Op) -> Iterator[tuple[str, int]]:
+    """What TensorFlow's converters and Arm's deserializer call the arguments, each with its index."""
+    if isinstance(listed := _entry(function.attrs.get("tf.entry_function"), "inputs"), StringAttr):
+        yield from zip(listed.value.split(","), range(len(function.function_type.inputs)))
+    for index, attributes in enumerate(function.props["arg_attrs"].value if "arg_attrs" in function.props else ()):
+        if isinstance(name := _entry(attributes, "tosa.tensor_name"), StringAttr):
+            yield name.value, index
+
+
+def _entry(dictionary: Attribute | None, key: str) -> Attribute | None:
+    return dictionary.value.get(key) if isinstance(dictionary, DictAttr) else None
 
 
 class _Specialization(ShapeInference):
