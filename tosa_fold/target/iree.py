@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import I32, I48, Type
+from tosa_fold.ir.types import I32, I48, ShapeType, Type
 from tosa_fold.ops import tosa
 from tosa_fold.target.environment import Target
 from tosa_fold.target.levels import LEVEL_NONE
 from tosa_fold.target.support import Names, name_of, needs_of
 from tosa_fold.target.table import FLOAT, FP8, INT, PROFILES
+from tosa_fold.target.validation import STATIC, Problem
 
 _FP8 = frozenset(FP8.split("|"))
 _ELEMENTS = _FP8.union(f"i1|i4|{INT}|i48|i64|{FLOAT}".split("|"))
@@ -57,6 +58,21 @@ class Iree(Target):
         if kind is tosa.matmul and len(set(names)) == 1 and names[0] in ("i16", "i32", "i48", "i64", "bf16"):
             return True
         return kind in _ANY_TYPE or bool(needs_of(kind, names))
+
+
+def is_unchecked(op: Op) -> bool:
+    """Whether it is an apply_scale of scalars, as a partly lowered model has inside its loops."""
+    return op.kind is tosa.apply_scale and op.type is I32 and op.rounding_mode != "INEXACT_ROUND"
+
+
+def problem_of(op: Op) -> Problem | None:
+    """What IREE fails on in an op that passes the validator."""
+    if op.kind.dialect != "tosa":
+        return None
+    if not all(x.constant for x in op.operands if isinstance(x.type, ShapeType)):
+        return Problem(op, "has a shape that is not a constant, which iree lacks", STATIC)
+    reason = obstacle(op)
+    return Problem(op, f"{reason}, which iree cannot compile") if reason else None
 
 
 def obstacle(op: Op) -> str | None:
