@@ -29,6 +29,11 @@ THREE_CAUSES = """func.func @main(%x: tensor<?xf32>, %y: tensor<2xbf16>, %z: ten
         ("TOSA-1.0+INT+int16", "1.0 pro_int int16", "8k"),
         ("tosa-1.0+fp+BF16+cf", "1.0 pro_fp bf16 controlflow", "8k"),
         ("TOSA-1.0.0+INT+FP+none", "1.0 pro_int pro_fp", "none"),
+        ("TOSA-1.00.0+INT+8k+int4+u55", "1.0 pro_int int4", "8k"),
+        ("TOSA-1+FP+var", "1.0 pro_fp variable", "8k"),
+        ("TOSA-1.0.2+FP+FP", "1.0 pro_fp", "8k"),
+        ("TOSA-1.01+FP+random+blockscale_ue5m3", "1.1 pro_fp", "8k"),
+        ("TOSA-1.1.0+FP+mxfp", "1.1 pro_fp mxfp mxfp_conv fp8e4m3 fp8e5m2", "8k"),
         ("tosa-1.1+int64", "1.1 pro_int pro_fp int64", "8k"),
     ],
 )
@@ -41,6 +46,7 @@ def test_names(name, features, level):
     ("options", "cause"),
     [
         ({"target": "ire"}, "did you mean 'iree'"),
+        ({"target": "TOSA-1.10+INT"}, "unknown target"),
         ({"target": ""}, "unknown target"),
         ({"target": "tosa-1.0+int61"}, "unknown profile or extension 'int61'"),
         ({"target": "tosa-1.0+INT+bf16"}, "pro_fp"),
@@ -75,12 +81,14 @@ def test_errors_are_grouped_and_their_advice_works(tmp_path):
     source.write_text(THREE_CAUSES)
     output.write_text("old")
     done = run(source, "--target=tosa-1.0", "-o", output)
-    errors = re.findall(r"in.mlir:(\d+):\d+: error: '(\S+)'.*\((.*places?)\);.*(--[\w=.+-]+)", done.stderr)
+    pattern = r"(?s)in.mlir:(\d+):\d+: error: '(\S+)'.*?\^\n(?:note: [^\n]*(\d+ places))?.*?(--[\w=.+-]+)"
+    errors = re.findall(pattern, done.stderr)
     assert errors == [
-        ("2", "tosa.exp", "first of 3 places", "--input-shape"),
-        ("4", "tosa.exp", "1 place", "--target=tosa-1.0+bf16"),
-        ("5", "tosa.abs", "1 place", "--narrow-i64"),
+        ("2", "tosa.exp", "3 places", "--input-shape"),
+        ("4", "tosa.exp", "", "--target=tosa-1.0+bf16"),
+        ("5", "tosa.abs", "", "--narrow-i64"),
     ]
+    assert max(map(len, done.stderr.replace(str(source), source.name).splitlines())) <= 120
     assert (done.returncode, output.read_text()) == (1, "old")
     advised = {"target": "tosa-1.0+bf16", "narrow_i64": True, "input_shapes": {"arg0": [3]}}
     assert tosa_fold.fold_file(source, output, **advised).changes
@@ -107,7 +115,7 @@ def test_an_integer_is_not_narrowed_by_way_of_a_float():
 
 
 def test_iree_needs_ranks():
-    with pytest.raises(tosa_fold.FoldError, match=r"unranked.*--input-shape"):
+    with pytest.raises(tosa_fold.FoldError, match=r"(?s)unranked.*--input-shape"):
         tosa_fold.fold(WIDE.replace("2xi64", "*xi64"), target="iree")
 
 

@@ -11,6 +11,7 @@ from tosa_fold.ir.walk import captures
 from tosa_fold.ops import tosa
 
 Errors = Iterator[tuple[object, str]]  # each condition with its message
+WITH_INFERRED_SIZES = (tosa.reshape, tosa.slice)  # their only error is a size of -1
 
 
 def error_if(op: Op, strict: bool) -> str | None:
@@ -90,6 +91,6 @@ def _scatter(op: Op) -> Errors:
 
 _ERRORS: dict[Kind, Callable[[Op], Errors]] = {
     tosa.resize: _resize, tosa.mul: _mul, tosa.table: _table, tosa.rescale: _rescale, tosa.pad: _pad,
-    tosa.reshape: _inferred_size, tosa.slice: _inferred_size, tosa.cond_if: _regions, tosa.while_loop: _regions,
+    **dict.fromkeys(WITH_INFERRED_SIZES, _inferred_size), tosa.cond_if: _regions, tosa.while_loop: _regions,
     tosa.scatter: _scatter, tosa.cast: _cast,
 }  # fmt: skip

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from tosa_fold.errors import UsageError, unknown
+import re
+from textwrap import wrap
+
+from tosa_fold.errors import Note, UsageError, unknown
 from tosa_fold.target.environment import Target
 from tosa_fold.target.iree import Iree
 from tosa_fold.target.levels import LEVEL_8K, LEVELS
 from tosa_fold.target.table import EXTENSIONS, PROFILES
 
-_VERSIONS = {"tosa-1.0": "1.0", "tosa-1.0.0": "1.0", "tosa-1.1": "1.1", "tosa-1.1.0": "1.1"}
-_PROFILES = {"int": "pro_int", "fp": "pro_fp", "pro_int": "pro_int", "pro_fp": "pro_fp"}
-_SHORT = {"cf": "controlflow"}  # ExecuTorch's
-_SUBSETS = ("u55",)  # ExecuTorch's name for the limits of one NPU, which are that NPU's compiler's to check
+_VERSION = r"tosa-0*1(?:\.0*([01])(?:\.\d+)*)?"  # ExecuTorch reads it as numbers, and ignores those after the second
+# The words that are no names of LLVM's. ExecuTorch's `mxfp` brings the f8 types and the convolution. Its `u55` stands
+# for the limits of one NPU, which that NPU's compiler checks, and no op that LLVM knows needs its last two.
+_MEANINGS = {
+    "int": ["pro_int"], "fp": ["pro_fp"], "cf": ["controlflow"], "var": ["variable"],
+    "mxfp": ["mxfp", "mxfp_conv", "fp8e4m3", "fp8e5m2"], "u55": [], "random": [], "blockscale_ue5m3": [],
+}  # fmt: skip
 
 
 def parse_target(name: str) -> Target:
@@ -20,16 +26,19 @@ def parse_target(name: str) -> Target:
         return Iree()
     if head == "iree":
         raise UsageError(f"--target=iree takes no profile or extension, but got '{name}'")
-    if head not in _VERSIONS:
+    if not (version := re.fullmatch(_VERSION, head)):
         raise unknown("target", head, ["iree", "tosa-1.0", "tosa-1.1"], "the targets are iree, tosa-1.0 and tosa-1.1")
-    known = [*_PROFILES, *EXTENSIONS, *LEVELS, *_SHORT, *_SUBSETS]
+    known = [*PROFILES, *EXTENSIONS, *LEVELS, *_MEANINGS]
     for word in words:
         if word not in known:
-            raise unknown("profile or extension", word, known, f"there are INT, FP, {', '.join(EXTENSIONS)}")
-    named = {_PROFILES.get(word) or _SHORT.get(word, word) for word in words}
+            error = unknown("profile or extension", word, known, "the profiles are INT and FP")
+            error.notes += map(Note, wrap(f"the extensions are {', '.join(EXTENSIONS)}", 100))
+            raise error
+    named = {feature for word in words for feature in _MEANINGS.get(word, [word])}
     profiles = [profile for profile in PROFILES if profile in named] or PROFILES
     level = next((LEVELS[word] for word in words if word in LEVELS), LEVEL_8K)
-    target = Target(_VERSIONS[head], profiles, [extension for extension in EXTENSIONS if extension in named], level)
+    extensions = [extension for extension in EXTENSIONS if extension in named]
+    target = Target(f"1.{version[1] or 0}", profiles, extensions, level)
     if contradiction := target.contradiction():
         raise UsageError(f"there is no target '{name}': {contradiction}")
     return target

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from textwrap import wrap
 from typing import NamedTuple
 
-from tosa_fold.errors import FoldError
+from tosa_fold.errors import FoldError, Note
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import I64, ShapeType
 from tosa_fold.ops import builtin, func, tensor, tosa
@@ -14,12 +16,14 @@ from tosa_fold.target.environment import Target
 from tosa_fold.target.iree import obstacle
 from tosa_fold.target.limits import tensors_of
 from tosa_fold.target.support import name_of, needs_of
-from tosa_fold.target.validation import NO_LEVEL, STATIC, Problem, Validator
+from tosa_fold.target.validation import Cause, Problem, Validator
+
+_WIDTH = 90  # of a message, which leaves room for its place in a line of 120
 
 
 def problems_of(module: Op, target: Target) -> list[Problem]:
     """The validator's, and what a back end refuses although the validator passes over it."""
-    validator = Validator(target, strict=target.is_tosa_spec, signatures=target.is_tosa_spec)
+    validator = Validator(target, strict=target.is_tosa_spec)
     problems: list[Problem] = []
     passed: set[Hashable] = set()  # layers repeat
     for op in module.walk():
@@ -47,15 +51,15 @@ def _other_problems(op: Op, target: Target) -> Iterator[Problem]:
     if op.kind is func.func:
         for type in [type for type in tensors_of(op) if target.is_tosa_spec and not target.has_type(type)][:1]:
             needs = min(needs_of(tosa.const, (name_of(type),)), key=len, default=frozenset())
-            yield Problem(op, f"has '{type}' in its signature", needs)
+            yield Problem(op, f"has '{type}' in its signature", Cause.TYPES, needs)
     elif op.kind.dialect != "tosa":
         if op.kind.dialect == "quant" or (target.is_tosa_spec and op.kind not in (builtin.module, func.return_)):
-            is_dynamic = op.kind in (tensor.cast, tensor.dim)
-            yield Problem(op, "is not a TOSA op, and has no form as one", STATIC if is_dynamic else frozenset())
+            cause = Cause.OPEN_SIZE if op.kind in (tensor.cast, tensor.dim) else Cause.OTHER
+            yield Problem(op, "is not a TOSA op, and has no form as one", cause)
     elif any(type.shape is None for type in tensors_of(op)):
-        yield Problem(op, "has an unranked tensor", STATIC)
+        yield Problem(op, "has an unranked tensor", Cause.OPEN_SIZE)
     elif not target.is_tosa_spec and not all(x.constant for x in op.operands if isinstance(x.type, ShapeType)):
-        yield Problem(op, f"has a shape that is not a constant, which {target} lacks", STATIC)
+        yield Problem(op, f"has a shape that is not a constant, which {target} lacks", Cause.OPEN_SIZE)
     elif not target.is_tosa_spec and (reason := obstacle(op)):
         yield Problem(op, f"{reason}, which {target} cannot compile")
     elif target.is_tosa_spec and op.kind is tosa.apply_scale:
@@ -79,40 +83,46 @@ class Finding(NamedTuple):
 
 
 def grouped(findings: Iterable[Finding]) -> FoldError:
-    """One error for each cause, at its first place. The first has the others as its notes."""
+    """One error for each cause, at its first place. The count and the advice are its notes, as are the later errors."""
     groups: dict[str, list[Finding]] = {}
     for finding in findings:
         groups.setdefault(finding.cause, []).append(finding)
     errors = []
-    for (error, _, advice), *others in groups.values():
-        places = f"first of {len(others) + 1} places" if others else "1 place"
-        errors.append(FoldError(f"{error.message} ({places}){advice and f'; {advice}'}", error.position))
+    for (found, _, advice), *others in groups.values():
+        headline, *details = _lines(found.message)
+        details += [f"this is the first of {len(others) + 1} places"] * bool(others)
+        errors.append(FoldError(headline, found.position))
+        errors[-1].notes += [Note(line) for text in (*details, advice) for line in wrap(text, _WIDTH)]
     errors[0].notes += errors[1:]
     return errors[0]
 
 
+def _lines(message: str) -> list[str]:
+    """A long message is cut after its last clause that fits."""
+    clauses = re.fullmatch(rf"(.{{30,{_WIDTH}}})[:;,] (.*)", message)
+    return list(clauses.groups()) if clauses and len(message) > _WIDTH else wrap(message, _WIDTH)
+
+
 def refusal(problems: Sequence[Problem], target: Target, may_narrow: bool) -> FoldError:
     """With `may_narrow`, the user has not given `--narrow-i64`."""
-    ordered = sorted(problems, key=lambda problem: (_is_mute(problem.op), problem.op.position))
+    ordered = sorted(problems, key=lambda problem: (_computes_nothing(problem.op), problem.op.position))
     advised = [_advised(problem, target, may_narrow) for problem in ordered]
-    return grouped(Finding(problem.error(), advice or problem.message, advice) for problem, advice in advised)
+    return grouped(Finding(problem.error(), problem.advice or problem.message, problem.advice) for problem in advised)
 
 
-def _is_mute(op: Op) -> bool:
-    """An op that computes tells the user more than the constant that it reads, or the function around it."""
+def _computes_nothing(op: Op) -> bool:
+    """Such ops come last: an op that computes tells the user more than its constants, or the function around it."""
     return op.kind is func.func or op.kind.is_constant
 
 
-def _advised(problem: Problem, target: Target, may_narrow: bool) -> tuple[Problem, str]:
-    if problem.needs == STATIC:
-        return problem, "give the sizes of the inputs with --input-shape"
-    if problem.needs == NO_LEVEL:
-        return problem, f"--target={target}+none has no level"
-    is_tosa = problem.op.kind is func.func or problem.op.kind.dialect == "tosa"
-    is_of_types = "int64" in problem.needs or problem.message.startswith("illegal")
-    if may_narrow and is_tosa and is_of_types and any(type.element is I64 for type in tensors_of(problem.op)):
+def _advised(problem: Problem, target: Target, may_narrow: bool) -> Problem:
+    if problem.cause is Cause.OPEN_SIZE:
+        return problem._replace(advice="give the sizes of the inputs with --input-shape")
+    if problem.cause is Cause.LEVEL:
+        return problem._replace(advice=f"--target={target}+none has no level")
+    if may_narrow and problem.cause is Cause.TYPES and any(type.element is I64 for type in tensors_of(problem.op)):
         message = f"is not in {target} for i64, and its values are not known to fit in i32"
-        return problem._replace(message=message), "if every i64 fits in 32 bits, say so with --narrow-i64"
+        return problem._replace(message=message, advice="if every i64 fits in 32 bits, say so with --narrow-i64")
     if problem.needs and target.is_tosa_spec:
-        return problem, f"--target={target.extended(problem.needs)} has it"
-    return problem, ""
+        return problem._replace(advice=f"--target={target.extended(problem.needs)} has it")
+    return problem

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
 from tosa_fold.errors import FoldError
@@ -11,7 +12,7 @@ from tosa_fold.ir.types import F64, INDEX, CompositeType, IntegerType, ShapeType
 from tosa_fold.ir.walk import post_order
 from tosa_fold.ops import func, tosa
 from tosa_fold.target.environment import Target
-from tosa_fold.target.error_ifs import error_if
+from tosa_fold.target.error_ifs import WITH_INFERRED_SIZES, error_if
 from tosa_fold.target.levels import LEVEL_NONE
 from tosa_fold.target.limits import exceeded_limit, tensors_of
 from tosa_fold.target.support import Needs, name_of, names_of, needs_of
@@ -23,16 +24,25 @@ _CONSTANT_OPERANDS = frozenset([
     "row_count",
 ])  # fmt: skip
 _ROUNDINGS = {"DOUBLE_ROUND": "doubleround", "INEXACT_ROUND": "inexactround"}
-STATIC = frozenset(["static shapes"])  # no feature of a target, but what would do as well as one
-NO_LEVEL = frozenset(["none"])
+
+
+class Cause(Enum):
+    """What kind of thing stands in the way. `--target` chooses its advice by it."""
+
+    TYPES = auto()  # the target lacks the op for these element types
+    OPEN_SIZE = auto()  # a size or a rank is not known
+    LEVEL = auto()  # a limit that the level `none` does not have
+    OTHER = auto()
 
 
 class Problem(NamedTuple):
-    """What is wrong with an op. A target that had what it `needs` would take it."""
+    """What is wrong with an op. A target that had what it `needs` would take it. `advice` is any other way out."""
 
     op: Op
     message: str
+    cause: Cause = Cause.OTHER
     needs: Needs = frozenset()
+    advice: str = ""
 
     def error(self) -> FoldError:
         return FoldError(f"'{self.op.kind.name}' op {self.message}", self.op.position)
@@ -41,7 +51,7 @@ class Problem(NamedTuple):
 class Validator:
     """Unless `strict`, any profile or extension will do for an op's types. With `any_types`, none has to have them."""
 
-    def __init__(self, target: Target, strict: bool, any_types: bool = False, signatures: bool = False) -> None:
+    def __init__(self, target: Target, strict: bool, any_types: bool = False, signatures: bool = True) -> None:
         self.target, self.strict, self.any_types, self.signatures = target, strict, any_types, signatures
 
     def problems(self, root: Op) -> Iterator[Problem]:
@@ -51,7 +61,7 @@ class Validator:
             yield from self.problems_of(op)
 
     def problems_of(self, op: Op) -> Iterator[Problem]:
-        if op.kind is func.func:
+        if op.kind is func.func and self.signatures:
             yield from self._signature(op)
         elif op.kind.dialect == "tosa":
             problem = self._types(op)
@@ -60,11 +70,11 @@ class Validator:
     def _signature(self, function: Op) -> Iterator[Problem]:
         types = [*function.function_type.inputs, *function.function_type.results]
         types = [type for type in types if self.target.is_tosa_spec or not _is_for_other_dialects(type)]
-        if any(isinstance(type, ShapeType) for type in types):
-            yield Problem(function, "must take and return tensors to be TOSA compliant, got !tosa.shape type")
+        if others := [type for type in types if not isinstance(type, TensorType)]:
+            yield Problem(function, f"must take and return tensors to be TOSA compliant, got {others[0]}")
         elif problem := self._elements(function, types, allows_unsigned=not self.strict) or self._level(function):
             yield problem
-        elif self.signatures and any(0 in (type.shape or ()) for type in types):
+        elif self.target.is_tosa_spec and any(0 in (type.shape or ()) for type in types):
             yield Problem(function, "argument or return types must not have zero dimensions")
 
     def _elements(self, op: Op, types: Iterable[Type], allows_unsigned: bool) -> Problem | None:
@@ -84,22 +94,19 @@ class Validator:
         alternatives, listed = needs_of(op.kind, names), f"({','.join(names)})"
         if not alternatives:
             unknown = "illegal: operation operand/result data types did not align with any profile or extension"
-            return None if self.any_types else Problem(op, f"{unknown}, got {listed}")
+            return None if self.any_types else Problem(op, f"{unknown}, got {listed}", Cause.TYPES)
         if not self.target.is_tosa_spec:
             return Problem(op, f"is not compiled by {self.target}{f' for {listed}' * bool(names)}")
         missing = min([needs - self.target.features for needs in alternatives], key=len)
         wanted = ", ".join(sorted(missing)).replace("1.1", "specification version 1.1")
-        return (
-            Problem(op, f"illegal: requires [{wanted}]{f' for {listed}' * bool(names)}", missing)
-            if self.strict
-            else None
-        )
+        message = f"illegal: requires [{wanted}]{f' for {listed}' * bool(names)}"
+        return Problem(op, message, Cause.TYPES, missing) if self.strict else None
 
     def _limits(self, op: Op) -> Iterator[Problem]:
         found = [self._constants(op), self._level(op), self._attributes(op)]
         yield from filter(None, found)
         if self.target.checks(op.kind) and (message := error_if(op, self.strict)):
-            yield Problem(op, message, STATIC if "(-1)" in message else frozenset())
+            yield Problem(op, message, Cause.OPEN_SIZE if op.kind in WITH_INFERRED_SIZES else Cause.OTHER)
 
     def _constants(self, op: Op) -> Problem | None:
         if "dynamic" in self.target.features or op.kind is tosa.apply_scale:
@@ -109,7 +116,7 @@ class Validator:
             maker = getattr(op, name).op
             if maker is None or not maker.kind.is_constant:
                 message = f"expected compile time resolvable constant, but got variable value for operand '{name}'"
-                return Problem(op, message, frozenset(["dynamic"]))
+                return Problem(op, message, needs=frozenset(["dynamic"]))
         return None
 
     def _level(self, op: Op) -> Problem | None:
@@ -117,11 +124,11 @@ class Validator:
             return None
         for type in tensors_of(op):
             if type.shape is None:
-                return Problem(op, "failed level check: unranked tensor", STATIC)
+                return Problem(op, "failed level check: unranked tensor", Cause.OPEN_SIZE)
             if type.static is None and self.target.version == "1.0":
-                return Problem(op, "failed level check: shape dimension cannot be dynamic in TOSA 1.0", STATIC)
+                return Problem(op, "failed level check: shape dimension cannot be dynamic in TOSA 1.0", Cause.OPEN_SIZE)
         message = exceeded_limit(op, self.target.level)
-        return Problem(op, message, frozenset() if exceeded_limit(op, LEVEL_NONE) else NO_LEVEL) if message else None
+        return Problem(op, message, Cause.OTHER if exceeded_limit(op, LEVEL_NONE) else Cause.LEVEL) if message else None
 
     def _attributes(self, op: Op) -> Problem | None:
         if op.kind is tosa.rescale and op.rounding_mode in _ROUNDINGS:
@@ -134,7 +141,7 @@ class Validator:
             return None
         wanted = "specification version 1.1" if feature == "1.1" else f"extension [{feature}]"
         message = f"failed attribute check: {subject} requires {wanted}"
-        return None if feature in self.target.features else Problem(op, message, frozenset([feature]))
+        return None if feature in self.target.features else Problem(op, message, needs=frozenset([feature]))
 
 
 def _is_for_other_dialects(type: Type) -> bool:
