@@ -27,9 +27,10 @@ from tosa_fold.target.environment import ATTRIBUTE, Target
 from tosa_fold.target.limits import tensors_of
 from tosa_fold.target.refusal import Finding, grouped, problems_of, refusal
 
-# These join the full job once the types are as narrow as they will get, since a wide op may take many more steps.
+# These run once the types are as narrow as they will get, since a wide op may take many more steps.
 LEGALIZATIONS: list[Rule] = [whole_power_by_mul, *local_rules(ranks, forms, casts, element_types)]
 TARGET_RULES: list[Rule] = [inline_calls, *LEGALIZATIONS, graphs.close_regions, graphs.give_outputs_own_values]
+_MAX_ROUNDS = 4  # of the full job between legalizations
 
 
 class TargetJob(FullJob):
@@ -40,7 +41,7 @@ class TargetJob(FullJob):
         self.target, self.narrow_i64, self.disabled = target, narrow_i64, disabled
         self.preparing = RuleSet(filter(_prepares, self.enabled))
         added = [*LEGALIZATIONS, *[graphs.close_regions] * target.is_tosa_spec]
-        self.legalizing = RuleSet(dict.fromkeys(rule for rule in (*self.enabled, *added) if rule not in disabled))
+        self.legalizing = RuleSet(rule for rule in (fold_constants, *added) if rule not in disabled)
 
     def run(self, module: Op, context: Context) -> None:
         context.target, context.trusts_i64 = self.target, self.narrow_i64
@@ -59,12 +60,33 @@ class TargetJob(FullJob):
         self._sweep(inline_calls, module, rewriter)
         self._run_to_fixpoint(module, self.preparing, rewriter)
         self._change_types(module, narrowing, rewriter)
-        self._run_to_fixpoint(module, self.legalizing, rewriter)
+        self._optimize(module, rewriter)
         while not self.target.has_type(I64) and self._narrow(module, narrowing):  # by what is newly proven
-            self._run_to_fixpoint(module, self.legalizing, rewriter)
+            self._optimize(module, rewriter)
         if self.target.is_tosa_spec:
             self._sweep(graphs.give_outputs_own_values, module, rewriter)
         rewriter.context.changes += filter(None, [narrowing.summary()])
+
+    def _optimize(self, module: Op, rewriter: Rewriter) -> None:
+        """The full job and the legalizations take turns, and the legalizations have the last.
+
+        They share no fixpoint, so a rule that undoes a legalization cannot keep the job from ending.
+        """
+        for scope in scopes(module):  # what the new types have left idle needs no legalization
+            driver = Driver(scope, self.preparing, rewriter)
+            driver.queue_ops(only_changed=True)
+            driver.drain()
+        self._legalize(module, rewriter)
+        for _ in range(_MAX_ROUNDS):
+            self._run_to_fixpoint(module, self.rules, rewriter)
+            if not self._legalize(module, rewriter):
+                return
+
+    def _legalize(self, module: Op, rewriter: Rewriter) -> bool:
+        changes = rewriter.changes
+        for scope in scopes(module):
+            Driver(scope, self.legalizing, rewriter).run_to_fixpoint()
+        return rewriter.changes != changes
 
     def _sweep(self, sweep: Sweep, module: Op, rewriter: Rewriter) -> None:
         for scope in scopes(module) if sweep not in self.disabled else ():

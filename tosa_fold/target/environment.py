@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from tosa_fold.ir.attributes import Attribute, OpaqueAttr
 from tosa_fold.ir.graph import Kind, Op
@@ -85,9 +85,11 @@ class Target:
 def declared_target(op: Op) -> Target | None:
     """The `tosa.target_env` of an op, or of the nearest one around it that has one."""
     owner = next((scope for scope in (op, *op.ancestors()) if ATTRIBUTE in scope.attrs), None)
-    if owner is None:
-        return None
-    declared = owner.attrs[ATTRIBUTE]
+    return None if owner is None else _target_of(owner.attrs[ATTRIBUTE])
+
+
+@lru_cache(16)
+def _target_of(declared: Attribute) -> Target:
     fields = {name: field.value for name, field in declared.fields.items()} if isinstance(declared, OpaqueAttr) else {}
     version, level = fields.get("specification_version", "1.0"), fields.get("level", "8k")
     profiles, extensions = ([word.value for word in _listed(fields.get(name))] for name in ("profiles", "extensions"))

@@ -1,10 +1,11 @@
-"""What rules ask of the table in order to keep a model within the profiles that it fits, whichever those are."""
+"""Questions by which rules keep a model within the profiles that it fits, without knowing which those are."""
 
 from __future__ import annotations
 
 from tosa_fold.ir.graph import Kind, Op
 from tosa_fold.ir.types import F64, I1, I8, I16, I32, I64, IntegerType, Type
 from tosa_fold.ops import tosa
+from tosa_fold.target.environment import declared_target, lacks_integer_profile
 from tosa_fold.target.support import Names, Needs, name_of, names_of, needs_of
 
 _INTEGER_PROFILE = [frozenset(["pro_int"])]
@@ -17,13 +18,16 @@ def _needs(kind: Kind, names: Names) -> list[Needs]:
 
 
 def shows_integer_profile(op: Op) -> bool:
-    return _needs(op.kind, names_of(op)) == _INTEGER_PROFILE
+    """Whether an op needs the integer profile, in a model that does not declare that it has none."""
+    return _needs(op.kind, names_of(op)) == _INTEGER_PROFILE and not lacks_integer_profile(op)
 
 
 def needs_i64(op: Op) -> bool:
-    """Whether TOSA has an op as it is, and would lack it in i32, as it lacks an argmax of i32 to i32."""
-    names = names_of(op)
+    """Whether TOSA, or the declared target, has an op as it is and would lack it in i32, as it does some argmaxes."""
+    names, target = names_of(op), declared_target(op)
     narrow = tuple(["i32" if name == "i64" else name for name in names])
+    if target and target.takes(op.kind, names):
+        return op.kind is not tosa.cast and not target.takes(op.kind, narrow)
     return op.kind is not tosa.cast and bool(needs_of(op.kind, names)) and not needs_of(op.kind, narrow)
 
 

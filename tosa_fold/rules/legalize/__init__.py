@@ -1,1 +1,1 @@
-"""Rules that say with what a target has what it lacks. Only `--target` and its kindred passes load them."""
+"""Legalizations: rules that replace what a target lacks by ops that it has. The plain full job does not load them."""

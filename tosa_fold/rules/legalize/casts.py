@@ -38,11 +38,9 @@ def _through_other_types(steps: Steps, x: Value, result: Type) -> Value:
     """Each type on the way holds every value, or every bit that the result keeps."""
     source = x.type.element
     middles = types_holding(source)[1:]
-    if isinstance(source, IntegerType) and isinstance(result, IntegerType) and result is not I1:
-        if result not in middles:  # it wraps, where a cast from a float would saturate
-            middles = [type for type in CARRIERS if isinstance(type, IntegerType) and type.bits > result.bits]
-        if result not in types_holding(source):  # it wraps, where a float would saturate
-            middles = [type for type in middles if isinstance(type, IntegerType)]
+    wraps = isinstance(source, IntegerType) and isinstance(result, IntegerType) and result not in (I1, *middles)
+    if wraps:  # a cast from a float would saturate
+        middles = [type for type in CARRIERS if isinstance(type, IntegerType) and type.bits > result.bits]
     routes = [[middle] for middle in middles] + [[one, two] for one in middles for two in middles if one is not two]
     for route in routes:
         if all(steps.has(tosa.cast, *ends) for ends in zip([source, *route], [*route, result])):

@@ -63,7 +63,7 @@ def _retyped(op: Op, steps: Steps, wide: Type, index: Type) -> Value:
     return cast(steps, retyped, op.type.element)
 
 
-@legalization(tosa.matmul)
+@legalization(tosa.matmul, rounds=True)
 def round_after_matmul(op: Op, steps: Steps) -> Value:
     """A matmul of floats with a result that the target lacks gives f32, which is then rounded."""
     steps.require(is_float(op.type) and F32 in types_holding(op.type.element)[1:])

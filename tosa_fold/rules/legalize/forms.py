@@ -65,14 +65,6 @@ def split_long_concat(op: Op, build: Builder) -> Value | None:
     return build.like(op, *[build(tosa.concat, *group, axis=op.axis) if group[1:] else group[0] for group in groups])
 
 
-@rule(tosa.slice)
-def spell_out_slice(op: Op, build: Builder) -> Value | None:
-    """A size of -1 becomes the size that it stands for."""
-    if op.type.static is None or -1 not in (op.size.ints or ()):
-        return None
-    return build.like(op, op.input1, op.start, build.shape(op.type.static))
-
-
 @rule(tosa.pad)
 def crop_by_slice(op: Op, build: Builder) -> Value | None:
     """A padding of -1 that the shapes bear out, as torch-mlir writes to drop a row, is a slice."""

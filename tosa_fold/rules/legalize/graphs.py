@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from tosa_fold.ir.graph import Argument, Block, Op, Value
 from tosa_fold.ir.types import ShapeType
 from tosa_fold.ir.walk import blocks_in, captures, ops_of
@@ -42,21 +40,29 @@ def _read_instead(block: Block, values: dict[Value, Value], rewriter: Rewriter) 
                 rewriter.set_operand(op, index, values[operand])
 
 
-def _pass_as_operands(op: Op, outer: Sequence[Value], rewriter: Rewriter) -> None:
-    """Gives an op the `outer` values as further operands. A loop carries them round, and so has more results."""
-    build = rewriter.builder(op)
-    copy = build.clone(op, {})
-    for block in copy.blocks():
-        arguments = [Argument(value.type, op.position) for value in outer]
-        block.arguments += arguments
-        _read_instead(block, dict(zip(outer, arguments)), rewriter)
-    copy.set_operands([*op.operands, *outer])
-    if op.kind is tosa.while_loop:
-        body = copy.regions[1][0]
-        assert body.last is not None
-        body.last.set_operands([*body.last.operands, *body.arguments[-len(outer) :]])
-        copy.results += [Value(value.type, copy) for value in outer]
-    rewriter.replace(op, copy.results[: len(op.results)], build)
+def _pass_as_operands(op: Op, outer: list[Value], rewriter: Rewriter) -> None:
+    """Replaces an op by one that has the `outer` values as further operands. A loop carries them round."""
+    build, is_loop = rewriter.builder(op), op.kind is tosa.while_loop
+    first, second = op.blocks()
+    regions = [[_with_arguments(first, outer, yields=False)], [_with_arguments(second, outer, yields=is_loop)]]
+    types = [value.type for value in (*op.results, *outer * is_loop)]
+    closed = Op(op.kind, [*op.operands, *outer], types, op.props, op.attrs, regions, op.position, op.location)
+    closed.written = op.written
+    build.built.append(closed)
+    rewriter.try_replace(op, closed.results[: len(op.results)], build)
+
+
+def _with_arguments(block: Block, outer: list[Value], yields: bool) -> Block:
+    """A copy of a block that reads further arguments in place of `outer`, and perhaps `yields` them too."""
+    *body, end = block
+    added = [Argument(value.type, end.position) for value in outer]
+    copy = Block([*[Argument(old.type, old.position, old.location) for old in block.arguments], *added])
+    values: dict[Value, Value] = dict(zip([*block.arguments, *outer], copy.arguments))
+    for op in body:
+        copy.insert(op.clone(values))
+    yielded = [values[value] for value in (*end.operands, *outer * yields)]
+    copy.insert(Op(end.kind, yielded, (), end.props, end.attrs, (), end.position, end.location))
+    return copy
 
 
 @sweep()

@@ -1,4 +1,4 @@
-"""Building a replacement out of only the ops that the target has, with a way back if it lacks one."""
+"""How a legalization is declared, and the builder that keeps it to the ops that the target has."""
 
 from __future__ import annotations
 
@@ -41,9 +41,12 @@ class Steps:
         type = tensors[0].type.with_element(element or (I1 if kind in tosa.COMPARISONS else data))
         return self.checked(self.build(kind, *values, type=type, **props))
 
+    def takes(self, op: Op) -> bool:
+        may_build = self.build.context.may_build
+        return self.target is None or (self.target.takes(op.kind, names_of(op)) and may_build(op.kind))
+
     def checked(self, value: Value) -> Value:
-        assert value.op is not None
-        self.require(self.target is None or self.target.takes(value.op.kind, names_of(value.op)))
+        self.require(value.op and self.takes(value.op))
         return value
 
     def as_result(self, value: Value, type: Type) -> Value:
@@ -75,22 +78,21 @@ class Steps:
         raise Lacking
 
 
-def legalization(*kinds: Kind) -> Callable[[Callable[[Op, Steps], Value]], LocalRule]:
-    """Declares a rule for ops whose types the target lacks. It gives up by raising `Lacking`."""
+def legalization(*kinds: Kind, rounds: bool = False) -> Callable[[Callable[[Op, Steps], Value]], LocalRule]:
+    """Declares a rule for ops that the target or the output's version lacks. It gives up by raising `Lacking`."""
 
     def declare(way: Callable[[Op, Steps], Value]) -> LocalRule:
         @wraps(way)
         def match(op: Op, build: Builder) -> Value | None:
-            target = build.context.target
-            if target is None or (target.takes(op.kind, names_of(op)) and not _has_new_flag(op, target.version)):
+            steps = Steps(build, target := build.context.target)
+            if target is None or (steps.takes(op) and not _has_new_flag(op, target.version)):
                 return None
             try:
-                steps = Steps(build, target)
                 return steps.as_result(way(op, steps), op.type)
             except Lacking:
                 return None
 
-        return rule(*kinds)(match)
+        return rule(*kinds, rounds=rounds)(match)
 
     return declare
 
