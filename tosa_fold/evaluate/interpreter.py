@@ -40,7 +40,7 @@ class Interpreter:
         self.failed: Op | None = None
         self._max_work, self._checking = max_work, checking
         self._values: dict[Value, Tensor] = {}
-        self._variables: dict[str, Tensor] = {}
+        self.variables: dict[str, Tensor] = {}  # those that were written
         self.ops_run = self._iterations = self._steps = self._depth = 0
 
     def call(self, function: Op, arguments: Sequence[Tensor]) -> list[Tensor]:
@@ -65,10 +65,10 @@ class Interpreter:
             self._count_iteration()
             return self.call(find_symbol(op, op.callee), operands)
         if kind is tosa.variable_write:
-            self._variables[op.name] = operands[0]
+            self.variables[op.name] = operands[0]
             return []
         if kind is tosa.variable_read:
-            return [self._variables.get(op.name) or _initial_value(find_symbol(op, op.name))]
+            return [self.variable(op, op.name)]
         if kind in (tensor.dim, tensor.extract, tensor.from_elements) or kind.dialect == "arith":
             return [_run_size_op(op, operands)]
         kernel = kernel_of(op)
@@ -80,6 +80,9 @@ class Interpreter:
         if self._steps > self._max_work:
             raise too_much_work(self._max_work)
         return kernels.run(kind.name, operands, results, attributes, lenient=self._checking)
+
+    def variable(self, user: Op, name: str) -> Tensor:
+        return self.variables.get(name) or _initial_value(find_symbol(user, name))
 
     def _loop(self, op: Op, carried: list[Tensor]) -> list[Tensor]:
         shapes = [value.bits.shape for value in carried]
