@@ -14,6 +14,7 @@ from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.driver import Driver, RuleSet
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import LocalRule, Rule, Sweep, local_rules
+from tosa_fold.rules import iree
 from tosa_fold.rules.constants import fold_constants
 from tosa_fold.rules.elementwise import whole_power_by_mul
 from tosa_fold.rules.functions import inline_calls
@@ -30,6 +31,7 @@ from tosa_fold.target.refusal import Finding, grouped, problems_of, refusal
 # These run once the types are as narrow as they will get, since a wide op may take many more steps.
 LEGALIZATIONS: list[Rule] = [whole_power_by_mul, *local_rules(ranks, forms, casts, element_types)]
 TARGET_RULES: list[Rule] = [inline_calls, *LEGALIZATIONS, graphs.close_regions, graphs.give_outputs_own_values]
+TARGET_RULES += [*iree.ADDED, *iree.LAST]
 _MAX_ROUNDS = 4  # of the full job between legalizations
 
 
@@ -37,10 +39,10 @@ class TargetJob(FullJob):
     """The pass that takes a module to a target, or raises `FoldError` with all that stands in the way."""
 
     def __init__(self, target: Target, narrow_i64: bool, fast_math: bool, disabled: Collection[Rule]) -> None:
-        super().__init__(fast_math, disabled)
+        super().__init__(fast_math, disabled if target.is_tosa_spec else [*disabled, *iree.LEFT_OUT])
         self.target, self.narrow_i64, self.disabled = target, narrow_i64, disabled
         self.preparing = RuleSet(filter(_prepares, self.enabled))
-        added = [*LEGALIZATIONS, *[graphs.close_regions] * target.is_tosa_spec]
+        added = [*LEGALIZATIONS, *([graphs.close_regions] if target.is_tosa_spec else iree.ADDED)]
         self.legalizing = RuleSet(rule for rule in (fold_constants, *added) if rule not in disabled)
 
     def run(self, module: Op, context: Context) -> None:
@@ -63,8 +65,8 @@ class TargetJob(FullJob):
         self._optimize(module, rewriter)
         while not self.target.has_type(I64) and self._narrow(module, narrowing):  # by what is newly proven
             self._optimize(module, rewriter)
-        if self.target.is_tosa_spec:
-            self._sweep(graphs.give_outputs_own_values, module, rewriter)
+        for sweep in [graphs.give_outputs_own_values] if self.target.is_tosa_spec else iree.LAST:
+            self._sweep(sweep, module, rewriter)
         rewriter.context.changes += filter(None, [narrowing.summary()])
 
     def _optimize(self, module: Op, rewriter: Rewriter) -> None:

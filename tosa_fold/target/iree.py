@@ -9,7 +9,7 @@ from tosa_fold.target.environment import Target
 from tosa_fold.target.levels import LEVEL_NONE
 from tosa_fold.target.support import Names, name_of, needs_of
 from tosa_fold.target.table import FLOAT, FP8, INT, PROFILES
-from tosa_fold.target.validation import STATIC, Problem
+from tosa_fold.target.validation import Cause, Problem
 
 _FP8 = frozenset(FP8.split("|"))
 _ELEMENTS = _FP8.union(f"i1|i4|{INT}|i48|i64|{FLOAT}".split("|"))
@@ -70,7 +70,7 @@ def problem_of(op: Op) -> Problem | None:
     if op.kind.dialect != "tosa":
         return None
     if not all(x.constant for x in op.operands if isinstance(x.type, ShapeType)):
-        return Problem(op, "has a shape that is not a constant, which iree lacks", STATIC)
+        return Problem(op, "has a shape that is not a constant, which iree lacks", Cause.OPEN_SIZE)
     reason = obstacle(op)
     return Problem(op, f"{reason}, which iree cannot compile") if reason else None
 

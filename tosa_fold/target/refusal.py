@@ -12,8 +12,8 @@ from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import I64, ShapeType
 from tosa_fold.ops import builtin, func, tensor, tosa
 from tosa_fold.ops.verifier import spec_violation
+from tosa_fold.target import iree
 from tosa_fold.target.environment import Target
-from tosa_fold.target.iree import obstacle
 from tosa_fold.target.limits import tensors_of
 from tosa_fold.target.support import name_of, needs_of
 from tosa_fold.target.validation import Cause, Problem, Validator
@@ -27,16 +27,17 @@ def problems_of(module: Op, target: Target) -> list[Problem]:
     problems: list[Problem] = []
     passed: set[Hashable] = set()  # layers repeat
     for op in module.walk():
-        if (form := _form(op)) not in passed:
+        found: list[Problem] = []
+        if (form := _form(op)) not in passed and (target.is_tosa_spec or not iree.is_unchecked(op)):
             found = list(validator.problems_of(op)) or list(_other_problems(op, target))
-            problems += found
             passed.update([] if found else [form])
+        problems += found if found or target.is_tosa_spec else filter(None, [iree.problem_of(op)])
     return problems
 
 
 def _form(op: Op) -> Hashable:
     """All that the checks see of an op: its types, its attributes, and the constants that are not data."""
-    if op.regions or op.kind in (tosa.cast, tosa.scatter):  # these are checked with more than that
+    if op.regions or op.kind is tosa.scatter:  # these are checked with more than that
         return op
     attributes = () if op.kind.is_constant else op.props.items()
     return op.kind, *attributes, *map(_outline, op.operands), *[result.type for result in op.results]
@@ -58,10 +59,6 @@ def _other_problems(op: Op, target: Target) -> Iterator[Problem]:
             yield Problem(op, "is not a TOSA op, and has no form as one", cause)
     elif any(type.shape is None for type in tensors_of(op)):
         yield Problem(op, "has an unranked tensor", Cause.OPEN_SIZE)
-    elif not target.is_tosa_spec and not all(x.constant for x in op.operands if isinstance(x.type, ShapeType)):
-        yield Problem(op, f"has a shape that is not a constant, which {target} lacks", Cause.OPEN_SIZE)
-    elif not target.is_tosa_spec and (reason := obstacle(op)):
-        yield Problem(op, f"{reason}, which {target} cannot compile")
     elif target.is_tosa_spec and op.kind is tosa.apply_scale:
         yield Problem(op, "is a step of MLIR's lowering, and not in the specification")
     elif violation := spec_violation(op):
