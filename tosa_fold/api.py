@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, overload
 
 from tosa_fold.errors import FoldError, InternalError, UsageError
 from tosa_fold.files.input import TextInput, open_input
-from tosa_fold.files.output import is_stream, is_terminal
+from tosa_fold.files.output import is_same_file, is_stream, is_terminal, save
 from tosa_fold.formats import Format
 from tosa_fold.job import Job
 from tosa_fold.ops.definition import memoized
@@ -43,7 +43,9 @@ def fold(text: str | bytes, **options: Unpack[Options]) -> str | bytes:
     with _job(options) as job:
         printed = job.run(TextInput(text, "<string>"))
         job.raise_failures()
-        return printed.text(job.threads) if job.format is Format.TEXT else printed.content(job.threads)
+        result = printed.text(job.threads) if job.format is Format.TEXT else printed.content(job.threads)
+        save(job.weights_file(), job.threads)
+        return result
 
 
 def fold_file(source: str | os.PathLike[str], output: str | os.PathLike[str], **options: Unpack[Options]) -> Statistics:
@@ -60,11 +62,14 @@ def fold_file(source: str | os.PathLike[str], output: str | os.PathLike[str], **
     if (format := output_format(options)) is not Format.TEXT and is_terminal(output):
         raise UsageError(f"{format.value} is not written to a terminal; name a file with -o, or pipe it")
     with _job(options) as job, open_input(source) as input:
+        if job.weights and (is_same_file(job.weights, source, 0) or is_same_file(job.weights, output, 1)):
+            raise UsageError("--weights needs a file of its own, which is neither the input nor the output")
         printed = job.run(input)
         if not is_stream(output):  # a stream still gets the cases that did not fail
             job.raise_failures()
-        with job.stage("Output", printed.size) as advance:
-            printed.save(output, job.threads, advance, input)
+        outputs = {**job.weights_file(), output: printed}
+        with job.stage("Output", sum(file.size for file in outputs.values())) as advance:
+            save(outputs, job.threads, advance, input)
         job.raise_failures()
         job.statistics.input_bytes, job.statistics.output_bytes = input.size, printed.size
         return job.statistics

@@ -12,7 +12,7 @@ class FoldError(Exception):
     Bytecode has no lines: there `offset` is the byte, and `origin` what the location of the op at that byte says.
     """
 
-    def __init__(self, message: str, position: int | None = None, notes: Sequence[tuple[str, int]] = ()) -> None:
+    def __init__(self, message: str, position: int | None = None, notes: Sequence[tuple[str, int | None]] = ()) -> None:
         super().__init__(message)
         self.message = message
         self.position = position  # an offset in the parsed text, from which the source works out the rest
@@ -46,7 +46,7 @@ class FoldError(Exception):
 
 
 class Note(FoldError):
-    """A second place that helps to understand an error."""
+    """A detail of an error, or a second place that helps to understand it."""
 
     severity, colour = "note", "cyan"
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -19,13 +21,15 @@ from tosa_fold.files.source import SEPARATOR, Source
 from tosa_fold.files.store import Store
 from tosa_fold.files.threads import THREADS
 from tosa_fold.formats import Format, Pieces
+from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ops.verifier import verify, verify_again
 from tosa_fold.options import Options, check_options, output_format, parse_size
 from tosa_fold.pipeline import FullJob
 from tosa_fold.reports.statistics import Census, Statistics, lacking_types
-from tosa_fold.rewrite.context import Context
+from tosa_fold.rewrite.context import Context, Journal
 from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import LocalRule
 from tosa_fold.selection import chosen_passes
 
 if TYPE_CHECKING:  # the full job does not load the passes
@@ -56,6 +60,12 @@ class Job:
             from tosa_fold.reports.dumps import dumped_passes
 
             self._dumped = dumped_passes(options)
+        self._check = None
+        if options.get("check") or options.get("check_inputs") or options.get("check_outputs"):
+            from tosa_fold.checks.check import Check
+
+            self._check = Check(options, self.statistics)
+        self.weights, self._parameters = os.fspath(options.get("weights") or ""), dict[str, Elements]()
         self._log = options.get("log") or sys.stderr
         self._store = Store()
         self._modules: list[Op] = []
@@ -75,6 +85,14 @@ class Job:
         input.check_unchanged()
         return Printed(pieces[1:], as_hex=self.format is Format.TEXT)
 
+    def weights_file(self) -> dict[str, Printed]:
+        """What `weights` asks for, by its path, or nothing."""
+        if not self.weights:
+            return {}
+        from tosa_fold.weights import safetensors
+
+        return {self.weights: safetensors.write(self._parameters)}
+
     def raise_failures(self) -> None:
         if self._failures:
             self._failures[0].notes += self._failures[1:]
@@ -82,6 +100,7 @@ class Job:
 
     def close(self) -> None:
         self._store.close()
+        self._parameters.clear()
         self._drop_modules()
 
     def _drop_modules(self) -> None:
@@ -123,7 +142,7 @@ class Job:
 
     def _fold(self, source: Source) -> Pieces:
         if self._options.get("verify_roundtrip"):
-            from tosa_fold.self_checks import verify_roundtrip
+            from tosa_fold.checks.roundtrip import verify_roundtrip
 
             verify_roundtrip(source, self._read, self._whole_output)
         for attempt in ATTEMPTS[:-1]:
@@ -137,11 +156,11 @@ class Job:
         with self.stage("Parser"):
             document = formats.read(source)
             self._modules.append(document.module)
-            spelling = versions.upgrade(document.module, document.evidence, emit, fixpoint=self._is_full)
-        self._verify(verify, document, spelling)
-        return document, spelling
+            version = versions.upgrade(document.module, document.evidence, emit, fixpoint=self._is_full)
+        self._verify(verify, document, version)
+        return document, version
 
-    def _verify(self, check: Callable[[Op], None], document: syntax.Document, spelling: versions.OutputVersion) -> None:
+    def _verify(self, check: Callable[[Op], None], document: syntax.Document, version: versions.OutputVersion) -> None:
         try:
             with self.stage("Verifier"):
                 check(document.module)
@@ -149,85 +168,119 @@ class Job:
             if self._options.get("print_op_on_diagnostic") and not self._options.get("verify_diagnostics"):
                 from tosa_fold.reports.dumps import note_current_ops
 
-                note_current_ops(error, document, spelling)
+                note_current_ops(error, document, version)
             raise
 
     def _fold_within(self, attempt: Sequence[bool], source: Source) -> Pieces:
-        options, statistics = self._options, self.statistics
         self._drop_modules()
-        document, spelling = self._read(source, self._emit)
-        module, fired, changes = document.module, Counter[str](), list[str]()
+        document, version = self._read(source, self._emit)
+        module, before = document.module, Census.of(document.module)
         self._is_empty &= not document.evidence.has_module and module.regions[0][0].first is None
-        before = Census.of(module)
-        if shapes := options.get("input_shapes"):
-            from tosa_fold.rules.input_shapes import fix_input_shapes
-
-            context = Context.outside_passes(module, self._store)
-            fix_input_shapes(module, {name: tuple(shape) for name, shape in shapes.items()}, Rewriter(context))
-        for is_frugal in attempt:
-            budget = Budget(module, self._max_growth, is_frugal)
-            evaluator = Evaluator(budget, self._store, keeps_resources=self._is_full)
-            context = Context(evaluator, spelling.knows, fired)
-            self._run_passes(document, spelling, context)
-            changes += context.changes
+        context = self._rewrite(attempt, document, version, Journal())
         after = Census.of(module)
         if self._is_full:  # rules that copy a weight add to the model too
-            budget.check_total(after.weight_bytes - before.weight_bytes)
-        statistics.add(before, after, fired)
-        statistics.changes += changes
-        self._report(source, module, evaluator)
+            context.budget.check_total(after.weight_bytes - before.weight_bytes)
+        self.statistics.add(before, after, context.fired)
+        self._report(source, module, context)
         with self.stage("Printer"):
-            versions.downgrade(module, spelling)
-            pieces = formats.write(document, spelling, self._print_options, self.format)
-        if options.get("check"):
-            self._check(source, self._whole_output(document, spelling), spelling.version, fired)
+            self._extract_parameters(module)
+            versions.downgrade(module, version)
+            pieces = formats.write(document, version, self._print_options, self.format)
+        if self._check:
+            original, output = self._read(source, self._emit)[0].module, self._whole_output(document, version)
+            with self.stage("Check"), self._as_written(output, version.version) as written:
+                self._check.run(original, written, context.journal, partial(self._replay, attempt, source))
         return pieces
 
-    def _run_passes(self, document: syntax.Document, spelling: versions.OutputVersion, context: Context) -> None:
+    def _rewrite(
+        self, attempt: Sequence[bool], document: syntax.Document, version: versions.OutputVersion, journal: Journal
+    ) -> Context:
+        module, fired, changes = document.module, Counter[str](), list[str]()
+        if shapes := self._options.get("input_shapes"):
+            from tosa_fold.rules.input_shapes import fix_input_shapes
+
+            fix_input_shapes(module, {name: tuple(shape) for name, shape in shapes.items()}, self._rewriter(module))
+        for is_frugal in attempt:
+            evaluator = Evaluator(Budget(module, self._max_growth, is_frugal), self._store, self._is_full)
+            context = Context(evaluator, version.knows, fired)
+            context.journal, context.changes = journal, changes
+            self._run_passes(document, version, context)
+        return context
+
+    def _replay(self, attempt: Sequence[bool], source: Source, steps: int) -> Op:
+        """The module after so many rules, for a check that has failed."""
+        (document, version), journal = self._read(source, self._emit), Journal()
+        journal.fuel, self._dumped = steps, {}
+        with suppress(FoldError):  # a target refuses what is half done
+            self._rewrite(attempt, document, version, journal)
+        return document.module
+
+    def _rewriter(self, module: Op) -> Rewriter:
+        return Rewriter(Context.outside_passes(module, self._store))
+
+    def _run_passes(self, document: syntax.Document, version: versions.OutputVersion, context: Context) -> None:
         options, module, unverified = self._options, document.module, False
         for step in self._passes:
             fired = context.fired.total()
-            self._dump("before", step, document, spelling)
+            self._dump("before", step, document, version)
             with self.stage(step.name):
                 step.run(module, context)
-                if self._is_full and versions.lower_for_reader(module, spelling):
+                if self._is_full and versions.lower_for_reader(module, version):
                     step.run(module, context)
             unverified |= context.fired.total() > fired
             if unverified and (options.get("verify_each") or step is self._passes[-1]):
-                self._verify(verify_again, document, spelling)
-            self._dump("after", step, document, spelling)
+                self._verify(verify_again, document, version)
+            self._dump("after", step, document, version)
 
-    def _check(self, source: Source, output: Printed, version: versions.Version, fired: Counter[str]) -> None:
-        from tosa_fold.self_checks import agreement, check_output
+    def _extract_parameters(self, module: Op) -> None:
+        if self.weights:
+            from tosa_fold.weights.parameters import extract_parameters
 
-        original = self._read(source, self._emit)[0]
-        with self.stage("Check"):
-            difference = check_output(original, output, version, agreement(self._options, fired), self._read)
-        self.statistics.largest_difference = max(self.statistics.largest_difference or 0.0, difference)
+            self._parameters |= extract_parameters(module, self._rewriter(module), self.threads)
+            self.statistics.parameters = len(self._parameters)
+            self.statistics.parameter_bytes = sum(held.size for held in self._parameters.values())
 
-    def _whole_output(self, document: syntax.Document, spelling: versions.OutputVersion) -> Printed:
+    @contextmanager
+    def _as_written(self, output: Printed, version: versions.Version) -> Iterator[Op]:
+        """The module that a consumer gets from the output and its weights."""
+        from tosa_fold.checks.roundtrip import read_back, written
+        from tosa_fold.weights import parameters, safetensors
+
+        with read_back("--check", output, version, self._read) as (document, _), ExitStack() as files:
+            for weights in self.weights_file().values():
+                data = safetensors.read(files.enter_context(written(weights)))
+                parameters.restore_parameters(document.module, data, self._rewriter(document.module))
+            yield document.module
+
+    def _whole_output(self, document: syntax.Document, version: versions.OutputVersion) -> Printed:
         whole = self._print_options._replace(elide_elements_over=None, elide_resources_over=None, local_scope=False)
-        return Printed(formats.write(document, spelling, whole, self.format), self.format is Format.TEXT)
+        return Printed(formats.write(document, version, whole, self.format), self.format is Format.TEXT)
 
-    def _report(self, source: Source, module: Op, evaluator: Evaluator) -> None:
+    def _report(self, source: Source, module: Op, context: Context) -> None:
+        self.statistics.changes += context.changes
+        if self._options.get("target") and not self._options.get("fast_math"):
+            rounding = Counter(rule.name for rule, _ in context.journal if rule.rounds and isinstance(rule, LocalRule))
+            self.statistics.changes += [
+                f"{name} changed the rounding of {count:,} op{'s' * (count > 1)}" for name, count in rounding.items()
+            ]
         if not self._options.get("target"):
             self.statistics.lacking_types += lacking_types(module)
         if self._options.get("explain"):
             from tosa_fold.reports.explain import what_stayed
 
-            self.statistics.stayed += what_stayed(module, source, evaluator.reasons, self._is_full)
+            self.statistics.stayed += what_stayed(module, source, context.evaluator.reasons, self._is_full)
         if self._options.get("view_op_graph"):
             from tosa_fold.reports.dot import op_graph
 
             self._log.write(op_graph(module))
 
     def _dump(
-        self, when: str, step: Pass | FullJob, document: syntax.Document, spelling: versions.OutputVersion
+        self, when: str, step: Pass | FullJob, document: syntax.Document, version: versions.OutputVersion
     ) -> None:
         if step.name in self._dumped.get(when, ()):
             from tosa_fold.reports.dumps import ir_dump
 
-            self._log.write(ir_dump(when, step, document, spelling, self._print_options))
+            self._log.write(ir_dump(when, step, document, version, self._print_options))
 
 
 def _print_options(options: Options) -> syntax.PrintOptions:

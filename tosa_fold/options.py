@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from types import UnionType
@@ -26,8 +27,10 @@ class CommonOptions(TypedDict, total=False):
     vela_flags: Sequence[str] | None
     input_shapes: Mapping[str, Sequence[int | None]]
     disable_patterns: Sequence[str]
+    enable_patterns: Sequence[str] | None
 
     emit: str | None
+    weights: str | os.PathLike[str] | None
     generic: bool
     debuginfo: bool
     local_scope: bool
@@ -42,6 +45,8 @@ class CommonOptions(TypedDict, total=False):
     verify_roundtrip: bool
     print_op_on_diagnostic: bool
     check: bool
+    check_inputs: Sequence[object]
+    check_outputs: Sequence[object]
     threads: int | None
 
     explain: bool
@@ -83,6 +88,9 @@ _VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
         'sizes by name, as {"arg0": (1, 3)}',
         lambda value: not value or (isinstance(value, Mapping) and all(map(_is_shape, value.values()))),
     ),
+    "enable_patterns": ("a list of names", lambda value: value is None or _is_list_of(str, value)),
+    **dict.fromkeys(("check_inputs", "check_outputs"), ("a list of arrays", lambda x: isinstance(x, list | tuple))),
+    "weights": ("the name of a file", lambda x: x is None or (isinstance(x, str | os.PathLike) and x not in ("", "-"))),
     "vela_flags": ('a list, as ["--optimise=Size"]', lambda value: value is None or _is_list_of(str, value)),
     "target": ('text, as "iree"', lambda value: isinstance(value, str | None)),
     "emit": ('text, as "llvm22"', lambda value: isinstance(value, str | None)),
@@ -96,7 +104,7 @@ _VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
 def check_option(name: str, value: object, spelling: str = "") -> None:
     """Raises `UsageError` for a caller's slip, which must not look like a fault of the model or of ours."""
     if name in _VALID and not _VALID[name][1](value):
-        raise UsageError(f"{spelling or name} takes {_VALID[name][0]}, not {value!r}")
+        raise UsageError(f"{spelling or name} takes {_VALID[name][0]}, not {value!r:.60}")
 
 
 def check_options(options: Options) -> None:
@@ -115,6 +123,8 @@ def output_format(options: Options) -> Format:
         if options.get("emit") not in (None, "llvm24"):
             raise UsageError("--emit chooses a spelling of MLIR, so it cannot go with a flatbuffer")
         format = Format.FLATBUFFER
+    if options.get("weights") and (str(options.get("target")).lower() != "iree" or format is Format.FLATBUFFER):
+        raise UsageError("--weights makes IREE's parameters, so it needs --target=iree and an output in MLIR")
     if format is not Format.TEXT and options.get("split_input_file"):
         raise UsageError(f"{format.value} holds one module, so it cannot be the output of --split-input-file")
     return format

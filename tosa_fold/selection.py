@@ -1,13 +1,13 @@
-"""Which passes a run's options ask for. The modules of the others are not loaded."""
+"""Which passes and rules a run's options ask for. The modules of the others are not loaded."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from tosa_fold.errors import UsageError
 from tosa_fold.options import Options
-from tosa_fold.pipeline import FullJob
+from tosa_fold.pipeline import FULL_JOB, FullJob
 from tosa_fold.rewrite.rule import Rule
 
 if TYPE_CHECKING:
@@ -15,11 +15,25 @@ if TYPE_CHECKING:
 
 
 def chosen_passes(options: Options) -> Sequence[Pass | FullJob]:
-    pipeline, disabled = options.get("passes"), set[Rule]()
-    if names := options.get("disable_patterns"):
-        from tosa_fold.catalog import rules_named
+    disabled, enabled = options.get("disable_patterns") or (), options.get("enable_patterns")
+    if not disabled and enabled is None:
+        return _passes(options, ())
+    from tosa_fold.catalog import rules_named
 
-        disabled = rules_named(names)
+    off = rules_named(disabled)
+    if enabled is not None:
+        offered = {rule for step in _passes(options, ()) for rule in step.enabled}
+        for name in filter(None, enabled):
+            if offered.isdisjoint(named := rules_named([name])):
+                is_inexact = options.get("passes") is None and any(not rule.exact for rule in named & {*FULL_JOB})
+                advice = "it needs --fast-math" if is_inexact else "--list-rules shows where it runs"
+                raise UsageError(f"--enable-patterns cannot choose '{name}' in this run; {advice}")
+        off |= offered - rules_named(enabled)
+    return _passes(options, off)
+
+
+def _passes(options: Options, disabled: Collection[Rule]) -> Sequence[Pass | FullJob]:
+    pipeline = options.get("passes")
     is_full, target = pipeline is None and not options.get("no_fold"), options.get("target")
     if target is None and options.get("narrow_i64"):
         raise UsageError("--narrow-i64 goes with --target; without one, see --tosa-narrow-i64-to-i32")

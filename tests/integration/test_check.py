@@ -33,7 +33,7 @@ def test_a_broken_rule_fails_and_nothing_is_written(element, dtype, monkeypatch,
     assert tosa_fold.fold_file(source, target, check=True).largest_difference == 0
     good = target.read_text()
     with_rule(monkeypatch, lambda op, build: build(tosa.add, *op.operands))
-    with pytest.raises(tosa_fold.FoldError, match="--check failed: result 0 of @main has a largest difference of"):
+    with pytest.raises(tosa_fold.FoldError, match="--check failed: our output differs"):
         tosa_fold.fold_file(source, target, check=True)
     assert target.read_text() == good
 
@@ -52,7 +52,7 @@ def test_indices_of_a_small_table():
     program = Program()
     table, indices = program.const(weights(1, 3, 4)), program.argument((1, 20), "i32")
     done = run("--check", input=program.text(program.op("gather", [table, indices], (1, 20, 4), "f32")))
-    assert (done.returncode, done.stderr) == (0, "--check passed: the largest difference is 0\n")
+    assert (done.returncode, done.stderr) == (0, "--check passed: the largest difference is 0 in 640 values\n")
 
 
 def test_fast_math_may_change_the_last_digits(tmp_path):
@@ -104,7 +104,7 @@ def test_arguments_that_do_not_fit_in_memory_are_named(monkeypatch):
     def exhausted(*_):
         raise MemoryError
 
-    monkeypatch.setattr("tosa_fold.analysis.arguments.encode", exhausted)
+    monkeypatch.setattr("tosa_fold.checks.arguments.encode", exhausted)
     with pytest.raises(tosa_fold.FoldError, match=r"2:1: error: --check ran out of memory for the data of @f"):
         tosa_fold.fold("\nfunc.func @f(%x: tensor<2xf32>) { return }", check=True)
 
@@ -130,7 +130,7 @@ def test_a_zero_of_the_other_sign_fails(monkeypatch):
     x = program.argument((3,), "f32")
     text = program.text(program.op("sub", [program.literal("dense<0.0>", (3,), "f32"), x], (3,), "f32"))
     with_rule(monkeypatch, lambda op, build: build(tosa.negate, op.operands[1], *[build.splat(0, ONE_FLOAT)] * 2))
-    with pytest.raises(tosa_fold.FoldError, match="has a zero of the other sign"):
+    with pytest.raises(tosa_fold.FoldError, match=r"is -0\.0, but 0\.0 in the export"):
         tosa_fold.fold(text, check=True)
     tosa_fold.fold(text, check=True, fast_math=True)
 

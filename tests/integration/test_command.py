@@ -237,7 +237,7 @@ def test_a_run_loads_only_what_it_uses():
     text = "func.func @f(%x: i1) -> i1 { return %x : i1 }"
     done = run(input=text, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    unused = ["mlir_opt", "kernels", "bytecode", "legalization", "reports.tables", "analysis.check"]
+    unused = ["mlir_opt", "kernels", "bytecode", "legalization", "reports.tables", "checks"]
     assert "tosa_fold.job" in loaded and not loaded & {"numpy", "click", *[f"tosa_fold.{name}" for name in unused]}
 
 

@@ -7,7 +7,7 @@ PACKAGE = Path(__file__).parents[2] / "tosa_fold"
 LAYERS = [
     *["errors", "numerics", "ir", "files", "ops", "target"],  # what a program is
     *["kernels", "evaluate", "analysis", "rewrite", "rules"],  # what it means, and how it changes
-    *["versions", "syntax", "bytecode", "flatbuffer", "formats"],  # how it is written
+    *["versions", "syntax", "bytecode", "flatbuffer", "formats", "weights"],  # how it is written
     *[
         "pipeline",
         "legalization",
@@ -17,7 +17,7 @@ LAYERS = [
         "options",
         "reports",
         "selection",
-        "self_checks",
+        "checks",
         "job",
         "api",
         "cli",

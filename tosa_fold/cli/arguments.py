@@ -92,6 +92,8 @@ def _set(options: dict[str, Any], flag: Flag, value: Any) -> None:
             raise UsageError(f"--input-shape names {match[1]} twice")
         sizes = match[2].split("x") if match[2] else []
         options["input_shapes"][match[1]] = [None if size == "?" else int(size) for size in sizes]
+    elif flag.metavar == "FILE.npy":
+        options.setdefault(flag.option, []).append(value)
     elif flag.option == "vela_flags":
         options.setdefault(flag.option, []).extend(_words(value, flag.names[-1]))
     else:

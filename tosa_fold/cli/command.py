@@ -13,7 +13,7 @@ from tosa_fold.api import Options, Statistics, fold_file
 from tosa_fold.cli import terminal
 from tosa_fold.cli.arguments import parse
 from tosa_fold.errors import FoldError, UsageError, printable
-from tosa_fold.files.output import Printed, is_stream
+from tosa_fold.files.output import Printed, is_stream, save
 
 _COMPLETE = "_TOSA_FOLD_COMPLETE"
 
@@ -27,7 +27,7 @@ def run(arguments: Iterable[str]) -> int:
     try:
         input, given = parse(arguments)
         if answer := _about_itself(given):
-            Printed([answer, "\n"]).save("-")
+            save({"-": Printed([answer, "\n"])})
         elif input is None and os.isatty(0):
             raise UsageError("no input; pipe it in, or name it: tosa-fold model.mlir -o folded.mlir")
         else:
@@ -56,7 +56,7 @@ def _fold(input: str, output: str, given: Mapping[str, Any]) -> None:
     options = {name: value for name, value in given.items() if name in Options.__annotations__}
     flags: dict[str, Any] = defaultdict(lambda: None, given)
     if flags["stats_json"] is not None:
-        _check_json_path(flags["stats_json"], input, output)
+        _check_json_path(flags["stats_json"], input, output, flags["weights"] or output)
     is_watched = terminal.is_terminal() and not flags["quiet"]
     prints = flags["view_op_graph"] or any(name.startswith("print_ir") for name in given)
     has_room = is_watched and not prints and not (output == "-" and os.isatty(1))
@@ -66,12 +66,13 @@ def _fold(input: str, output: str, given: Mapping[str, Any]) -> None:
     if statistics.changes:
         terminal.say(printable(f"note: {'; '.join(statistics.changes)}"))
     flags["summary"] = is_watched and not flags["stats"] and not is_stream(output)
+    flags["check"] = statistics.largest_difference is not None
     if any(flags[name] for name in ("summary", "stats", "stats_json", "explain", "mlir_timing", "check")):
         _report(statistics, flags)
 
 
-def _check_json_path(path: str, input: str, output: str) -> None:
-    if not path or path in (input, output) or os.path.realpath(path) in map(os.path.realpath, (input, output)):
+def _check_json_path(path: str, *others: str) -> None:
+    if not path or path in others or os.path.realpath(path) in map(os.path.realpath, others):
         raise UsageError("--stats-json needs a file of its own")
     places = [os.path.dirname(os.path.realpath(path)), *filter(os.path.exists, [path])]
     if os.path.isdir(path) or not (is_stream(path) or all(os.access(place, os.W_OK) for place in places)):
@@ -84,13 +85,19 @@ def _report(statistics: Statistics, flags: Mapping[str, Any]) -> None:
     if flags["stats_json"]:
         import json
 
-        Printed([json.dumps(statistics.as_dict(), indent=2), "\n"]).save(flags["stats_json"])
+        save({flags["stats_json"]: Printed([json.dumps(statistics.as_dict(), indent=2), "\n"])})
     reports = [
         flags["explain"] and tables.explanation(statistics.stayed),
         flags["stats"] and tables.comparison(statistics),
         flags["mlir_timing"] and tables.timing(statistics),
-        flags["check"] and f"--check passed: the largest difference is {statistics.largest_difference or 0:.3g}",
+        flags["check"] and _verdict(statistics),
         flags["summary"] and tables.summary(statistics),
     ]
     if any(reports):
         terminal.say("\n\n".join(filter(None, reports)))
+
+
+def _verdict(statistics: Statistics) -> str:
+    count = f"{statistics.compared_values:,} {'value' if statistics.compared_values == 1 else 'values'}"
+    passed = f"--check passed: the largest difference is {statistics.largest_difference:.3g} in {count}"
+    return "\n".join([passed, *[printable(f"note: {note}") for note in statistics.unchecked]])

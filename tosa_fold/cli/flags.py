@@ -48,6 +48,7 @@ FLAGS = {
         Flag("--fast-math", "Also rewrite where rounding or a non-finite result can change."),
         Flag("--input-shape=ARG:DIMS", "Fix an argument's shape, as in arg0:1x3x224x224 or ids:?x128. Repeatable."),
         Flag("--disable-patterns=RULE,...", "Leave these rules out."),
+        Flag("--enable-patterns=RULE,...", "Run only these rules."),
         Flag("--no-fold", "Only read, verify and print."),
     ],
     PASS_GROUP: [
@@ -62,6 +63,7 @@ FLAGS = {
         ),
         Flag("--emit-bytecode", "Write MLIR bytecode, as an output named *.mlirbc does too."),
         Flag("--emit-flatbuffer", "Write a TOSA flatbuffer, as an output named *.tosa does too."),
+        Flag("--weights=FILE", "With --target=iree: put large constants into this safetensors file, as parameters."),
         Flag("--mlir-print-op-generic", "Print every op in generic form.", "generic"),
         Flag("--mlir-print-debuginfo", "Print locations.", "debuginfo"),
         Flag("--mlir-print-local-scope", "Print no aliases.", "local_scope"),
@@ -83,6 +85,8 @@ FLAGS = {
     ],
     "Testing": [
         Flag("--check", "Run input and output on random data, and fail if they differ."),
+        Flag("--check-input=FILE.npy", "Check on this data instead. Once for each argument.", "check_inputs"),
+        Flag("--check-output=FILE.npy", "Also compare with this answer. Once for each result.", "check_outputs"),
         Flag("--split-input-file[=MARKER]", f"Treat the parts between `{SEPARATOR}` separately.", implied=SEPARATOR),
         Flag("--output-split-marker=MARKER", "What to print between those parts."),
         Flag("--verify-diagnostics[=only-expected]", "Succeed if the errors are those announced.", implied="all"),

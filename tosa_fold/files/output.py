@@ -9,8 +9,8 @@ import errno
 import os
 import re
 import stat
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import groupby
 
 from tosa_fold.errors import file_error
@@ -66,24 +66,6 @@ class Printed:
             chunk.size += size
         self.size = chunk.offset + chunk.size
 
-    def save(self, path: str, threads: int = 1, advance: Progress = int, input: Input | None = None) -> None:
-        """Writes to a path, or for `-` to standard output. `advance` is told each number of bytes that was written.
-
-        A file appears only if the `input` has not changed, and is on the disk before it replaces the input's only copy.
-        """
-        try:
-            if path.endswith(os.sep):  # `realpath` would make the name of a file out of it
-                raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
-            streams, sync = is_stream(path), bool(input and input.may_come_from(path))
-            with _stream(path) if streams else _replacement(os.path.realpath(path), self.size, sync) as put:
-                self.write(put, 1 if streams else threads, advance)
-                if input:
-                    input.check_unchanged()
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise file_error("write", "<stdout>" if path == "-" else path, error) from None
-
     def text(self, threads: int) -> str:
         with self._in_memory(threads) as content:
             return str(content, "utf-8", "surrogateescape")
@@ -110,6 +92,29 @@ class Printed:
 
         for is_shared, chunks in groupby(self._chunks, lambda chunk: chunk.size > self._shared):
             in_parallel(write, list(chunks), 1 if is_shared else threads)
+
+
+def save(outputs: Mapping[str, Printed], threads: int = 1, advance: Progress = int, input: Input | None = None) -> None:
+    """Writes each output to its path, or for `-` to standard output. `advance` is told the bytes that were written.
+
+    The files appear in this order, and only once all are whole and if the `input` has not changed. They are on the
+    disk before one replaces the input's only copy.
+    """
+    sync = any(input and os.path.lexists(path) and input.may_come_from(path) for path in outputs)
+    with ExitStack() as files:
+        puts = {path: files.enter_context(_opened(path, outputs[path].size, sync)) for path in reversed([*outputs])}
+        for path, printed in outputs.items():
+            with _reported(path):
+                printed.write(puts[path], 1 if is_stream(path) else threads, advance)
+        if input:
+            input.check_unchanged()
+
+
+def is_same_file(path: str, other: str, descriptor: int) -> bool:
+    """Whether two paths name one file. If the other is `-`, it is the one open as `descriptor`."""
+    with suppress(OSError):
+        return os.path.samestat(os.stat(path), os.stat(descriptor if other == "-" else other))
+    return os.path.realpath(path) == os.path.realpath(other)
 
 
 def is_stream(path: str) -> bool:
@@ -143,6 +148,25 @@ def _descriptor(path: str) -> tuple[int, int] | None:
             break
         path = os.path.join(folder, os.readlink(path))
     return None
+
+
+@contextmanager
+def _reported(path: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise file_error("write", "<stdout>" if path == "-" else path, error) from None
+
+
+@contextmanager
+def _opened(path: str, size: int, sync: bool) -> Iterator[Put]:
+    with _reported(path):
+        if path.endswith(os.sep):  # `realpath` would make the name of a file out of it
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+        with _stream(path) if is_stream(path) else _replacement(os.path.realpath(path), size, sync) as put:
+            yield put
 
 
 @contextmanager
@@ -185,7 +209,7 @@ def _replacement(path: str, size: int, sync: bool) -> Iterator[Put]:
             with suppress(OSError):  # a hint; if the disk is full, a write says so
                 os.posix_fallocate(descriptor, 0, size)
         yield put
-        if sync and replaces:
+        if sync:
             os.fsync(descriptor)
         if not is_named:
             try:

@@ -87,7 +87,10 @@ class Statistics:
         self.lacking_types: Counter[tuple[str, ...]] = Counter()  # see the function; empty with `target`
         self.stayed: list[Stayed] = []  # with `explain`
         self.changes: list[str] = []  # with `target`: the precision that was lost and the signatures that are new
-        self.largest_difference: float | None = None  # with `check`
+        self.largest_difference: float | None = None  # with `check`, as are the next two
+        self.compared_values = 0
+        self.unchecked: list[str] = []  # the results that were all NaN
+        self.parameters = self.parameter_bytes = 0  # with `weights`: what went into that file
 
     def add(self, before: Census, after: Census, rules: Counter[str]) -> None:
         """Counts one case of the input."""
@@ -116,4 +119,7 @@ class Statistics:
             "stayed": [op._asdict() for op in self.stayed],
             "changes": self.changes,
             "largest_difference": self.largest_difference,
+            "compared_values": self.compared_values,
+            "parameters": self.parameters,
+            "parameter_bytes": self.parameter_bytes,
         }

@@ -79,15 +79,15 @@ class Driver:
                 self.drain()
         raise self._cycle()
 
-    def sweep(self, sweep: Sweep, start: Op | None = None) -> bool:
-        """Runs a sweep once, or resumes it at `start`, and says whether it changed anything."""
+    def sweep(self, sweep: Sweep, start: Op | None = None, **settings: bool) -> bool:
+        """Runs a sweep once with its `settings`, or resumes it at `start`, and says whether it changed anything."""
         rewriter, visit = self.rewriter, (start and sweep.resume) or sweep.visit
         changes, replacements, journal = rewriter.changes, rewriter.replacements, self._journal
         if len(journal) >= journal.fuel:
             return False
         journal.append((sweep, start or self.scope))  # before the local rules that it may call on
         try:
-            visit(start or self.scope, rewriter)
+            visit(start or self.scope, rewriter, **settings)
         except _PASSED_THROUGH:
             raise
         except Exception as error:

@@ -10,10 +10,9 @@ from tosa_fold.ir.graph import Kind, Op, Value
 
 if TYPE_CHECKING:
     from tosa_fold.rewrite.builder import Builder
-    from tosa_fold.rewrite.rewriter import Rewriter
 
 Match = Callable[[Op, "Builder"], Value | Sequence[Value] | None]
-Visit = Callable[[Op, "Rewriter"], None]
+Visit = Callable[..., None]  # takes an op, the rewriter, and perhaps settings
 
 
 class Rule:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
@@ -21,15 +21,22 @@ from tosa_fold.numerics.formats import IntFormat, int_format
 from tosa_fold.ops import func, tensor, tosa
 from tosa_fold.ops.definition import OpDef
 
-Range = tuple[int, int]  # the lowest number, and the first that is too high
+Span = tuple[int, int]  # the lowest number, and the first that is too high
 Dimension = tuple[int, int]  # an argument and one of its axes
 
 # Wide integers are mostly indices into a table whose size their type does not tell.
-_INDEX_RANGES = ((0, 1000), (0, 2), (1, 2), (0, 1))
+_INDEX_SPANS = ((0, 1000), (0, 2), (1, 2), (0, 1))
+FLOAT_DRAWS: Mapping[str, Callable[[Array], Array]] = {  # of standard normal numbers
+    "normal": np.asarray,
+    "whole": np.rint,  # for their ties and signed zeros
+    "below one": lambda normal: np.exp(-abs(normal)),  # these three are for functions that give NaN on the others
+    "large": lambda normal: 100 * np.exp(normal),
+    "negative": lambda normal: -np.exp(normal),
+}
 _USUAL_SIZES = (1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 32, 33, 64, 128, 224)
 _LARGEST_SIZE = 1 << 16
 _PASSING_ON = (tosa.identity, tosa.reshape, tosa.cast, tosa.slice, tosa.tile, tosa.concat, tensor.cast)
-_PARAMETERS: Mapping[tuple[OpDef, str], Range] = {
+_PARAMETERS: Mapping[tuple[OpDef, str], Span] = {
     (tosa.mul, "shift"): (0, 1),
     (tosa.rescale, "shift"): (31, 39),
     (tosa.apply_scale, "shift"): (31, 39),
@@ -42,17 +49,17 @@ class Guess(NamedTuple):
     """What the types of the arguments leave open."""
 
     sizes: Mapping[Dimension, int]
-    indices: Range
+    indices: Span
 
     @staticmethod
     def first(types: Sequence[Type]) -> Guess:
         shapes = enumerate(type.shape or () for type in types)
         unknown = [(index, axis) for index, shape in shapes for axis, size in enumerate(shape) if size is None]
-        return Guess(dict.fromkeys(unknown, 2), _INDEX_RANGES[0])
+        return Guess(dict.fromkeys(unknown, 2), _INDEX_SPANS[0])
 
     def alternatives(self, function: Op, types: Sequence[Type], failed: Op) -> Iterator[Guess]:
         """Guesses that may get past an op that refused this one, the likeliest first."""
-        yield from (self._replace(indices=indices) for indices in _INDEX_RANGES)
+        yield from (self._replace(indices=indices) for indices in _INDEX_SPANS)
         sizes = list(dict.fromkeys([1, *_sizes_around(failed), *_USUAL_SIZES]))
         yield self._replace(sizes=self._fitted(function, types, sizes))
         dimensions = list(self.sizes)
@@ -85,8 +92,9 @@ def _sized(type: Type, index: int, sizes: Mapping[Dimension, int]) -> Type:
     return type.with_shape([sizes.get((index, axis), size) for axis, size in enumerate(type.shape or ())])
 
 
-def make_arguments(function: Op, types: Sequence[Type], guess: Guess, seed: int) -> list[Tensor]:
-    """Random arguments. Seed 0 gives normal floats; the others give whole ones, for their ties and signed zeros."""
+def make_arguments(
+    function: Op, types: Sequence[Type], guess: Guess, seed: int = 0, draw: str = "normal"
+) -> list[Tensor]:
     random, tensors = np.random.default_rng(seed), []
     for index, (argument, type) in enumerate(zip(function.blocks()[0].arguments, types)):
         if type.shape is None or is_block_scaled(type):
@@ -95,10 +103,10 @@ def make_arguments(function: Op, types: Sequence[Type], guess: Guess, seed: int)
         shape, format = shape_of(type), to_result(type).format
         check_cost(0, 8 * (type.count or 0))
         values: Array
-        if legal := _legal_range(argument):
+        if legal := _legal_span(argument):
             values = random.integers(*legal, shape)
         elif not isinstance(format, IntFormat):
-            values = np.rint(random.standard_normal(shape)) if seed else random.standard_normal(shape)
+            values = FLOAT_DRAWS[draw](random.standard_normal(shape))
         elif format.bits <= 16:
             values = random.integers(format.lowest, format.highest, shape, endpoint=True)
         else:  # with many of the lowest, token numbers serve as an attention mask too
@@ -121,7 +129,7 @@ def _sizes_around(op: Op) -> list[int]:
     return [size for size in sizes if 0 < size <= _LARGEST_SIZE]
 
 
-def _legal_range(argument: Value) -> Range | None:
+def _legal_span(argument: Value) -> Span | None:
     """The numbers that an argument may hold, if it ends up as a zero point, a shift or a multiplier."""
     reached = [argument]
     for value in reached:

@@ -1,0 +1,1 @@
+"""`--check` and `--verify-roundtrip`: judging an output as its consumer would get it."""

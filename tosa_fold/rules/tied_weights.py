@@ -1,0 +1,58 @@
+"""Weights that an exporter wrote twice, once of them transposed, as the embedding and the head of a language model."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Op
+from tosa_fold.ir.walk import ops_of
+from tosa_fold.ops import tosa
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import sweep
+
+_BAND = 1 << 22  # bytes that are compared at a time
+
+
+@sweep()
+def tie_transposed_weights(function: Op, rewriter: Rewriter) -> None:
+    """A constant above --max-growth that is the transpose of another is computed from that one."""
+    limit, seen = rewriter.context.budget.max_growth, dict[Hashable, list[Op]]()
+    constants = [
+        op for op in ops_of(function) if op.kind is tosa.const and (held := op.result.constant) and held.size > limit
+    ]
+    for op in sorted(constants, key=lambda op: all(user.kind is tosa.matmul for user in op.result.users)):
+        held, sides = op.result.constant, _sides(op)
+        if held is None or held.data is None or len(sides) != 2:
+            continue
+        corner = bytes(held.data.read(0, held.format.size))  # a transpose keeps it, and few other weights share it
+        candidates = seen.get((op.block, op.type.element, corner, *sides[::-1]), [])
+        source = next((other for other in candidates if _is_transpose(held, other, *sides)), None)
+        if source is None or not rewriter.context.budget.may_copy(op.result, len(op.result.uses)):
+            seen.setdefault((op.block, op.type.element, corner, *sides), []).append(op)
+            continue
+        build = rewriter.builder(op)
+        matrix = build.reshape(build.clone(source, {}).result, sides[::-1])
+        rewriter.try_replace(op, [build.rearranged(build(tosa.transpose, matrix, perms=(1, 0)), op.type)], build)
+
+
+def _sides(constant: Op) -> list[int]:
+    return [size for size in constant.type.static or () if size > 1]
+
+
+def _is_transpose(held: Elements, other: Op, rows: int, columns: int) -> bool:
+    """Reads whole rows of the taller one, and the same columns of the wider one."""
+    import numpy as np
+
+    from tosa_fold.evaluate.tensors import read_bits
+
+    assert other.result.constant is not None
+    tall, wide = (held, other.result.constant) if rows > columns else (other.result.constant, held)
+    (width, height), start, step = sorted((rows, columns)), 0, 1
+    while start < height:
+        stop = min(start + step, height)
+        band = np.stack([read_bits(wide, row * height + start, row * height + stop) for row in range(width)], 1)
+        if not np.array_equal(band.reshape(-1), read_bits(tall, start * width, stop * width)):
+            return False
+        start, step = stop, min(64 * step, _BAND // (width * held.format.size) + 1)
+    return True

@@ -1,0 +1,1 @@
+"""`--weights`: large constants as IREE's parameters, in a file of their own."""
