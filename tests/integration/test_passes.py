@@ -125,3 +125,31 @@ def test_merged_concats_fit_every_level_that_the_input_fits(first, second, level
     environment = f'#tosa.target_env<specification_version = "1.0", level = "{level}", profiles = [], extensions = []>'
     text = concat_of_concats(first, second, f"attributes {{tosa.target_env = {environment}}}" if level else "")
     assert fold(text, passes="canonicalize").count("tosa.concat") == concats
+
+
+@pytest.mark.parametrize("name", ["TosaFoldConstantTranspose", "move_transposes"])
+def test_only_the_patterns_of_a_pass_can_be_enabled_in_it(name):
+    assert fold(CLAMPS, passes=f"canonicalize{{disable-patterns={name}}}").count("tosa.clamp") == 1
+    with pytest.raises(UsageError, match="canonicalize has no pattern"):
+        fold(CLAMPS, passes=f"canonicalize{{enable-patterns={name}}}")
+
+
+@pytest.mark.parametrize("option", ["disable-patterns", "enable-patterns"])
+def test_a_pattern_that_only_mlir_opt_runs_can_be_named(option):
+    assert "tosa.cast" not in fold(CLAMPS, passes=f"canonicalize{{{option}=CancellingBlockScaledCastsOptimization}}")
+
+
+def test_disabled_rules_reach_the_passes_that_inline_runs():
+    text = CLAMPS + "func.func private @unused() { return }"
+    output = fold(text, passes="inline", disable_patterns=["merge_clamps", "drop_unused_functions"])
+    assert output.count("tosa.clamp") == 2 and "@unused" in output
+
+
+def test_the_downgrade_leaves_what_needs_more_than_the_new_version():
+    text = """func.func @f(%x: tensor<1x5x3xi1>, %i: tensor<1x2xi64>, %y: tensor<*xf32>)
+        -> (tensor<1x2x3xi1>, tensor<*xi1>) {
+      %0 = tosa.gather %x, %i : (tensor<1x5x3xi1>, tensor<1x2xi64>) -> tensor<1x2x3xi1>
+      %1 = tosa.cast %y : (tensor<*xf32>) -> tensor<*xi1>
+      return %0, %1 : tensor<1x2x3xi1>, tensor<*xi1>
+    }"""
+    assert fold(text, passes="tosa-downgrade-1-1-to-1-0") == fold(text, no_fold=True)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, cast
 
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.walk import scopes
@@ -15,6 +15,16 @@ from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import Rule, Sweep
 
 Options = Mapping[str, Any]
+
+
+def on_demand(load: Callable[[], Sequence[Rule]]) -> Sequence[Rule]:
+    """Declares `rules` that are imported when they are read, so that the other passes start without them."""
+
+    class Attribute:
+        def __get__(self, instance: object, owner: type) -> Sequence[Rule]:
+            return load()
+
+    return cast(Sequence[Rule], Attribute())
 
 
 class Pass:
@@ -32,16 +42,21 @@ class Pass:
     def __init__(self, options: Options, nesting: Sequence[str] = (), disabled: Collection[Rule] = ()) -> None:
         defaults = {name: value[0] if isinstance(value, tuple) else value for name, value in self.defaults.items()}
         self.options = {**defaults, **options}
-        self.nesting = nesting
+        self.nesting, self.disabled = nesting, disabled
         if self.on_functions and "func.func" not in nesting:
             self.nesting = [*(nesting[:-1] if nesting and nesting[-1] == "any" else nesting), "func.func"]
         off = {*disabled, *self.turned_off()}
         self.enabled = [rule for rule in self.rules if rule not in off]
         self.rule_set = RuleSet(self.enabled)
+        self.inner: Sequence[Pass] = ()  # the passes of `inner_pipeline`
 
     def turned_off(self) -> Iterable[Rule]:
         """The rules that the options leave out."""
         return ()
+
+    def inner_pipeline(self) -> str:
+        """The text of the passes that this one runs in turn."""
+        return ""
 
     def anchors(self, module: Op) -> list[Op]:
         """The ops that it runs on. `any` takes in functions, modules, and whatever else has a name and a body."""

@@ -145,3 +145,13 @@ def convert_arith_constants(function: Op, rewriter: Rewriter) -> None:
         build = rewriter.builder(op)
         if constant := as_tosa_constant(op, build):
             rewriter.try_replace(op, [constant], build)
+
+
+@sweep()
+def keep_ranks_equal(function: Op, rewriter: Rewriter) -> None:
+    """An operand of lower rank, which reading has reshaped, is written with its reshape."""
+    for op in ops_of(function):
+        operands = op.operands[: op.kind.elementwise]
+        if len(operands) > 1 and any(operand.constant or operand.made_by(tosa.reshape) for operand in operands):
+            build = rewriter.builder(op)  # only an op of the input gets its old operands back
+            rewriter.replace(op, [build.like(op)], build)

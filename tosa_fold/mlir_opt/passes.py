@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
-from tosa_fold.errors import FoldError
+from tosa_fold.errors import FoldError, UsageError
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.locations import UNKNOWN
 from tosa_fold.ir.types import F64, I64, Type
 from tosa_fold.mlir_opt import folds, patterns
-from tosa_fold.mlir_opt.base import Options, Pass
-from tosa_fold.mlir_opt.infer_shapes import infer_and_fold_shapes, infer_shapes, refine_signatures
-from tosa_fold.mlir_opt.reduce_transposes import cancel_transpose_paths
+from tosa_fold.mlir_opt.base import Options, Pass, on_demand
 from tosa_fold.mlir_opt.rounds import MAX_ROUNDS, Rounds
+from tosa_fold.pipeline import FULL_JOB
 from tosa_fold.rewrite.context import Context
+from tosa_fold.rewrite.driver import RuleSet
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import Rule
 from tosa_fold.rules.cse import share_equal_ops
@@ -37,9 +37,12 @@ class Canonicalize(Pass):
     }
 
     def turned_off(self) -> Iterable[Rule]:
-        known = [rule for kind in PASSES.values() for rule in kind.rules]
+        """To disable a rule that it lacks is harmless, but to enable one would test nothing."""
+        known = [*self.rules, *patterns.LABELS, *FULL_JOB]
         disabled = patterns.find_rules(self.options["disable-patterns"], known)
         enabled = patterns.find_rules(self.options["enable-patterns"], known)
+        if lacking := sorted(rule.name for rule in enabled.difference(self.rules, patterns.UNSOUND_PATTERNS)):
+            raise UsageError(f"canonicalize has no pattern '{lacking[0]}' to enable; --list-rules shows its passes")
         return disabled | (patterns.LABELS.keys() - enabled) if enabled else disabled
 
     def apply(self, scope: Op, rewriter: Rewriter) -> None:
@@ -68,25 +71,102 @@ class ReduceTransposes(Pass):
     """Cancel transposes across elementwise ops."""
 
     name, title = "tosa-reduce-transposes", "TosaReduceTransposes"
-    rules = (cancel_transpose_paths,)
     on_functions = True
+
+    @on_demand
+    @staticmethod
+    def rules() -> Sequence[Rule]:
+        from tosa_fold.mlir_opt.reduce_transposes import cancel_transpose_paths
+
+        return [cancel_transpose_paths]
 
 
 class InferShapes(Pass):
     """Refine result types from the operands' shapes."""
 
     name, title = "tosa-infer-shapes", "TosaInferShapesPass"
-    rules = (infer_shapes, infer_and_fold_shapes)
     defaults: ClassVar[Options] = {"convert-function-boundaries": False, "fold-shape-expressions": False}
     on_functions = True
 
+    @on_demand
+    @staticmethod
+    def rules() -> Sequence[Rule]:
+        from tosa_fold.mlir_opt.infer_shapes import infer_and_fold_shapes, infer_shapes
+
+        return [infer_shapes, infer_and_fold_shapes]
+
     def turned_off(self) -> Iterable[Rule]:
-        return [infer_shapes if self.options["fold-shape-expressions"] else infer_and_fold_shapes]
+        plain, folding = self.rules
+        return [plain if self.options["fold-shape-expressions"] else folding]
 
     def run(self, module: Op, context: Context) -> None:
+        from tosa_fold.mlir_opt.infer_shapes import refine_signatures
+
         super().run(module, context)
         if self.options["convert-function-boundaries"]:
             refine_signatures(module, Rewriter(context, like_mlir=True))
+
+
+class InputShape(Pass):
+    """Give arguments the shapes in args=arg0:1x3,arg1:8, and infer nothing from them."""
+
+    name, title = "tosa-experimental-input-shape", "TosaInputShape"
+    defaults: ClassVar[Options] = {"args": []}
+    on_functions = True
+
+    def run(self, module: Op, context: Context) -> None:
+        from tosa_fold.mlir_opt.input_shape import retype_arguments
+
+        retype_arguments(module, self.anchors(module), self.options["args"], Rewriter(context, like_mlir=True))
+
+
+class GreedyPass(Pass):
+    """Its sweeps run once. Then its patterns and the folds are applied, as by `applyPatternsGreedily`."""
+
+    on_functions = True
+
+    def apply(self, scope: Op, rewriter: Rewriter) -> None:
+        super().apply(scope, rewriter)
+        Rounds(scope, self.rule_set, rewriter).run(top_down=False)
+
+
+class MakeBroadcastable(GreedyPass):
+    """Reshape each operand of an elementwise op to the rank of the others."""
+
+    name, title = "tosa-make-broadcastable", "TosaMakeBroadcastablePass"
+    rules = (folds.keep_ranks_equal, *patterns.FOLDS, *patterns.OTHER_DIALECT_FOLDS)
+
+
+class HardenIndices(GreedyPass):
+    """Bound the indices of each gather and scatter to the rows that there are."""
+
+    name, title = "tosa-gather-scatter-hardening", "TosaGatherScatterHardeningPass"
+
+    @on_demand
+    @staticmethod
+    def rules() -> Sequence[Rule]:
+        from tosa_fold.mlir_opt.hardening import bound_indices
+
+        return [bound_indices]
+
+
+class Downgrade(GreedyPass):
+    """Rewrite what only TOSA 1.1 has with the ops of 1.0, where that gives the same values."""
+
+    name, title = "tosa-downgrade-1-1-to-1-0", "TosaDowngrade1p1To1p0Pass"
+
+    @on_demand
+    @staticmethod
+    def rules() -> Sequence[Rule]:
+        from tosa_fold.mlir_opt.downgrade import DOWNGRADES
+
+        return [*DOWNGRADES, *patterns.FOLDS, *patterns.OTHER_DIALECT_FOLDS]
+
+    def apply(self, scope: Op, rewriter: Rewriter) -> None:
+        from tosa_fold.mlir_opt.downgrade import DOWNGRADES, downgrade
+
+        downgrade(scope, [rule for rule in self.enabled if rule in DOWNGRADES], rewriter)
+        Rounds(scope, RuleSet(rule for rule in self.enabled if rule not in DOWNGRADES), rewriter).run(top_down=False)
 
 
 class AttachTarget(Pass):
@@ -113,7 +193,7 @@ class Validate(Pass):
     defaults: ClassVar[Options] = {
         "strict-op-spec-alignment": False,
         "allow-invalid-op-datatype-combinations": False,
-        "validate-function-signature": False,
+        "validate-function-signature": True,
         "profile": [],
         "extension": [],
         "level": ("8k", "none"),
@@ -149,16 +229,16 @@ class Inline(Pass):
         "inlining-threshold": 2**32 - 1,
     }
 
-    def run(self, module: Op, context: Context) -> None:
-        from tosa_fold.mlir_opt.pipeline_text import parse_pipeline
+    def inner_pipeline(self) -> str:
+        return f"builtin.module({self.options['op-pipelines'] or self.options['default-pipeline']})"
 
+    def run(self, module: Op, context: Context) -> None:
         context.inlining_threshold = self.options["inlining-threshold"] % 2**32
         super().run(module, context)
-        pipeline = self.options["op-pipelines"] or self.options["default-pipeline"]
-        for step in parse_pipeline(f"builtin.module({pipeline})"):
+        for step in self.inner:
             for root in self.anchors(module):
                 step.run(root, context)
-        SymbolDce({}, self.nesting).run(module, context)
+        SymbolDce({}, self.nesting, self.disabled).run(module, context)
 
 
 class ArithConstToTosaConst(Pass):
@@ -224,6 +304,10 @@ PASSES: Mapping[str, type[Pass]] = {
         LayerwiseConstantFold,
         ReduceTransposes,
         InferShapes,
+        InputShape,
+        MakeBroadcastable,
+        HardenIndices,
+        Downgrade,
         ArithConstToTosaConst,
         NarrowI64,
         NarrowF64,

@@ -61,8 +61,8 @@ LAYERWISE_PATTERNS: Patterns = {
     folds.reduce_shared_constant: "ReduceConstantOptimization",
 }
 # `mlir-opt` runs these too, but they can change a result, so only `--fast-math` does here.
-_UNSOUND_PATTERNS: Patterns = {casts.drop_block_scaled_round_trip: "CancellingBlockScaledCastsOptimization"}
-LABELS = TOSA_PATTERNS | TENSOR_PATTERNS | LAYERWISE_PATTERNS | _UNSOUND_PATTERNS
+UNSOUND_PATTERNS: Patterns = {casts.drop_block_scaled_round_trip: "CancellingBlockScaledCastsOptimization"}
+LABELS = TOSA_PATTERNS | TENSOR_PATTERNS | LAYERWISE_PATTERNS | UNSOUND_PATTERNS
 
 
 def find_rules(names: Iterable[str], among: Iterable[Rule]) -> set[Rule]:

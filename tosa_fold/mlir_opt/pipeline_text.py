@@ -30,6 +30,7 @@ def parse_pipeline(text: str, disabled: Collection[Rule] = ()) -> list[Pass]:
             values = _options(name, options or "")
             inside = nesting[1:] if nesting and nesting[0] in _OUTERMOST else nesting
             passes.append(PASSES[name](values, inside, disabled))
+            passes[-1].inner = parse_pipeline(passes[-1].inner_pipeline(), disabled)
         elif "." in name or name == "any":
             pending += [(step, (*nesting, name)) for step in reversed(list(_split(inner, ",")))]
         else:

@@ -49,6 +49,19 @@ def infer_signatures(module: Op, rewriter: Rewriter) -> None:
         found.apply(rewriter)
 
 
+def read_input_shapes(texts: Iterable[str], flag: str) -> dict[str, Dims]:
+    """The shapes in texts such as `arg0:?x3x224x224`, by name."""
+    shapes: dict[str, Dims] = {}
+    for text in texts:
+        match = re.fullmatch(r"%?(.+):((?:[0-9]{1,18}|\?)(?:x(?:[0-9]{1,18}|\?))*)?", text)
+        if match is None:
+            raise UsageError(f"cannot read {flag}={text}; write it as arg0:1x3x224x224")
+        if match[1] in shapes:
+            raise UsageError(f"{flag} names {match[1]} twice")
+        shapes[match[1]] = tuple([None if size == "?" else int(size) for size in re.findall("[^x]+", match[2] or "")])
+    return shapes
+
+
 def argument_shapes(functions: Sequence[Op], shapes: Mapping[str, Dims], flag: str) -> dict[Value, Dims]:
     """The arguments that the user has named with `flag`, each with its shape, which has to fit it."""
     given: dict[Value, Dims] = {}
@@ -67,20 +80,25 @@ def argument_shapes(functions: Sequence[Op], shapes: Mapping[str, Dims], flag: s
     return given
 
 
+def argument_index(name: str) -> int | None:
+    match = re.fullmatch(r"%?(?:arg)?([0-9]{1,9})", name)
+    return int(match[1]) if match else None
+
+
 def _places(functions: Sequence[Op], name: str, flag: str) -> list[tuple[Op, int]]:
     """The functions with an argument of this name, and its index in each. `argN` and `N` count if they can."""
     counts = [len(function.function_type.inputs) for function in functions]
-    most, number = max(counts, default=0), re.fullmatch(r"%?(?:arg)?([0-9]{1,9})", name)
-    if number and (index := int(number[1])) < most:
-        return [(function, index) for function, count in zip(functions, counts) if index < count]
+    most, number = max(counts, default=0), argument_index(name)
+    if number is not None and number < most:
+        return [(function, number) for function, count in zip(functions, counts) if number < count]
     named: dict[str, list[tuple[Op, int]]] = {}
     for function in functions:
         for own_name, index in dict.fromkeys(_own_names(function)):
             named.setdefault(own_name, []).append((function, index))
     if name in named:
         return named[name]
-    if number:
-        raise UsageError(f"{flag} names arg{int(number[1])}, but the model has {most} input{'s' * (most != 1)}")
+    if number is not None:
+        raise UsageError(f"{flag} names arg{number}, but the model has {most} input{'s' * (most != 1)}")
     error = unknown("input", name, named, f"{flag} takes arg0, arg1 and so on" + ", or a name below" * bool(named))
     error.notes += [Note(f"arg{places[0][1]} is '{own_name}'") for own_name, places in named.items()]
     raise error
