@@ -21,6 +21,7 @@ def tie_transposed_weights(function: Op, rewriter: Rewriter) -> None:
     constants = [
         op for op in ops_of(function) if op.kind is tosa.const and (held := op.result.constant) and held.size > limit
     ]
+    # A matmul can read its weights transposed, and a gather cannot.
     for op in sorted(constants, key=lambda op: all(user.kind is tosa.matmul for user in op.result.users)):
         held, sides = op.result.constant, _sides(op)
         if held is None or held.data is None or len(sides) != 2:
@@ -28,12 +29,15 @@ def tie_transposed_weights(function: Op, rewriter: Rewriter) -> None:
         corner = bytes(held.data.read(0, held.format.size))  # a transpose keeps it, and few other weights share it
         candidates = seen.get((op.block, op.type.element, corner, *sides[::-1]), [])
         source = next((other for other in candidates if _is_transpose(held, other, *sides)), None)
-        if source is None or not rewriter.context.budget.may_copy(op.result, len(op.result.uses)):
+        if source is None or op.block is None:
             seen.setdefault((op.block, op.type.element, corner, *sides), []).append(op)
             continue
+        perms = list(range(len(shape := source.type.static or ())))
+        first, second = [axis for axis, size in enumerate(shape) if size > 1]
+        perms[first], perms[second] = second, first
         build = rewriter.builder(op)
-        matrix = build.reshape(build.clone(source, {}).result, sides[::-1])
-        rewriter.try_replace(op, [build.rearranged(build(tosa.transpose, matrix, perms=(1, 0)), op.type)], build)
+        rewriter.move(source, op.block, next(other for other in op.block if other is not source))
+        rewriter.replace(op, [build.rearranged(build(tosa.transpose, source.result, perms=perms), op.type)], build)
 
 
 def _sides(constant: Op) -> list[int]:
