@@ -1,4 +1,4 @@
-"""Text or bytecode: which of the two reads an input, and which writes an output. Bytecode is loaded only if used."""
+"""Text, bytecode or a flatbuffer: which reads an input, and which writes an output. Each is loaded only if used."""
 
 from __future__ import annotations
 
@@ -23,27 +23,36 @@ class Format(Enum):
 
 
 def source_of(input: Input, threads: int = 1) -> Source:
-    if not input.is_bytecode():
+    if not (input.is_bytecode() or input.is_flatbuffer()):
         return Source.of(input, threads)
     from tosa_fold.bytecode.reading.source import BytecodeSource
 
-    return BytecodeSource(input)
+    return BytecodeSource(input)  # in both, a place is a byte
 
 
 def read(source: Source) -> syntax.Document:
     if type(source) is Source:
         return syntax.read(source)
-    from tosa_fold.bytecode.reading import file
     from tosa_fold.bytecode.reading.source import BytecodeSource
 
     assert isinstance(source, BytecodeSource)
-    return file.read(source)
+    if source.input.is_bytecode():
+        from tosa_fold.bytecode.reading import file
+
+        return file.read(source)
+    from tosa_fold.flatbuffer import reading
+
+    return reading.read(source)
 
 
-def write(document: syntax.Document, spelling: OutputVersion, options: syntax.PrintOptions, format: Format) -> Pieces:
-    """Of the options, only `debuginfo` concerns bytecode."""
+def write(document: syntax.Document, version: OutputVersion, options: syntax.PrintOptions, format: Format) -> Pieces:
+    """Of the options, only `debuginfo` concerns bytecode, and none a flatbuffer."""
     if format is Format.TEXT:
-        return syntax.write(document, spelling, options)
-    from tosa_fold.bytecode.writing import file
+        return syntax.write(document, version, options)
+    if format is Format.BYTECODE:
+        from tosa_fold.bytecode.writing import file
 
-    return file.write(document, spelling, options.debuginfo)
+        return file.write(document, version, options.debuginfo)
+    from tosa_fold.flatbuffer import writing
+
+    return writing.write(document.module)

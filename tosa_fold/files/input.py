@@ -11,6 +11,7 @@ from typing import IO
 from tosa_fold.errors import FoldError, file_error
 
 BYTECODE_MAGIC = b"ML\xefR"
+FLATBUFFER_MAGIC = b"TOSA"  # after the offset of the root
 _SPOOL_BLOCK = 1 << 20
 
 _UTF_16 = "UTF-16 text; save it as UTF-8, as with `iconv -f UTF-16 -t UTF-8`"
@@ -18,7 +19,6 @@ _DECODED_BYTECODE = "MLIR bytecode that has been decoded as text; read and pass 
 _OTHER_FORMATS = (  # offset, signature, what it is
     (0, "ML\xefR".encode(), _DECODED_BYTECODE),
     (0, "ML\ufffdR".encode(), _DECODED_BYTECODE),
-    (4, b"TOSA", "a TOSA flatbuffer; turn it into text with `tosa-translate --deserialize`"),
     (4, b"TFL3", "a TFLite model; convert it with `tosa-converter-for-tflite`"),
     (0, b"\xff\xfe", _UTF_16),
     (0, b"\xfe\xff", _UTF_16),
@@ -57,6 +57,11 @@ class Input:
 
     def is_bytecode(self) -> bool:
         return self.read(0, len(BYTECODE_MAGIC)) == BYTECODE_MAGIC
+
+    def is_flatbuffer(self) -> bool:
+        """Text can have the same letters there, as in `//  TOSA`, but not after a zero byte."""
+        head = self.read(0, 8)
+        return head[4:] == FLATBUFFER_MAGIC and 0 in head
 
     def check_is_text(self) -> None:
         head = self.read(0, 512)
