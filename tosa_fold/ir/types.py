@@ -182,6 +182,13 @@ def is_plain(type: Type) -> bool:
     return isinstance(type.element, (FloatType, IntegerType, IndexType))
 
 
+def holds_all_values(wide: Type, narrow: Type) -> bool:
+    """Whether every element of `narrow` is a number that `wide` has too."""
+    if wide.format is None or narrow.format is None:
+        return False
+    return is_plain(wide) and is_plain(narrow) and wide.format.holds_all_of(narrow.format)
+
+
 def is_tied_to_axes(type: Type) -> bool:
     """Whether the scales go with positions in the tensor, so that moving its elements would change their values."""
     element = type.element
