@@ -1,5 +1,5 @@
 // RUN: tosa-fold --split-input-file --verify-diagnostics --tosa-gather-scatter-hardening %s -o %t && FileCheck %s < %t
-// RUN: tosa-fold --split-input-file --tosa-gather-scatter-hardening %t | diff %t -
+// RUN: tosa-fold --split-input-file --verify-diagnostics --tosa-gather-scatter-hardening --tosa-gather-scatter-hardening %s | diff %t -
 
 // CHECK-LABEL: func.func @scatter
 // CHECK:       %[[FIRST:[0-9]+]] = {{.*}}dense<0> : tensor<1x1xi32>
