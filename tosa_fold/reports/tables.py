@@ -40,6 +40,8 @@ def comparison(statistics: Statistics) -> str:
         ("Weights", _size(before.weight_bytes), _size(after.weight_bytes), ""),
         ("File", _size(statistics.input_bytes), _size(statistics.output_bytes), ""),
     ]
+    if statistics.parameters:
+        totals.append((f"Parameters ({statistics.parameters:,})", "", _size(statistics.parameter_bytes), ""))
     rules = ", ".join(f"{name}\0{count:,}" for name, count in statistics.rules.most_common() if count) or "none"
     fired = textwrap.fill(f"Rules: {rules}", _WIDTH, subsequent_indent="    ").replace("\0", " ")
     table = _table(("Op", "Before", "After", "Change"), ops, totals)
@@ -101,7 +103,7 @@ def rule_list() -> str:
     lines = []
     for rule, passes in all_rules().items():
         label = f" ({LABELS[rule]})" if rule in LABELS else ""
-        exactness = "exact" if rule.exact else "inexact, needs --fast-math"
+        exactness = "changes rounding" if rule.rounds else "exact" if rule.exact else "inexact, needs --fast-math"
         lines += [rule.name + label, _paragraph(rule.meaning), _paragraph(f"{exactness}; in {', '.join(passes)}")]
     return "\n".join(lines)
 
