@@ -1,0 +1,125 @@
+"""Transposed convolutions as plain ones, and depthwise convolutions of one pixel as products.
+
+Where LLVM's `--tosa-optional-decompositions` is right, these build the same ops in the same order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import I48, Dim, is_plain, tensor
+from tosa_fold.ops import tosa
+from tosa_fold.ops.verifier import spec_violation
+from tosa_fold.rewrite.builder import Builder
+from tosa_fold.rewrite.rule import rule
+
+
+@rule(tosa.transpose_conv2d, rounds=True)
+def transposed_conv_by_conv(op: Op, build: Builder) -> Value | None:
+    """With a stride of 1, a transposed convolution is a convolution by the reversed kernel."""
+    if set(op.stride) != {1} or not _has_static_parameters(op):
+        return None
+    _, height, width, _ = op.weight.type.static or ()
+    pad = [size - 1 + amount for size, amount in zip((height, height, width, width), op.out_pad)]
+    weight = _reversed(build, op.weight)
+    return build(tosa.conv2d, op.input, weight, *op.operands[2:], type=op.type, pad=pad, **_unit_steps(op))
+
+
+@rule(tosa.transpose_conv2d, rounds=True)
+def transposed_conv_by_phases(op: Op, build: Builder) -> Value | None:
+    """A strided transposed convolution is a convolution with channels for each phase of the stride, interleaved."""
+    if set(op.stride) == {1} or not _can_work_on_result(op):
+        return None
+    (batch, height, width, _), (down, across) = op.input.type.shape or (), op.stride
+    channels, kernel_height, kernel_width, depth = op.weight.type.static or ()
+    assert height and width
+    rows, columns = -(-kernel_height // down), -(-kernel_width // across)  # of the kernel of one phase
+    spare = [0, rows * down - kernel_height, 0, columns * across - kernel_width]
+    high, wide = height + rows - 1, width + columns - 1
+    # How far the result reaches past what the phases cover, on each side.
+    margins = [amount - covered for amount, covered in zip(op.out_pad, spare)]
+    top, bottom, left, right = [max(-margin, 0) for margin in margins]
+    kept = [high * down - top - bottom, wide * across - left - right]
+    if min(kept) < 1:
+        return None
+
+    weight = _padded(build, op.weight, spare, op.weight_zp)
+    weight = _reshaped(build, weight, [channels, rows, down, columns, across, depth])
+    weight = build(tosa.transpose, weight, perms=[2, 4, 0, 1, 3, 5])
+    weight = _reversed(build, _reshaped(build, weight, [down * across * channels, rows, columns, depth]))
+    x = _padded(build, op.input, [rows - 1, rows - 1, columns - 1, columns - 1], op.input_zp)
+    no_bias = build.splat(0, tensor([down * across * channels], op.bias.type.element))
+    phases = op.type.with_shape([batch, high, wide, down * across * channels])
+    y = build(tosa.conv2d, x, weight, no_bias, op.input_zp, op.weight_zp, type=phases, pad=[0] * 4, **_unit_steps(op))
+    y = build(
+        tosa.transpose, _reshaped(build, y, [batch, high, wide, down, across, channels]), perms=[0, 1, 3, 2, 4, 5]
+    )
+    y = _reshaped(build, y, [batch, high * down, wide * across, channels])
+    if top or bottom or left or right:
+        y = build(tosa.slice, y, build.shape([0, top, left, 0]), build.shape([batch or -1, *kept, channels]))
+    y = _padded(build, y, [max(margin, 0) for margin in margins])
+    return _plus_bias(build, y, op)
+
+
+@rule(tosa.depthwise_conv2d, rounds=True)
+def unit_depthwise_by_mul(op: Op, build: Builder) -> Value | None:
+    """A depthwise convolution with a kernel and a stride of 1 multiplies each channel by its weights."""
+    if not is_unit_depthwise(op) or not _can_work_on_result(op) or None in (op.input_zp.scalar, op.weight_zp.scalar):
+        return None
+    *_, depth, multiplier = op.weight.type.static or ()
+    image = op.input.type.shape or ()
+    operands = [_reshaped(build, op.input, [*image, 1]), op.weight]
+    for at, value in enumerate(operands):
+        if value.type.element is not op.type.element:
+            operands[at] = build(tosa.cast, value, type=value.type.with_element(op.type.element))
+    for at, (value, point) in enumerate(zip(operands, (op.input_zp.scalar, op.weight_zp.scalar))):
+        if point:
+            operands[at] = build(tosa.sub, value, build.splat(point, value.type.with_shape([1] * (5 - at))))
+    x = _padded(build, operands[0], op.pad)
+    product = build.product(x, _reshaped(build, operands[1], [1, 1, 1, depth, multiplier]))
+    image = x.type.shape or ()
+    return _plus_bias(build, _reshaped(build, product, [*image[:3], depth * multiplier]), op)
+
+
+def is_unit_depthwise(op: Op) -> bool:
+    return set(op.stride) == {1} and (op.weight.type.shape or ())[:2] == (1, 1)
+
+
+def _has_static_parameters(op: Op) -> bool:
+    return bool(op.weight.type.static and op.bias.type.static) and not spec_violation(op)
+
+
+def _can_work_on_result(op: Op) -> bool:
+    """Whether TOSA can reshape a convolution's result, which allows one `?`, and add the bias to it."""
+    shape, element = op.input.type.shape, op.type.element
+    if shape is None or not all(shape[1:]) or not _has_static_parameters(op):
+        return False
+    is_addable = element is not I48 and element is op.bias.type.element
+    return is_addable and all(is_plain(value.type) for value in (op.input, op.weight, op.result))
+
+
+def _unit_steps(op: Op) -> dict[str, object]:
+    return {"stride": [1, 1], "dilation": [1, 1], "acc_type": op.acc_type}
+
+
+def _reshaped(build: Builder, value: Value, dims: Sequence[Dim]) -> Value:
+    return build.rearranged(value, value.type.with_shape(dims))
+
+
+def _reversed(build: Builder, weight: Value) -> Value:
+    for axis in [axis for axis in (1, 2) if (weight.type.shape or ())[axis] != 1]:
+        weight = build(tosa.reverse, weight, axis=axis)
+    return weight
+
+
+def _padded(build: Builder, image: Value, amounts: Sequence[int], fill: Value | None = None) -> Value:
+    """With more at the top, bottom, left and right: `fill`, or else zeros."""
+    if not any(amounts):
+        return image
+    padding = build.shape([0, 0, *amounts, *[0, 0] * ((image.type.rank or 0) - 3)])
+    return build(tosa.pad, image, padding, fill or build.splat(0, image.type.with_shape([1])))
+
+
+def _plus_bias(build: Builder, sums: Value, op: Op) -> Value:
+    return build(tosa.add, sums, _reshaped(build, op.bias, [1, 1, 1, op.bias.type.count or 1]), type=op.type)
