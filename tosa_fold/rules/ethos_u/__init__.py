@@ -1,0 +1,45 @@
+"""Exact rewrites that may or may not make a quantized model faster on an Ethos-U. Vela has to judge each."""
+
+from tosa_fold.rewrite.rule import LocalRule, Rule, local_rules
+from tosa_fold.rules import constants, cse, slicing
+from tosa_fold.rules.ethos_u import gathering, scattering, windows
+from tosa_fold.rules.layout import local
+from tosa_fold.rules.quantized import fusion
+
+# The candidates, in order of worth. Those that match the same op are alternatives.
+ETHOS_U: list[LocalRule] = [
+    gathering.layout_into_convolution,
+    windows.space_to_depth_for_stride,
+    windows.patches_as_batch,
+    scattering.upsample_by_rows,
+    scattering.upsample_by_pixels,
+    scattering.shuffle_pixels_by_slices,
+    scattering.shuffle_pixels_by_convolutions,
+    gathering.interleave_by_convolution,
+    scattering.deinterleave_by_convolution,
+    gathering.reshaped_pad_into_convolution,
+    windows.dilate_by_zeros,
+    windows.dilate_by_rows,
+    windows.batch_into_rows,
+    scattering.split_sliced_convolution,
+    windows.stride_into_channels,
+    windows.convolve_pixel_pairs,
+    windows.convolve_pixel_quads,
+    windows.depthwise_to_dense,
+]
+
+# Those that can remove a cause of Vela's refusal.
+CURES: list[LocalRule] = [windows.space_to_depth_for_stride, scattering.upsample_by_rows]
+
+# What runs to a fixpoint after each candidate. None of it undoes one.
+TIDY: list[Rule] = [
+    constants.fold_constants,
+    *local_rules(local),
+    scattering.slice_before_reshape,
+    slicing.slice_of_concat,
+    slicing.drop_whole_slice,
+    slicing.merge_slices,
+    slicing.merge_concats,
+    fusion.hoist_activation,
+    cse.share_equal_ops,
+]
