@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from enum import Enum
+from typing import TYPE_CHECKING, cast
 
 from tosa_fold import syntax
 from tosa_fold.files.input import Input
 from tosa_fold.files.source import Source
 from tosa_fold.ir.data import Data
 from tosa_fold.versions import OutputVersion
+
+if TYPE_CHECKING:
+    from tosa_fold.bytecode.reading.source import BytecodeSource
 
 Pieces = Sequence[str | bytes | Data]
 
@@ -30,19 +34,21 @@ def source_of(input: Input, threads: int = 1) -> Source:
     return BytecodeSource(input)  # in both, a place is a byte
 
 
-def read(source: Source) -> syntax.Document:
+def format_of(source: Source) -> Format:
     if type(source) is Source:
+        return Format.TEXT
+    return Format.BYTECODE if cast("BytecodeSource", source).input.is_bytecode() else Format.FLATBUFFER
+
+
+def read(source: Source) -> syntax.Document:
+    format = format_of(source)
+    if format is Format.TEXT:
         return syntax.read(source)
-    from tosa_fold.bytecode.reading.source import BytecodeSource
-
-    assert isinstance(source, BytecodeSource)
-    if source.input.is_bytecode():
-        from tosa_fold.bytecode.reading import file
-
-        return file.read(source)
-    from tosa_fold.flatbuffer import reading
-
-    return reading.read(source)
+    if format is Format.BYTECODE:
+        from tosa_fold.bytecode.reading.file import read
+    else:
+        from tosa_fold.flatbuffer.reading import read
+    return read(cast("BytecodeSource", source))
 
 
 def write(document: syntax.Document, version: OutputVersion, options: syntax.PrintOptions, format: Format) -> Pieces:

@@ -53,10 +53,10 @@ TYPES: dict[int, Type] = {
     **dict(enumerate([I1, I4, I8, I16, I32, I48, F32, F16, BF16], 1)),
     **dict(enumerate(map(FloatType, ["f8E4M3FN", "f8E5M2", "f6E2M3FN", "f6E3M2FN", "f4E2M1FN", "f8E8M0FNU"]), 11)),
     17: I64,
-    18: Mxint8Type("!tosa.mxint8"),
+    18: Mxint8Type("mxi8"),
 }
 OP_NUMBERS: dict[Kind, int] = {kind: number for number, kind in OPS.items()}
-TYPE_NUMBERS = {type: number for number, type in TYPES.items()} | {Mxint8Type("mxi8"): 18}
+TYPE_NUMBERS = {type: number for number, type in TYPES.items()} | {Mxint8Type("!tosa.mxint8"): 18}
 LAST_OP_OF_1_0, LAST_TYPE_OF_1_0 = 75, 12
 
 # Releases of Arm's tools. The second brought the last ops, and the features, which a reader must not overlook.
