@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from tosa_fold.errors import place_text, printable
 from tosa_fold.mlir_opt.patterns import LABELS
 from tosa_fold.options import parse_size
 from tosa_fold.reports.statistics import Statistics, Stayed
+
+if TYPE_CHECKING:
+    from tosa_fold.ethos_u.job import VelaReport
 
 _WIDTH = 79
 _NAME_WIDTH = 40
@@ -42,10 +46,27 @@ def comparison(statistics: Statistics) -> str:
     ]
     if statistics.parameters:
         totals.append((f"Parameters ({statistics.parameters:,})", "", _size(statistics.parameter_bytes), ""))
-    rules = ", ".join(f"{name}\0{count:,}" for name, count in statistics.rules.most_common() if count) or "none"
-    fired = textwrap.fill(f"Rules: {rules}", _WIDTH, subsequent_indent="    ").replace("\0", " ")
+    fired = _counted("Rules", statistics.rules.most_common())
     table = _table(("Op", "Before", "After", "Change"), ops, totals)
     return "\n".join([table, "", fired, f"Time: {statistics.seconds:.2f} s", *_target_advice(statistics)])
+
+
+def estimates(report: VelaReport) -> str:
+    """Vela's figures for the input and the output, and the rewrites that were kept."""
+    names = "Cycles", "SRAM, bytes", "Flash, bytes", "DRAM, bytes"
+    rows = [
+        (name, "refused" if old is None else f"{old:,}", f"{new:,}", f"{new / old - 1:+.1%}" if old else "")
+        for name, old, new in zip(names, report.before or [None] * len(names), report.after)
+        if old or new or name == names[0]
+    ]
+    title = f"Vela's estimate for {report.accelerator} (Vela {report.version}, {report.calls:,} calls)"
+    table = _table(("", "Before", "After", "Change"), rows)
+    return "\n".join([title, table, "", _counted("Rewrites kept", report.rewrites.items())])
+
+
+def _counted(title: str, counts: Iterable[tuple[str, int]]) -> str:
+    listed = ", ".join(f"{name}\0{count:,}" for name, count in counts if count) or "none"
+    return textwrap.fill(f"{title}: {listed}", _WIDTH, subsequent_indent="    ").replace("\0", " ")
 
 
 def _target_advice(statistics: Statistics) -> list[str]:

@@ -1,0 +1,90 @@
+"""`--target=ethos-u...`: the pass that takes a module to the form that Vela rates best."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from tosa_fold.errors import FoldError, InternalError
+from tosa_fold.ethos_u.refusals import located
+from tosa_fold.ethos_u.search import Search
+from tosa_fold.ethos_u.trials import Trials
+from tosa_fold.ethos_u.vela import Estimate, Refusal, Vela
+from tosa_fold.files.store import Store
+from tosa_fold.ir.graph import Op
+from tosa_fold.ir.walk import scopes
+from tosa_fold.legalization import TargetJob
+from tosa_fold.ops import func
+from tosa_fold.pipeline import FullJob
+from tosa_fold.rewrite.context import Context
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import Rule
+from tosa_fold.rules.ethos_u import ETHOS_U, TIDY
+from tosa_fold.rules.legalize.signless import make_signless
+from tosa_fold.target.names import parse_target
+
+_PROFILE = "tosa-1.0+int+int16+int4+doubleround+variable+controlflow"  # for a model that Vela cannot read as it is
+
+
+class VelaReport(NamedTuple):
+    """Vela's estimates for the input and the output. `before` is None if it refused the input."""
+
+    accelerator: str
+    version: str
+    flags: list[str]
+    before: Estimate | None
+    after: Estimate
+    rewrites: dict[str, int]  # how often each rule for an Ethos-U was kept
+    calls: int
+
+    def as_dict(self) -> dict[str, Any]:
+        return {**self._asdict(), "before": self.before and self.before._asdict(), "after": self.after._asdict()}
+
+
+class EthosUJob(FullJob):
+    """Raises `FoldError` unless Vela compiles the result. `report` is given the estimates."""
+
+    def __init__(
+        self,
+        vela: Vela,
+        narrow_i64: bool,
+        fast_math: bool,
+        disabled: Collection[Rule],
+        progress: Callable[[float], object],
+        report: Callable[[VelaReport], object],
+    ) -> None:
+        self._full_job = FullJob(fast_math, disabled)
+        self._legalization = TargetJob(parse_target(_PROFILE), narrow_i64, fast_math, disabled)
+        self.enabled = [*self._legalization.enabled, *[rule for rule in (*ETHOS_U, *TIDY) if rule not in disabled]]
+        self._vela, self._disabled, self._progress, self._report = vela, disabled, progress, report
+
+    def run(self, module: Op, context: Context) -> None:
+        signatures = {op: op.function_type for op in scopes(module) if func.is_entry(op)}
+        make_signless(module, Rewriter(context), quantized=True)
+        with closing(self._vela) as vela, closing(Store()) as store:
+            trials = Trials(module, context, vela, store, self._progress)
+            before, after = self._search(trials)
+        context.changes[:] = [
+            f"the signature of @{function.sym_name} is now {function.function_type}"
+            for function, old in signatures.items()
+            if function.function_type is not old
+        ]
+        kept = {rule.name: context.fired[rule.name] for rule in ETHOS_U if context.fired[rule.name]}
+        self._report(VelaReport(vela.accelerator, vela.version, vela.flags, before, after, kept, len(vela.verdicts)))
+
+    def _search(self, trials: Trials) -> tuple[Estimate | None, Estimate]:
+        search = Search(trials, trials.rate_module(trials.module), self._disabled)
+        before = search.input
+        search.keep_best([[self._full_job]])
+        for preparation in (self._full_job, self._legalization):
+            if search.input is None:
+                search.cure(preparation)
+        if isinstance(search.verdict, Refusal):
+            raise located(search.verdict, trials.module, self._vela.accelerator, trials.rate_module)
+        if isinstance(search.verdict, FoldError):
+            raise search.verdict
+        search.improve(self._full_job)
+        if trials.rate_module(trials.module) != search.verdict:
+            raise InternalError("the output is not the model that Vela has rated")
+        return before, search.verdict

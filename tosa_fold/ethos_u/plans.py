@@ -1,0 +1,71 @@
+"""The changes that the search tries: where the rules for an Ethos-U match, and a pass that applies some of them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Container, Hashable, Mapping, Sequence
+
+from tosa_fold.ir.graph import Op
+from tosa_fold.pipeline import FullJob
+from tosa_fold.rewrite.builder import Builder
+from tosa_fold.rewrite.context import Context
+from tosa_fold.rewrite.driver import Driver, RuleSet
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import LocalRule, Rule
+from tosa_fold.rules.ethos_u import TIDY
+
+Place = tuple[int, ...]  # ops that are rewritten alike, by their order in the module
+Plan = Mapping[Place, LocalRule]
+
+
+class Rewrites(FullJob):
+    """The pass that carries out a plan, and tidies up. A step is skipped if an earlier one has taken its op away."""
+
+    def __init__(self, plan: Plan, disabled: Collection[Rule]) -> None:
+        self.plan, self.fast_math = plan, False
+        self.rules = RuleSet(rule for rule in TIDY if rule not in disabled)
+
+    def _rewrite(self, module: Op, rewriter: Rewriter) -> None:
+        ops = module.walk()
+        for place, rule in self.plan.items():
+            driver = Driver(module, RuleSet([rule]), rewriter)
+            for op in [ops[index] for index in place]:
+                if op.block:
+                    driver.rewrite(op, rewriter.builder(op))
+        self._run_to_fixpoint(module, self.rules, rewriter)
+
+
+def steps(
+    module: Op, rules: Sequence[LocalRule], context: Context, most: int, known: Container[Hashable] = ()
+) -> list[tuple[Place, LocalRule]]:
+    """Each rule with each place where it matches, less the ops with a `known` look.
+
+    Ops that look alike, as in the layers of a transformer, are one place. To keep to about `most` steps, so are others.
+    """
+    by_kind = RuleSet(rules).local
+    found: dict[tuple[LocalRule, ...], dict[Hashable, list[int]]] = {}
+    for index, op in enumerate(module.walk()):
+        if op.kind in by_kind and (seen := look(op)) not in known:
+            matching = tuple(rule for rule in by_kind[op.kind] if _matches(rule, Builder(context, op)))
+            found.setdefault(matching, {}).setdefault(seen, []).append(index)
+    size = 1 + sum(len(matching) * len(alike) for matching, alike in found.items()) // (most + 1)
+    listed = []
+    for matching, alike in found.items():
+        groups = list(alike.values())
+        for start in range(0, len(groups), size):
+            place = tuple(index for group in groups[start : start + size] for index in group)
+            listed += [(place, rule) for rule in matching]
+    return sorted(listed, key=lambda step: rules.index(step[1]))[:most]
+
+
+def _matches(rule: LocalRule, build: Builder) -> bool:
+    found = rule.match(build.origin, build)
+    build.discard()
+    return found is not None
+
+
+def look(op: Op, depth: int = 3) -> Hashable:
+    """The kinds, types and windows of an op and of those just before it."""
+    makers = [value.op for value in op.operands if value.op and not value.constant] if depth else []
+    types = [value.type for value in (*op.operands, *op.results)]
+    windows = [op.props.get(name) for name in ("stride", "dilation", "kernel")]
+    return op.kind, *types, *windows, *[look(maker, depth - 1) for maker in makers[:2]]

@@ -1,0 +1,90 @@
+"""Trying passes on copies of a module, for Vela to rate."""
+
+from __future__ import annotations
+
+import gc
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from tosa_fold.errors import FoldError, InternalError
+from tosa_fold.ethos_u.vela import Vela, Verdict
+from tosa_fold.evaluate.budget import Budget
+from tosa_fold.evaluate.evaluator import Evaluator
+from tosa_fold.files.output import Printed
+from tosa_fold.files.store import Store
+from tosa_fold.flatbuffer.writing import write
+from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ops import func
+from tosa_fold.pipeline import FullJob
+from tosa_fold.rewrite.context import Context
+
+Change = Sequence[FullJob]  # passes, in order
+
+_FEWEST, _MOST = 40, 400
+_WORK = 500 << 20  # of all trials together, where each counts the bytes of the model and `_OP` for each op
+_OP = 3 << 10
+
+
+class Trials:
+    """Tries changes on copies of `module`. `left` is how many more the search may ask for; large models get fewer."""
+
+    def __init__(
+        self, module: Op, context: Context, vela: Vela, store: Store, progress: Callable[[float], object]
+    ) -> None:
+        self.module, self.context, self._vela, self._store, self._progress = module, context, vela, store, progress
+        ops = module.walk()
+        size = sum(op.result.constant.size if op.results and op.result.constant else _OP for op in ops)
+        self.left = self._allowed = max(_FEWEST, min(_WORK // (size + 1), _MOST))
+
+    def rate(self, changes: Iterable[Change]) -> list[Verdict]:
+        return self._vela.rate(map(self._model, changes))
+
+    def rate_module(self, module: Op) -> Verdict:
+        return self._vela.rate([_flatbuffer(module)])[0]
+
+    def changed(self, change: Change) -> tuple[Op, Context]:
+        copy, budget = self.module.clone({}), self.context.budget
+        evaluator = Evaluator(Budget(copy, budget.max_growth, budget.limit < budget.max_growth), self._store, True)
+        context = Context(evaluator, self.context.may_build, Counter())
+        _run(change, copy, context)
+        return copy, context
+
+    def keep(self, change: Change) -> None:
+        """Makes a change to the module itself."""
+        _run(change, self.module, self.context)
+
+    def _model(self, change: Change) -> bytes | FoldError:
+        self.left -= 1
+        self._progress(1 - max(self.left, 0) / self._allowed)
+        gc.collect(0)  # the last copy is full of cycles, and the command has turned the collector off
+        try:
+            copy, _ = self.changed(change)
+        except InternalError:
+            raise
+        except FoldError as error:
+            return error
+        if _inputs_read(copy) < _inputs_read(self.module):  # Vela would drop it, and runtimes bind inputs by position
+            return FoldError("an input would be unused")
+        return _flatbuffer(copy)
+
+
+def _run(change: Change, module: Op, context: Context) -> None:
+    for step in change:
+        step.run(module, context)
+        context.target = None
+
+
+def _flatbuffer(module: Op) -> bytes | FoldError:
+    try:
+        return Printed(write(module), as_hex=False).content(1)
+    except FoldError as error:
+        return error
+
+
+def _inputs_read(module: Op) -> int:
+    """How many arguments of the public functions lead to a result or an effect."""
+    ops, live = module.walk(), set[Value]()
+    for op in reversed(ops):
+        if op.kind.terminator or not op.kind.pure or not live.isdisjoint(op.results):
+            live.update(op.operands)
+    return sum(value in live for op in ops if func.is_entry(op) for value in op.regions[0][0].arguments)
