@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import reduce
+from itertools import islice
 from typing import NamedTuple
 
 from tosa_fold.ir.graph import Op, Value
@@ -14,9 +15,11 @@ from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rules.layout.axes import Perms, only_rearranges, permuted, reorders
+from tosa_fold.rules.layout.npu import batch_of
 from tosa_fold.rules.layout.views import ALONG_AN_AXIS, PER_AXIS_OPERANDS, UNCHANGED, View, data_operands
 
 NOMINAL_SIZE = 16  # of a `?`, for weighing one transpose against another
+_MAX_USES = 16  # of one value that are looked at, which keeps a sweep linear
 
 
 class Placement(NamedTuple):
@@ -79,6 +82,13 @@ class LayoutRegion:
             return False
         new_elements = {new.given.element for new in after} - {old.given.element for old in before}
         return all(map(can_rearrange, new_elements))
+
+    def suits_npu(self) -> bool:
+        """Whether no op gets a larger batch, and no more is copied for the sake of reshapes."""
+        for op, (_, view) in self.members.items():
+            if op.kind is not tosa.reshape and batch_of(view.type(op.type) or op.type) > batch_of(op.type):
+                return False
+        return self._copied_bytes(self.new_conversions) <= self._copied_bytes(self.old_conversions)
 
     def take_view(self) -> list[Op]:
         """Returns the ops that now lead out of the region."""
@@ -153,6 +163,21 @@ class LayoutRegion:
             and not self._folds(conversion, edges)
             and self.demand[conversion] <= len(self.old_conversions.get(conversion, ()))
         ]
+
+    def _copied_bytes(self, conversions: Collection[Conversion]) -> int:
+        """The bytes of the transposes at the border, and of the reshapes there whose input has a second user."""
+        border = {(edge.user, edge.place) for edge in self.edges}
+        reshapes: dict[Value, set[Type | None]] = {}  # by their input; None stands for its other users
+        for source, given, wanted, perms in conversions:
+            if not source.constant:
+                reshapes.setdefault(source, set()).add(None if perms or given is wanted else wanted)
+        for source, types in reshapes.items():
+            for user, index in islice(source.uses, _MAX_USES):
+                if not border.issuperset(user.result.uses if self._is_bridge(user) else [(user, index)]):
+                    types.add(user.type if user.kind is tosa.reshape else None)
+        copies = [type for types in reshapes.values() if len(types) > 1 for type in types if type]
+        copies += [given for source, given, _, perms in conversions if perms and not source.constant]
+        return sum(map(_bytes, copies))
 
     def _folds(self, conversion: Conversion, edges: list[Edge]) -> bool:
         """Whether the conversion can be done on a constant now, without keeping two copies of a large one."""

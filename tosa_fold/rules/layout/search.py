@@ -107,7 +107,7 @@ class _Search:
             found, could_cross = self._connected(seeds, are_users, view, upstream_only, crosses)
             members = {op: found[op] for op in sorted(self._whole_groups(found), key=self.open.__getitem__)}
             region = LayoutRegion(members, view, self.demand, self.rewriter) if members else None
-            if region and region.gains(self._can_rearrange):
+            if region and region.gains(self._can_rearrange) and (not self._has_rescales or region.suits_npu()):
                 for op in members:
                     del self.open[op]
                 self.rewriter.replacements += 1
