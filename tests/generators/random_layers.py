@@ -261,6 +261,100 @@ def chunks(p):
     return [*map(p.activated, parts[p.between(0, 1) :]), *[whole] * p.chance(0.2)]
 
 
+def reduced(p, name, x, axis):
+    props = f"axis = {axis} : i32" + ", nan_mode = #tosa.nan_mode<PROPAGATE>" * (name != "sum")
+    return p.op(f"reduce_{name}", [x], [1 if each == axis else size for each, size in enumerate(x.shape)], props=props)
+
+
+def any_tensor(p):
+    return p.input(*[p.between(1, 7) for _ in range(p.between(1, 4))])
+
+
+def maybe_reshaped(p, x):
+    return p.reshape(x, 1, -1, x.shape[-1]) if p.chance(0.2) else x
+
+
+def any_multiplier(p):
+    return p.pick([ONE, p.between(ONE, 2 * ONE - 1)])
+
+
+def wide_shift(p):
+    """Of an add's operands, as ExecuTorch has it."""
+    return 19 if p.element == "i8" else 11
+
+
+@motif
+def extremum(p):
+    x = any_tensor(p)
+    x = maybe_reshaped(p, p.widened(x, p.between(0, 4), any_multiplier(p))) if p.chance(0.5) else x
+    return reduced(p, p.pick(["max", "max", "min"]), x, p.pick([*x.axes, len(x.shape) - 1]))
+
+
+@motif
+def sums(p):
+    x = p.widened(any_tensor(p), p.pick([0, 0, 0, 0, 1]))
+    count = x.count
+    for _ in range(p.between(1, 3)):
+        x = maybe_reshaped(p, reduced(p, "sum", x, p.pick(x.axes)))
+    return p.activated(p.narrowed(x, count // x.count << int(p.element[1:])))
+
+
+def pooled(p, name, x, operands, props):
+    kernel = p.pick([x.shape[1:3], [p.between(1, size) for size in x.shape[1:3]]])
+    pad = [p.between(0, taps - 1) * p.chance(0.15) for taps in kernel for _ in range(2)]
+    spans = [x.shape[at + 1] + sum(pad[2 * at : 2 * at + 2]) - kernel[at] for at in range(2)]
+    stride = [p.pick([step for step in (1, 2, 3) if span % step == 0]) for span in spans]
+    shape = (x.shape[0], *[span // step + 1 for span, step in zip(spans, stride)], x.shape[3])
+    window = [f"{key} = {array('i64', each)}" for key, each in {"kernel": kernel, "pad": pad, "stride": stride}.items()]
+    return p.op(name, [x, *operands], shape, props=", ".join([*window, props]))
+
+
+@motif
+def average_pool(p):
+    zero_points = [p.data(p.zero_point(), p.element) for _ in range(2)]
+    return p.activated(pooled(p, "avg_pool2d", p.image(9), zero_points, "acc_type = i32"))
+
+
+@motif
+def max_pool_after_table(p):
+    p.element = "i8"
+    x = p.table(p.image(), p.pick([np.sort, np.sort, np.array]))
+    return pooled(p, "max_pool2d", x, [], "nan_mode = #tosa.nan_mode<PROPAGATE>")
+
+
+def quantized_op(p, name, operands):
+    shift = 0 if name == "mul" else wide_shift(p)
+    multipliers = [ONE, ONE if name == "mul" else any_multiplier(p)]
+    wide = [p.widened(x, max(shift - p.between(0, 2), 0), each) for x, each in zip(operands, multipliers)]
+    result = p.elementwise(name, p.random.sample(wide, 2), [p.data(0, "i8")] * (name == "mul"))
+    bits = int(p.element[1:])
+    return p.activated(p.narrowed(maybe_reshaped(p, result), 1 << (2 * bits - 1 if name == "mul" else bits + shift)))
+
+
+@motif
+def difference(p):
+    x = any_tensor(p)
+    return quantized_op(p, p.pick(["sub", "add"]), [x, p.pick([p.input(*x.shape), reduced(p, "max", x, 0)])])
+
+
+@motif
+def with_a_constant(p):
+    p.element = "i8"
+    x = any_tensor(p)
+    ones = [1] * len(x.shape)
+    shape = p.pick([ones, x.shape, *[[*ones[1:], x.shape[-1]]] * 3])
+    return quantized_op(
+        p, p.pick(["add", "sub", "mul"]), [x, x if p.chance(0.2) else p.data(p.numbers(shape, "i8"), "i8")]
+    )
+
+
+@motif
+def activation_after_layout(p):
+    x = p.image()
+    parts = [p.narrowed(p.widened(x), 1 << int(p.element[1:])) for _ in range(p.between(1, 3))]
+    return p.activated(p.activated(p.transpose(p.concat(parts, p.between(0, 3)), 0, 3, 1, 2)))
+
+
 def generate(seed, motif=None):
     """The program and its text. Its results are those of the ops that a rule would rewrite."""
     p = Network(seed)

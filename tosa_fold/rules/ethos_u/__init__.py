@@ -2,7 +2,7 @@
 
 from tosa_fold.rewrite.rule import LocalRule, Rule, local_rules
 from tosa_fold.rules import constants, cse, slicing
-from tosa_fold.rules.ethos_u import gathering, scattering, windows
+from tosa_fold.rules.ethos_u import elementwise, gathering, reductions, scattering, windows
 from tosa_fold.rules.layout import local
 from tosa_fold.rules.quantized import fusion
 
@@ -25,11 +25,24 @@ ETHOS_U: list[LocalRule] = [
     windows.stride_into_channels,
     windows.convolve_pixel_pairs,
     windows.convolve_pixel_quads,
+    reductions.extremum_before_rescale,
+    reductions.maximum_by_pool,
+    reductions.sum_by_matmul,
+    reductions.sum_by_convolution,
+    elementwise.unshift_operands,
+    elementwise.constant_by_convolution,
     windows.depthwise_to_dense,
+    elementwise.activate_before_layout,
+    elementwise.tabulate_quantized_op,
+    reductions.pool_before_table,
 ]
 
 # Those that can remove a cause of Vela's refusal.
-CURES: list[LocalRule] = [windows.space_to_depth_for_stride, scattering.upsample_by_rows]
+CURES: list[LocalRule] = [
+    windows.space_to_depth_for_stride,
+    scattering.upsample_by_rows,
+    reductions.extremum_before_rescale,
+]
 
 # What runs to a fixpoint after each candidate. None of it undoes one.
 TIDY: list[Rule] = [

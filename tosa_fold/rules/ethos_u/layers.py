@@ -141,13 +141,17 @@ class Layer:
             pad=[max(margin, 0) for margin in margins], stride=self.stride, dilation=self.dilation,
             acc_type=accumulator,
         )  # fmt: skip
-        per_channel = bool(np.ptp(self.multipliers) or np.ptp(self.shifts))
+        return self.scaled(sums)
+
+    def scaled(self, sums: Value) -> Value:
+        """The rescale and the activations alone."""
+        build, per_channel = self.build, bool(np.ptp(self.multipliers) or np.ptp(self.shifts))
         scales = slice(None if per_channel else 1)
         result = build(
             tosa.rescale, sums,
             constant(build, self.multipliers[scales], I32 if self.scale32 else I16),
             constant(build, self.shifts[scales], I8),
-            constant(build, [0], accumulator), constant(build, [self.output_zp], self.output),
+            constant(build, [0], sums.type.element), constant(build, [self.output_zp], self.output),
             type=sums.type.with_element(self.output), scale32=self.scale32, rounding_mode=self.rounding_mode,
             per_channel=per_channel, input_unsigned=False, output_unsigned=False,
         )  # fmt: skip

@@ -15,7 +15,7 @@ from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.ethos_u.candidates import candidate, maker, need
 from tosa_fold.rules.ethos_u.gathering import MAX_PLANES, from_earliest, matrix_of
 from tosa_fold.rules.ethos_u.layers import LAYER_ENDS, Layer
-from tosa_fold.rules.ethos_u.tensors import dims, framed, joined, sliced
+from tosa_fold.rules.ethos_u.tensors import dims, framed, joined, sliced, unshaped
 from tosa_fold.rules.ethos_u.tracing import Origin, numbered, origins, run_length
 
 Parts = Callable[[Layer, Array], list[Value]]  # for each row of an array of channels, an image with these
@@ -116,9 +116,7 @@ def upsample_by_pixels(op: Op, build: Builder) -> Value:
 
 def _channel_range(cut: Op) -> tuple[Value, int, int]:
     """What a slice reads by way of reshapes, and the range of its last axis that the slice is."""
-    source = cut.input1
-    while source.op and source.op.kind is tosa.reshape:
-        source = source.op.input1
+    source = unshaped(cut.input1)
     origin = next((each for each in origins(cut.result) if each.source is source), None)
     need(origin and dims(source))
     assert origin is not None

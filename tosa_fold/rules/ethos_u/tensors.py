@@ -65,3 +65,10 @@ def framed(build: Builder, image: Value, margins: Sequence[int], fill: int = 0) 
         return image
     padding = build.shape([0, 0, *[max(margin, 0) for margin in margins], 0, 0])
     return build(tosa.pad, image, padding, constant(build, [fill], image.type.element))
+
+
+def unshaped(value: Value) -> Value:
+    """What a value is a reshape of, or else the value."""
+    while reshape := value.made_by(tosa.reshape):
+        value = reshape.input1
+    return value

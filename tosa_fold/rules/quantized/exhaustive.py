@@ -27,11 +27,12 @@ def all_values(byte: Value) -> tuple[int, ...]:
 def outputs_for_all(inputs: Sequence[Value], output: Value, build: Builder) -> Elements | None:
     """The table of `output` for all values of the inputs, an axis for each. None if TOSA leaves any undefined.
 
-    Only splats and the inputs may lead to it. Reshapes and transposes on the way are skipped.
+    Only constants and the inputs may lead to it. Reshapes and transposes on the way are skipped. A constant that is
+    no splat has to hold one number for each channel, and the table's last axis is for those.
     """
     scratch, grids = Builder(build.context, build.origin), dict[Value, Value]()
     for byte in inputs:
-        type = tensor([256 if other is byte else 1 for other in inputs], byte.type.element)
+        type = tensor([256 if other is byte else 1 for other in inputs] + [1], byte.type.element)
         grids[byte] = scratch.constant(Elements.of(all_values(byte), type), type)
 
     @cache
@@ -41,7 +42,9 @@ def outputs_for_all(inputs: Sequence[Value], output: Value, build: Builder) -> E
         op = value.op
         assert op is not None
         if value.scalar is not None:
-            return scratch.splat(value.scalar, tensor([1] * len(inputs), value.type.element))
+            return scratch.splat(value.scalar, tensor([1] * (len(inputs) + 1), value.type.element))
+        if value.constant:
+            return scratch.reshaped_constant(value, tensor([1] * len(inputs) + [value.type.count], value.type.element))
         if not op.kind.elementwise:
             return on_grid(op.input1)
         operands = list(map(on_grid, op.operands[: op.kind.elementwise]))
