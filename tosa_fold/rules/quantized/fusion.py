@@ -8,6 +8,7 @@ from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
 from tosa_fold.rules.layout.axes import only_rearranges
+from tosa_fold.rules.layout.npu import batch_of
 from tosa_fold.rules.quantized.exhaustive import is_byte, outputs_for_all
 from tosa_fold.rules.quantized.rescales import as_one_rescale
 from tosa_fold.target.fused_groups import widens
@@ -75,7 +76,7 @@ def hoist_activation(op: Op, build: Builder) -> Value | None:
         return None
     if x.op is None or x.op.block is not op.block:
         return None
-    if x.op.kind is tosa.reshape and _follows_rescale(x):
+    if x.op.kind is tosa.reshape and _follows_rescale(x) and batch_of(x.op.input1.type) <= batch_of(x.type):
         return build.like(x.op, build.like(op, x.op.input1, *table, type=x.op.input1.type), x.op.shape)
     if x.op.kind is tosa.concat and all(map(_follows_rescale, x.op.operands)):
         return build.like(x.op, *[build.like(op, part, *table, type=part.type) for part in x.op.operands])
