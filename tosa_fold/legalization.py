@@ -19,19 +19,22 @@ from tosa_fold.rules.constants import fold_constants
 from tosa_fold.rules.elementwise import whole_power_by_mul
 from tosa_fold.rules.functions import inline_calls
 from tosa_fold.rules.input_shapes import infer_signatures
-from tosa_fold.rules.legalize import casts, element_types, forms, graphs, ranks
+from tosa_fold.rules.legalize import casts, element_types, forms, graphs, products, ranks, storage, tensor_ops
 from tosa_fold.rules.legalize.signless import make_signless, signless
 from tosa_fold.rules.narrowing.modules import Narrowing
 from tosa_fold.rules.shapes import refine_shapes
 from tosa_fold.rules.value_ranges import drop_decided_choices
 from tosa_fold.target.environment import ATTRIBUTE, Target
 from tosa_fold.target.limits import tensors_of
-from tosa_fold.target.refusal import Finding, grouped, problems_of, refusal
+from tosa_fold.target.refusal import Finding, grouped, problems_of, refusal, require_model
 
 # These run once the types are as narrow as they will get, since a wide op may take many more steps.
-LEGALIZATIONS: list[Rule] = [whole_power_by_mul, *local_rules(ranks, forms, casts, element_types)]
-TARGET_RULES: list[Rule] = [inline_calls, *LEGALIZATIONS, graphs.close_regions, graphs.give_outputs_own_values]
-TARGET_RULES += [*iree.ADDED, *iree.LAST]
+LEGALIZATIONS: list[Rule] = [whole_power_by_mul, *local_rules(ranks, forms, casts, element_types, products)]
+# For a TOSA target, these sweeps run once before all else, and once at the end.
+_FIRST = [graphs.hide_nested_functions, tensor_ops.convert_tensor_ops, storage.store_data_densely]
+_LAST = [storage.drop_unused_variables, storage.store_data_densely, graphs.give_outputs_own_values]
+TARGET_RULES: list[Rule] = [inline_calls, *LEGALIZATIONS, graphs.close_regions, *_FIRST, *_LAST]
+TARGET_RULES = list(dict.fromkeys([*TARGET_RULES, *iree.ADDED, *iree.LAST]))
 _MAX_ROUNDS = 4  # of the full job between legalizations
 
 
@@ -46,6 +49,7 @@ class TargetJob(FullJob):
         self.legalizing = RuleSet(rule for rule in (fold_constants, *added) if rule not in disabled)
 
     def run(self, module: Op, context: Context) -> None:
+        require_model(module)
         context.target, context.trusts_i64 = self.target, self.narrow_i64
         attributes = module.attrs
         if self.target.is_tosa_spec:  # rules read the profiles and the level there
@@ -59,13 +63,14 @@ class TargetJob(FullJob):
         """Constants fold in their own types first, and the ranges get as tight as they can."""
         narrowing = Narrowing(rewriter)
         narrowing.old_signatures = _public_signatures(module)
-        self._sweep(inline_calls, module, rewriter)
+        for sweep in [*_FIRST * self.target.is_tosa_spec, inline_calls]:
+            self._sweep(sweep, module, rewriter)
         self._run_to_fixpoint(module, self.preparing, rewriter)
         self._change_types(module, narrowing, rewriter)
         self._optimize(module, rewriter)
         while not self.target.has_type(I64) and self._narrow(module, narrowing):  # by what is newly proven
             self._optimize(module, rewriter)
-        for sweep in [graphs.give_outputs_own_values] if self.target.is_tosa_spec else iree.LAST:
+        for sweep in _LAST if self.target.is_tosa_spec else iree.LAST:
             self._sweep(sweep, module, rewriter)
         rewriter.context.changes += filter(None, [narrowing.summary()])
 

@@ -9,6 +9,7 @@ from tosa_fold.ir.attributes import Attribute, OpaqueAttr
 from tosa_fold.ir.graph import Kind, Op
 from tosa_fold.ir.types import TensorType, Type
 from tosa_fold.ops import tosa
+from tosa_fold.ops.definition import OpDef
 from tosa_fold.target.levels import LEVEL_8K, LEVELS, Level
 from tosa_fold.target.support import Names, Needs, name_of, names_of, needs_of
 from tosa_fold.target.table import ELEMENTS, EXTENSIONS, PROFILES
@@ -51,7 +52,8 @@ class Target:
     def admits(self, op: Op) -> bool:
         """Whether it has an op's types and ranks."""
         ranks = [value.type.rank or 0 for value in (*op.operands, *op.results) if isinstance(value.type, TensorType)]
-        return self.takes(op.kind, names_of(op)) and max(ranks, default=0) <= self.level.max_rank
+        is_known = isinstance(op.kind, OpDef) or not self.is_tosa_spec
+        return is_known and self.takes(op.kind, names_of(op)) and max(ranks, default=0) <= self.level.max_rank
 
     def meets(self, alternatives: Iterable[Needs]) -> bool:
         return any(needs <= self.features for needs in alternatives)

@@ -27,7 +27,8 @@ def parse_target(name: str) -> Target:
     if head == "iree":
         raise UsageError(f"--target=iree takes no profile or extension, but got '{name}'")
     if not (version := re.fullmatch(_VERSION, head)):
-        raise unknown("target", head, ["iree", "tosa-1.0", "tosa-1.1"], "the targets are iree, tosa-1.0 and tosa-1.1")
+        listed = "the targets are iree, tosa-1.0, tosa-1.1 and NPUs such as ethos-u85-256"
+        raise unknown("target", head, ["iree", "tosa-1.0", "tosa-1.1"], listed)
     known = [*PROFILES, *EXTENSIONS, *LEVELS, *_MEANINGS]
     for word in words:
         if word not in known:

@@ -12,13 +12,27 @@ from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import I64, ShapeType
 from tosa_fold.ops import builtin, func, tensor, tosa
 from tosa_fold.ops.verifier import spec_violation
-from tosa_fold.target import iree
+from tosa_fold.target import iree, serializer
 from tosa_fold.target.environment import Target
 from tosa_fold.target.limits import tensors_of
 from tosa_fold.target.support import name_of, needs_of
 from tosa_fold.target.validation import Cause, Problem, Validator
 
+_SOURCE_DIALECTS = ("torch", "torch_c", "onnx", "tf", "tf_executor", "tfl")  # that an exporter lowers to TOSA
 _WIDTH = 90  # of a message, which leaves room for its place in a line of 120
+
+
+def require_model(module: Op) -> None:
+    """Raises `FoldError` for an input that gives a back end nothing to run."""
+    ops = module.walk()
+    if not any(op.kind.dialect == "tosa" for op in ops):
+        for op in [op for op in ops if op.kind.dialect in _SOURCE_DIALECTS][:1]:
+            error = FoldError(f"the input has no TOSA op, and is still in the '{op.kind.dialect}' dialect", op.position)
+            error.notes.append(Note("have the exporter lower it to TOSA; in torch-mlir that is output_type='tosa'"))
+            raise error
+    functions = [op for op in ops if op.kind.name.endswith(".func")]
+    if not any(op.kind is not func.func or op.sym_visibility == "public" for op in functions):
+        raise FoldError("the input has no public function for a back end to run", (functions or [module])[0].position)
 
 
 def problems_of(module: Op, target: Target) -> list[Problem]:
@@ -26,13 +40,13 @@ def problems_of(module: Op, target: Target) -> list[Problem]:
     validator = Validator(target, strict=target.is_tosa_spec)
     problems: list[Problem] = []
     passed: set[Hashable] = set()  # layers repeat
-    for op in module.walk():
+    for op in (ops := module.walk()):
         found: list[Problem] = []
         if (form := _form(op)) not in passed and (target.is_tosa_spec or not iree.is_unchecked(op)):
             found = list(validator.problems_of(op)) or list(_other_problems(op, target))
             passed.update([] if found else [form])
         problems += found if found or target.is_tosa_spec else filter(None, [iree.problem_of(op)])
-    return problems
+    return [*problems, *serializer.problems(ops)] if target.is_tosa_spec else problems
 
 
 def _form(op: Op) -> Hashable:

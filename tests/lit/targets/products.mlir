@@ -1,4 +1,4 @@
-// RUN: tosa-fold --target=tosa-1.0+bf16 %s | FileCheck %s
+// RUN: tosa-fold --split-input-file --target=tosa-1.0+bf16 %s | FileCheck %s
 
 !t = tensor<1x2x2xbf16>
 
@@ -11,6 +11,10 @@ func.func @matmul_t(%a: !t, %b: !t) -> tensor<1x2x2xf32> {
   %0 = tosa.matmul_t %a, %b, %z, %z : (!t, !t, tensor<1xbf16>, tensor<1xbf16>) -> tensor<1x2x2xf32>
   return %0 : tensor<1x2x2xf32>
 }
+
+// -----
+
+!t = tensor<1x2x2xbf16>
 
 // CHECK-LABEL: @narrow_result
 // CHECK: tosa.matmul %arg0, %arg1, {{.*}} -> tensor<1x2x2xf32>

@@ -1,8 +1,7 @@
-// RUN: tosa-fold --target=tosa-1.0 --disable-patterns=tabulate_8_bit_chains %s | FileCheck %s
-// RUN: tosa-fold --target=iree --disable-patterns=tabulate_8_bit_chains %s | FileCheck %s
+// RUN: tosa-fold --split-input-file --target=tosa-1.0 --disable-patterns=tabulate_8_bit_chains %s | FileCheck %s
+// RUN: tosa-fold --split-input-file --target=iree --disable-patterns=tabulate_8_bit_chains %s | FileCheck %s
 
 !u = !quant.uniform<u8:f32, 0.5:130>
-!s = !quant.uniform<i8:f32:0, {0.5:1, 0.25:-2}>
 
 // With the top bit flipped, 200 is 72 and 130 is 2.
 // CHECK-LABEL: @unsigned_clamp(%arg0: tensor<2xi8>) -> tensor<2xi8>
@@ -15,6 +14,10 @@ func.func @unsigned_clamp(%x: tensor<2x!u>) -> tensor<2x!u> {
   return %0 : tensor<2x!u>
 }
 
+// -----
+
+!s = !quant.uniform<i8:f32:0, {0.5:1, 0.25:-2}>
+
 // CHECK-LABEL: @to_floats(%arg0: tensor<2x3xi8>)
 // CHECK-DAG: %[[POINTS:.+]] = tosa.const{{ +}}values(dense<{{.*}}1.0{{.*}}-2.0{{.*}}> : tensor<2x1xf32>
 // CHECK-DAG: %[[SCALES:.+]] = tosa.const{{ +}}values(dense<{{.*}}5.0{{.*}}2.5{{.*}}> : tensor<2x1xf32>
@@ -26,6 +29,8 @@ func.func @to_floats(%x: tensor<2x3xi8>) -> tensor<2x3xf32> {
   %1 = quant.dcast %0 : tensor<2x3x!s> to tensor<2x3xf32>
   return %1 : tensor<2x3xf32>
 }
+
+// -----
 
 // CHECK-LABEL: @rounds_once
 // CHECK: SINGLE_ROUND

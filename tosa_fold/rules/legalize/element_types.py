@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import itertools
+import math
 
+from tosa_fold.analysis.ranges import nearby_range
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import F32, I1, I32, I64, IntegerType, TensorType, Type, is_float, is_integer, tensor
+from tosa_fold.ir.types import I1, I32, I64, IntegerType, TensorType, Type, is_integer, tensor
 from tosa_fold.ops import tosa
 from tosa_fold.ops.definition import OpDef
+from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.legalize.casts import cast
 from tosa_fold.rules.legalize.steps import Steps, legalization, types_holding
 
 # On integers, the low bits of these are those of a wider result.
 _WRAPPING = (tosa.abs, tosa.add, tosa.sub, tosa.mul, tosa.reduce_sum)
 _MOVING = (*tosa.DATA_LAYOUT, *tosa.SCATTER_GATHER)
+_LONGEST_LIST = 64  # of indices, that a legalization writes out whatever --max-growth says
 _LOGICAL: dict[Kind, OpDef] = {
     tosa.bitwise_and: tosa.logical_and, tosa.bitwise_or: tosa.logical_or, tosa.bitwise_xor: tosa.logical_xor,
     tosa.bitwise_not: tosa.logical_not, tosa.mul: tosa.logical_and,
@@ -26,6 +30,14 @@ def bitwise_to_logical(op: Op, steps: Steps) -> Value:
     """A bitwise op or a product on booleans is the logical op."""
     steps.require(op.type.element is op.input1.type.element is I1)
     return steps.build(_LOGICAL[op.kind], *op.operands[:2], type=op.type)
+
+
+@legalization(tosa.add, tosa.sub)
+def broadcast_by_logical_or(op: Op, steps: Steps) -> Value:
+    """Adding false to booleans, as exporters do to expand a mask, is an or with false."""
+    addends = op.operands if op.kind is tosa.add else op.operands[1:]
+    steps.require(op.type.element is I1 and any(nearby_range(value).within(0, 0) for value in addends))
+    return steps.build(tosa.logical_or, *op.operands, type=op.type)
 
 
 @legalization(*_MOVING, *tosa.COMPARISONS, *tosa.ARG_REDUCTIONS, *tosa.EXTREMA, *_WRAPPING, tosa.select)
@@ -63,13 +75,6 @@ def _retyped(op: Op, steps: Steps, wide: Type, index: Type) -> Value:
     return cast(steps, retyped, op.type.element)
 
 
-@legalization(tosa.matmul, rounds=True)
-def round_after_matmul(op: Op, steps: Steps) -> Value:
-    """A matmul of floats with a result that the target lacks gives f32, which is then rounded."""
-    steps.require(is_float(op.type) and F32 in types_holding(op.type.element)[1:])
-    return cast(steps, steps.checked(steps.build.like(op, type=op.type.with_element(F32))), op.type.element)
-
-
 @legalization(tosa.clamp)
 def clamp_by_bounds(op: Op, steps: Steps) -> Value:
     """A clamp is a maximum and then a minimum."""
@@ -85,13 +90,24 @@ def clamp_by_bounds(op: Op, steps: Steps) -> Value:
 def locate_by_reductions(op: Op, steps: Steps) -> Value:
     """The place of an integer extreme is the least index at which an element equals it."""
     shape, build, axis = op.input.type.static, steps.build, op.axis
-    steps.require(shape and is_integer(op.input.type) and op.input.type.element is not I1)
+    steps.require(shape and 0 < shape[axis] < 1 << 30 and is_integer(op.input.type) and op.input.type.element is not I1)
     assert shape is not None
     x = cast(steps, op.input, I32 if I32 in types_holding(op.input.type.element) else I64)
     extreme = steps.checked(build(tosa.reduce_max if op.kind is tosa.argmax else tosa.reduce_min, x, axis=axis))
-    along = tensor([size if at == axis else 1 for at, size in enumerate(shape)], I32)
-    indices = build.constant(Elements.of(range(shape[axis]), along))
+    along = [size if at == axis else 1 for at, size in enumerate(shape)]
+    indices = build.reshape(_multiples(build, shape[axis], 1), along)
     candidates = steps(tosa.select, steps(tosa.equal, x, extreme), indices, shape[axis])
     least = steps.checked(build(tosa.reduce_min, candidates, axis=axis))
     flat = build.rearranged(least, tensor(shape[:axis] + shape[axis + 1 :], I32))
     return cast(steps, flat, op.type.element)
+
+
+def _multiples(build: Builder, count: int, step: int) -> Value:
+    """The first multiples of `step`, from 0. A long row is a column plus a row, which folds if the model may grow."""
+    if count <= _LONGEST_LIST:
+        return build.constant(Elements.of(range(0, count * step, step), tensor([count], I32)))
+    width = math.isqrt(count)
+    height = -(-count // width)
+    column = build.reshape(_multiples(build, height, width * step), [height, 1])
+    grid = build(tosa.add, column, build.reshape(_multiples(build, width, step), [1, width]))
+    return build(tosa.slice, build.reshape(grid, [height * width]), build.shape([0]), build.shape([count]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import is_float
+from tosa_fold.ir.types import F32, I32, I48, is_float
 from tosa_fold.ops import arith, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
@@ -28,7 +28,8 @@ def matmul_t_by_transpose(op: Op, steps: Steps) -> Value:
     steps.require(rank)
     assert rank is not None
     b = steps.checked(steps.build(tosa.transpose, op.b, perms=[*range(rank - 2), rank - 1, rank - 2]))
-    return steps.checked(steps.build(tosa.matmul, op.a, b, op.a_zp, op.b_zp, type=op.type))
+    steps.require(any(steps.has(tosa.matmul, op.a.type, b.type, result) for result in (op.type, F32, I32, I48)))
+    return steps.build(tosa.matmul, op.a, b, op.a_zp, op.b_zp, type=op.type)  # another rule may widen its result
 
 
 @rule(tosa.matmul)

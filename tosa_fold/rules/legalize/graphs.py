@@ -1,4 +1,4 @@
-"""TOSA's rules for a graph: a region reads only its operands, and each output is a tensor of its own."""
+"""TOSA's rules for a graph: it is one function, a region reads only its operands, and each output is its own tensor."""
 
 from __future__ import annotations
 
@@ -8,6 +8,14 @@ from tosa_fold.ir.walk import blocks_in, captures, ops_of
 from tosa_fold.ops import func, tosa
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
+
+
+@sweep(of_module=True)
+def hide_nested_functions(module: Op, rewriter: Rewriter) -> None:
+    """For TOSA, a function of nested visibility in the top module is private, and so goes once inlined."""
+    functions = [op for op in ops_of(module) if op.kind is func.func and op.sym_visibility == "nested"]
+    for op in functions if module.parent is None else ():
+        rewriter.set_attributes(op, sym_visibility="private")  # nothing is above that could call it
 
 
 @sweep()

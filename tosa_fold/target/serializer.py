@@ -1,0 +1,36 @@
+"""What Arm's validator passes, although its serializer cannot write it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from tosa_fold.ir.attributes import OpaqueElements
+from tosa_fold.ir.elements import Elements
+from tosa_fold.ir.graph import Op
+from tosa_fold.ops import builtin, func, tosa
+from tosa_fold.target.validation import Problem
+
+
+def problems(ops: Sequence[Op]) -> Iterator[Problem]:
+    """`ops` are all that the top module holds."""
+    functions = [op for op in ops if op.kind is func.func]
+    for op in sorted(functions, key=lambda op: op.sym_visibility != "public")[1:]:
+        advice = "fold each public function in a file of its own, or make all but one private"
+        is_public = op.sym_visibility == "public"
+        yield Problem(op, "is a second function, and a TOSA graph has only one", advice=advice * is_public)
+    for op in ops:
+        if op.kind is builtin.module:
+            yield Problem(op, "is inside another module, where Arm's serializer does not look")
+        elif op.kind is func.func and len(op.blocks()) > 1:
+            yield Problem(op, "has several blocks, and a TOSA graph has only one")
+        elif op.kind in (tosa.const, tosa.variable):
+            yield from _missing_data(op)
+
+
+def _missing_data(op: Op) -> Iterator[Problem]:
+    held = op.props.get(op.kind.value_attr or "initial_value")
+    if isinstance(held, Elements) and held.blob and held.blob.data is None:
+        yield Problem(op, "has elided data, which a back end cannot run", advice="export the model with its weights")
+    elif isinstance(held, OpaqueElements) and getattr(held, "sparse", None) and held.type.format:
+        size = -(-(held.type.count or 0) * held.type.format.size // 1024)
+        yield Problem(op, "is sparse, and would swell the model", advice=f"--max-growth={size}KiB has it written out")
