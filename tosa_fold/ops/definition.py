@@ -127,6 +127,11 @@ def op(name: str, **traits: Any) -> Callable[[Body], OpDef]:
     return lambda body: OpDef(name, body, **traits)
 
 
+def is_movable(op: Op) -> bool:
+    """Whether an op means the same in another function or region. One of an unknown dialect may not."""
+    return isinstance(op.kind, OpDef) or op.kind.dialect in ("tosa", "arith", "func")
+
+
 def _outline(elements: Elements) -> Hashable:
     """What an op's body may know of a constant: its type and its size, never its data."""
     blob = elements.blob

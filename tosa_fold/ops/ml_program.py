@@ -49,7 +49,7 @@ def _load(*, global_: Symbol, result: Anything) -> Shape:
     return None
 
 
-global_load = _load("ml_program.global_load")
+global_load = _load("ml_program.global_load", pure=False)
 global_load_const = _load("ml_program.global_load_const")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from tosa_fold.ir.graph import Block, Op, Region, Value
 from tosa_fold.ir.walk import is_pure
 from tosa_fold.ops import tosa
+from tosa_fold.ops.definition import is_movable
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
 
@@ -15,10 +16,12 @@ _SMALL = 4096  # elements: no more is computed just to learn a loop's condition
 
 @rule(tosa.cond_if)
 def inline_known_branch(op: Op, build: Builder) -> Sequence[Value] | None:
-    """A cond_if on a constant is the branch that it takes."""
+    """A cond_if on a constant is the branch that it takes, unless that has an op that we do not know."""
     condition, *inputs = op.operands
     block = None if condition.scalar is None else _entered(op.regions[not condition.scalar], inputs)
-    return None if block is None else build.inline(block, inputs)
+    if block is None or not all(is_movable(inner) for top in block for inner in (top, *top.walk())):
+        return None
+    return build.inline(block, inputs)
 
 
 @rule(tosa.while_loop)

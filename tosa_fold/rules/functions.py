@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+from weakref import WeakKeyDictionary
+
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.walk import ops_of, post_order
 from tosa_fold.ops import func
+from tosa_fold.ops.definition import is_movable
 from tosa_fold.ops.symbols import Symbols, count_references, references, symbol_name
 from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.rewriter import Rewriter
@@ -13,15 +17,20 @@ from tosa_fold.rewrite.rule import sweep
 
 _MAX_INLINED_OPS = 1_000_000  # that inlining adds: a few lines of calls can stand for billions
 _Inlining = tuple[Op, Op, bool]  # a call, its callee, and whether nothing else uses that
+# Each `@module::@member` that the file names. One walk serves all inner modules, until the outermost has its next turn.
+_qualified: WeakKeyDictionary[Rewriter, set[tuple[str, str]]] = WeakKeyDictionary()
 
 
 @sweep(of_module=True)
 def drop_unused_functions(module: Op, rewriter: Rewriter) -> None:
     """A private function goes if nothing that stays refers to it."""
+    if module.parent is None:
+        _qualified.pop(rewriter, None)
     members = [op for block in module.blocks() for op in block]
     unused = {op.sym_name: op for op in members if op.kind is func.func and op.sym_visibility == "private"}
     pending = [op for op in members if op.kind is not func.func or op.sym_name not in unused]
-    pending += [unused.pop(name) for name in _named_from_outside(module) if name in unused] if unused else []
+    pending += [unused.pop(path[0]) for path in references([module]) if path[0] in unused]
+    pending += [unused.pop(name) for name in list(unused) if _is_named_from_outside(module, name, rewriter)]
     while unused and pending:
         op = pending.pop()
         pending += [unused.pop(path[0]) for path in references([op, *op.walk()]) if path[0] in unused]
@@ -29,21 +38,21 @@ def drop_unused_functions(module: Op, rewriter: Rewriter) -> None:
         rewriter.erase(op)
 
 
-def _named_from_outside(module: Op) -> list[str]:
-    """By the module's own attributes, or, if it has a name, by the ops beside it and above it."""
-    outside, inner = [module], module
-    while inner.parent is not None and symbol_name(inner) is not None:
-        beside = [op for block in inner.parent.blocks() for op in block if op is not inner]
-        outside += [inner.parent, *beside, *[nested for op in beside for nested in op.walk()]]
-        inner = inner.parent
-    name = symbol_name(module)
-    paths = [path[path.index(name) + 1 :] for path in references(outside) if name in path]
-    return [path[0] for path in (*references([module]), *paths) if path]
+def _is_named_from_outside(module: Op, member: str, rewriter: Rewriter) -> bool:
+    if module.parent is None or (name := symbol_name(module)) is None:
+        return False
+    if rewriter not in _qualified:
+        *_, root = module.ancestors()
+        _qualified[rewriter] = {pair for path in references([root, *root.walk()]) for pair in pairwise(path)}
+    return (name, member) in _qualified[rewriter]
 
 
 @sweep(of_module=True)
 def inline_calls(module: Op, rewriter: Rewriter) -> None:
-    """A call is the body of its function, unless that is recursive. Only a TOSA target overrides `no_inline`."""
+    """A call is the body of its function, unless that is recursive or has an op that we do not know.
+
+    Only a TOSA target overrides `no_inline`.
+    """
     copies: dict[Op, Op] = {}  # of the ops in functions that have gone into their only caller
     for planned, callee, is_only_use in _plan_inlining(module, rewriter.context):
         call = copies.get(planned, planned)
@@ -64,6 +73,7 @@ def _plan_inlining(module: Op, context: Context) -> list[_Inlining]:
     """
     symbols, is_forced = Symbols(), context.target is not None and context.target.is_tosa_spec
     calls = {function: _calls(function, symbols) for function in ops_of(module) if function.kind is func.func}
+    movable = set(filter(_has_movable_body, {callee for found in calls.values() for callee in found.values()}))
     sizes: dict[Op, int] = {}  # of the functions that are planned, once their own calls are inlined
     named = count_references(module) if any(calls.values()) else {}
     only_uses: list[_Inlining] = []
@@ -74,7 +84,7 @@ def _plan_inlining(module: Op, context: Context) -> list[_Inlining]:
             size = len(caller.walk())
             recursive.update([caller for callee in calls[caller].values() if callee not in sizes])
             for call, callee in calls[caller].items():
-                if callee not in sizes or callee in recursive or not _has_plain_body(callee):
+                if callee not in sizes or callee in recursive or callee not in movable:
                     continue
                 is_wanted = not (call.no_inline or callee.no_inline)
                 if is_forced or (is_wanted and sizes[callee] * 100 <= size * context.inlining_threshold):
@@ -93,5 +103,5 @@ def _calls(function: Op, symbols: Symbols) -> dict[Op, Op]:
     return {call: callee for call, callee in found.items() if callee is not None}
 
 
-def _has_plain_body(function: Op) -> bool:
-    return len(function.blocks()) == len(func.returns(function)) == 1
+def _has_movable_body(function: Op) -> bool:
+    return len(function.blocks()) == len(func.returns(function)) == 1 and all(map(is_movable, function.walk()))
