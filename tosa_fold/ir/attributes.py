@@ -125,6 +125,8 @@ class OpaqueAttr(Interned):
 class OpaqueElements(OpaqueAttr):
     """Elements that are only passed through: complex numbers, strings, sparse tensors. `value` lacks the `: type`."""
 
+    sparse: tuple[Attribute, Attribute] | None = None  # the indices and the values, of a sparse tensor that has any
+
     def __init__(self, value: str, type: Type) -> None:
         self.value, self.type = value, type
 

@@ -173,7 +173,9 @@ class ElementsSection(Section):
         texts = [sparse_literal(places), sparse_literal(stored)]
         if layout[0] > 1 and texts[0].isdigit():  # a splat would be read as one index
             texts[0] = str([[int(texts[0])] * len(shape)] * layout[0])
-        return OpaqueElements(f"sparse<{', '.join(texts) if layout[0] else ''}>", type)
+        elements = OpaqueElements(f"sparse<{', '.join(texts) if layout[0] else ''}>", type)
+        elements.sparse = places, stored
+        return elements
 
 
 def _check_size(data: Data, size: int, type: Type, position: int) -> None:
