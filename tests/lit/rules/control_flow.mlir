@@ -18,9 +18,25 @@ func.func @known_branch(%x: tensor<2xf32>) -> tensor<2xf32> {
 }
 
 // CHECK-LABEL: func.func @known_branch_with_an_effect(
-// CHECK-NEXT:    "other.print"(%arg0)
+// CHECK-NEXT:    call @print(%arg0)
 // CHECK-NEXT:    return
 func.func @known_branch_with_an_effect(%x: tensor<2xf32>, %y: tensor<2xf32>) {
+  %true = "tosa.const"() <{values = dense<true> : tensor<i1>}> : () -> tensor<i1>
+  "tosa.cond_if"(%true) ({
+    func.call @print(%x) : (tensor<2xf32>) -> ()
+    "tosa.yield"() : () -> ()
+  }, {
+    func.call @print(%y) : (tensor<2xf32>) -> ()
+    "tosa.yield"() : () -> ()
+  }) : (tensor<i1>) -> ()
+  return
+}
+func.func private @print(tensor<2xf32>)
+
+// CHECK-LABEL: func.func @not_a_branch_with_an_unknown_op(
+// CHECK:         cond_if
+// CHECK-NEXT:    "other.print"(%arg0)
+func.func @not_a_branch_with_an_unknown_op(%x: tensor<2xf32>, %y: tensor<2xf32>) {
   %true = "tosa.const"() <{values = dense<true> : tensor<i1>}> : () -> tensor<i1>
   "tosa.cond_if"(%true) ({
     "other.print"(%x) : (tensor<2xf32>) -> ()
