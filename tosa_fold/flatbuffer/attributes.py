@@ -53,7 +53,7 @@ def _write_bound(encoder: Encoder, bound: Attribute) -> int:
     return encoder.byte_vector(pattern.to_bytes(_BOUND_SIZE, "little"))
 
 
-_INTS = _Field(OFFSET, lambda table, name, _: table.ints(name), lambda encoder, ints: encoder.vector(INT, ints))
+_INTS = _Field(OFFSET, lambda table, name, _: table.ints(name), lambda encoder, ints: encoder.ints(ints))
 _BY_ALIAS = [
     (kinds.Bool, _Field(BOOL, lambda table, name, _: bool(table.number(name)), lambda _, value: value)),
     (kinds.Int32, _Field(INT, lambda table, name, _: table.number(name), lambda _, value: value)),

@@ -15,10 +15,11 @@ from tosa_fold.files.input import Input
 from tosa_fold.flatbuffer.schema import Layout
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.strings import from_bytes
+from tosa_fold.syntax.limits import RANK
 
-_LONGEST_STRING, _MOST_NUMBERS = 1 << 26, 1 << 12
+_LONGEST_STRING = 1 << 26
 _SLOTS = 16  # no table that we know has more
-_LEAST_ALLOWANCE = 1 << 16
+_FREE_REPEATS, _REPEATS_OF_EACH = 1 << 14, 4
 
 
 class File:
@@ -26,13 +27,17 @@ class File:
 
     def __init__(self, input: Input) -> None:
         self.input = input
-        self._allowance = _LEAST_ALLOWANCE + 2 * input.size
+        self._bytes_left, self._repeats_left = 2 * input.size, _FREE_REPEATS
+        self._visited: set[int] = set()
         self._strings: dict[int, str] = {}
         self._vtables: dict[int, tuple[int, ...]] = {}
 
-    def spend(self, size: int, position: int) -> None:
-        self._allowance -= size
-        if self._allowance < 0:
+    def spend(self, position: int, size: int = 0) -> None:
+        """Counts a visit to a place, and the bytes from there that are kept in memory."""
+        self._repeats_left += -1 if position in self._visited else _REPEATS_OF_EACH
+        self._bytes_left -= size
+        self._visited.add(position)
+        if self._bytes_left < 0 or self._repeats_left < 0:
             raise FoldError("the flatbuffer refers to the same parts over and over", position)
 
     def check_inside(self, start: int, size: int, origin: int) -> None:
@@ -70,7 +75,9 @@ class File:
     def string(self, position: int) -> str:
         if position not in self._strings:
             span = self.items(position, 1, _LONGEST_STRING)
-            self.spend(len(span), position)
+            if self.unpack("B", span.stop, position) != (0,):
+                raise FoldError("the flatbuffer is damaged: a string does not end where its length says", position)
+            self.spend(position, len(span))
             self._strings[position] = from_bytes(self.input.read(span.start, span.stop))
         return self._strings[position]
 
@@ -106,7 +113,7 @@ class Table:
     def _targets(self, name: str) -> Iterator[int]:
         vector = self._target(name)
         for position in self._file.items(vector, 4) if vector else ():
-            self._file.spend(4, position)
+            self._file.spend(position)
             yield self._file.follow(position)
 
     def string(self, name: str) -> str:
@@ -125,8 +132,7 @@ class Table:
 
     def ints(self, name: str) -> tuple[int, ...]:
         vector = self._target(name)
-        count = vector and len(self._file.items(vector, 4, _MOST_NUMBERS))
-        self._file.spend(count, vector)
+        count = vector and len(self._file.items(vector, 4, RANK))
         return self._file.unpack(f"{count}i", vector + 4, vector)
 
     def data(self, name: str) -> Data:

@@ -21,7 +21,7 @@ _PREPEND = {
 
 
 class Encoder:
-    """Each method gives the offset of what it adds. Equal things are added once.
+    """Each method gives the offset of what it adds. Equal tables, strings and lists of numbers are added once.
 
     The library builds from the end of its buffer, and counts offsets from there. So a weight has a negative one.
     With `weights_start`, tensors give their data's place in the file instead, as they have to beyond `LARGEST`.
@@ -50,17 +50,18 @@ class Encoder:
         return self._known.get(text) or self._known.setdefault(text, self._builder.CreateString(to_bytes(text)))
 
     def strings(self, texts: Sequence[str]) -> int:
-        return self.vector(OFFSET, [self.string(text) for text in texts])
+        return self.vector([self.string(text) for text in texts])
 
-    def vector(self, holds: str, items: Sequence[int]) -> int:
-        """A vector of `INT`s or of `OFFSET`s."""
-        key = holds, *items
-        if key not in self._known:
-            self._builder.StartVector(4, len(items), 4)
-            for item in reversed(items):
-                _PREPEND[holds](self._builder, item)
-            self._known[key] = self._builder.EndVector()
-        return self._known[key]
+    def ints(self, numbers: Sequence[int]) -> int:
+        key = tuple(numbers)
+        return self._known.get(key) or self._known.setdefault(key, self.vector(numbers, INT))
+
+    def vector(self, items: Sequence[int], holds: str = OFFSET) -> int:
+        self._builder.StartVector(4, len(items), 4)
+        for item in reversed(items):
+            _PREPEND[holds](self._builder, item)
+        offset: int = self._builder.EndVector()
+        return offset
 
     def byte_vector(self, content: bytes) -> int:
         self._builder.Prep(_ALIGNMENT, len(content))

@@ -11,16 +11,18 @@ from tosa_fold.flatbuffer.attributes import read_attributes
 from tosa_fold.flatbuffer.decoding import File, Table
 from tosa_fold.flatbuffer.tensors import Tensor, shown
 from tosa_fold.ir.attributes import ArrayAttr, DictAttr, StringAttr
+from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Argument, Attributes, Block, Op, Value
 from tosa_fold.ir.locations import UNKNOWN, NameLocation
-from tosa_fold.ir.types import INDEX, FunctionType, ShapeType, tensor
+from tosa_fold.ir.types import INDEX, BlockScaledType, FunctionType, Mxint8Type, ShapeType, tensor
 from tosa_fold.ops import builtin, func, tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.syntax.document import Document
 from tosa_fold.versions import Version
 
 _DEEPEST = 40  # regions in regions
+_MOST_LISTED = 1 << 20
 _COPIES = (tosa.identity, tosa.variable_read, tosa.variable_write)
 
 
@@ -38,8 +40,17 @@ def read(source: BytecodeSource) -> Document:
     top.insert(Op(builtin.module, attrs=attrs, regions=[[body]]))
     document = Document(source)
     document.set_top_level(top)
+    document.listed.update(_as_numbers(document.module))
     document.evidence.since(Version.LLVM24)
     return document
+
+
+def _as_numbers(module: Op) -> Iterator[Data]:
+    """The data that Arm's tools print as numbers at any size, short of what would make the text huge."""
+    for op in module.walk():
+        values = op.props.get("values")
+        if isinstance(values, Elements) and isinstance(values.type.element, BlockScaledType | Mxint8Type):
+            yield from [values.data] if values.data and values.count <= _MOST_LISTED else []
 
 
 def _version(graph: Table) -> schema.Version:

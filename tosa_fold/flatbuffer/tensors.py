@@ -60,7 +60,7 @@ class Tensor:
             raise self._error("has data, but no static shape")
         if isinstance(element, BlockScaledType):
             scales = self._unpacked(self._table.data("scale_data"), type.count // element.block, element.scale)
-            file.spend(scales.size, self.position)
+            file.spend(self.position, scales.size)
             type = type.with_element(
                 BlockScaledType(element.block, element.scale, element.value, tuple(scales.whole()))
             )

@@ -11,7 +11,7 @@ from tosa_fold.flatbuffer.attributes import write_attributes
 from tosa_fold.flatbuffer.encoding import LARGEST, Encoder
 from tosa_fold.flatbuffer.fit import TARGET_HELPS, needs_of_model, only_function, refusal
 from tosa_fold.flatbuffer.packing import packed
-from tosa_fold.flatbuffer.schema import INT, OFFSET, OP_NUMBERS, TYPE_NUMBERS
+from tosa_fold.flatbuffer.schema import OP_NUMBERS, TYPE_NUMBERS
 from tosa_fold.flatbuffer.tensors import shown
 from tosa_fold.ir.attributes import Attribute, StringAttr
 from tosa_fold.ir.data import Bytes, Data
@@ -64,7 +64,7 @@ class _GraphWriter:
         return encoder.table(
             schema.GRAPH,
             version=encoder.table(schema.VERSION, major=major, minor=minor, patch=patch, draft=not is_final),
-            regions=encoder.vector(OFFSET, [main, *self._regions]),
+            regions=encoder.vector([main, *self._regions]),
             release=writer,
             compatibility=encoder.table(schema.COMPATIBILITY, oldest_reader=writer, features=features),
         )
@@ -112,7 +112,7 @@ class _GraphWriter:
         sizes = [-1 if size is None else size for size in type.shape or ()]
         if max(sizes, default=0) > LARGEST:
             raise refusal(f"a dimension of {max(sizes)}, which needs more than 32 bits", position)
-        fields |= {"type": TYPE_NUMBERS[scaled.value if scaled else element], "shape": encoder.vector(INT, sizes)}
+        fields |= {"type": TYPE_NUMBERS[scaled.value if scaled else element], "shape": encoder.ints(sizes)}
         if scaled:
             fields |= {"scale_type": TYPE_NUMBERS[scaled.scale], "block_shape": scaled.block}
         if type.shape is None:
@@ -141,7 +141,7 @@ class _BlockWriter:
         self._graph, self._encoder, self._block, self._end = graph, graph.encoder, block, block.last
         self._names: dict[Value, str] = {}
         self._operators: list[int] = []
-        self._tensors = [table for _, table in graph.variables.values()]
+        self._tensors: list[int] = []
         self._shapes: list[int] = []
 
     def main(self, inputs: list[str], outputs: list[str]) -> int:
@@ -155,6 +155,7 @@ class _BlockWriter:
             elif _original(named[name]) is not _original(value):
                 position = self._block.parent.position if self._block.parent else 0
                 raise refusal(f"two tensors that are both called {shown(name)}", position, "rename one of them")
+        self._tensors += [table for _, table in self._graph.variables.values()]
         self._body(arguments)
         for value, name in copies:
             self._declare(Value(value.type), name, self._end.position)
@@ -177,13 +178,13 @@ class _BlockWriter:
         block = encoder.table(
             schema.BLOCK,
             name=encoder.string(name),
-            operators=encoder.vector(OFFSET, self._operators),
-            tensors=encoder.vector(OFFSET, self._tensors),
+            operators=encoder.vector(self._operators),
+            tensors=encoder.vector([*dict.fromkeys(self._tensors)]),
             inputs=encoder.strings(inputs),
             outputs=encoder.strings(outputs),
-            shapes=encoder.vector(OFFSET, self._shapes),
+            shapes=encoder.vector(self._shapes),
         )
-        return encoder.table(schema.REGION, name=encoder.string(name), blocks=encoder.vector(OFFSET, [block]))
+        return encoder.table(schema.REGION, name=encoder.string(name), blocks=encoder.vector([block]))
 
     def _name(self, value: Value) -> str:
         if value not in self._names:  # a constant from outside, which has to be one in here too
@@ -218,14 +219,18 @@ class _BlockWriter:
             else []
         )
         if any(isinstance(value.type, ShapeType) for value in captured):
-            raise refusal("a region that reads a computed shape from outside", op.position, "--input-shape may fold it")
+            raise refusal(
+                "a region that reads a computed shape from outside", op.position, "--target=tosa-1.1 copies it in"
+            )
         carried = captured if kind is tosa.while_loop else []
         regions = [self._graph.region(block, captured, carried if at else ()) for at, block in enumerate(op.blocks())]
         inputs = [self._name(value) for value in (*op.operands, *captured)]
         results = [*op.results, *[Value(value.type) for value in carried]]
         outputs = [self._define(value, op.position, op.props.get(kind.value_attr)) for value in results]
         if kind in (tosa.variable_read, tosa.variable_write):
-            (outputs if inputs else inputs).append(self._graph.variables[op.name][0])
+            name, table = self._graph.variables[op.name]
+            (outputs if inputs else inputs).append(name)
+            self._tensors.append(table)
         text = op.location.name if isinstance(op.location, NameLocation) else ""
         self._add(kind, write_attributes(op, regions, self._encoder), inputs, outputs, text)
 
