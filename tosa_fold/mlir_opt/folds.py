@@ -56,9 +56,9 @@ def compare_splats(op: Op, build: Builder) -> list[Value] | None:
     return _folded(op, build) if all(map(_is_splat, op.operands)) else None
 
 
-@rule(tosa.reshape, tosa.transpose, tosa.slice)
+@rule(tosa.reshape, tosa.transpose, tosa.slice, tosa.reverse)
 def rearrange_splat(op: Op, build: Builder) -> Value | None:
-    """A reshape, transpose or slice of a splat is a splat."""
+    """A reshape, transpose, slice or reverse of a splat is a splat."""
     return _relabelled(op, build) if _is_splat(op.input1) else None
 
 

@@ -16,7 +16,7 @@ from tosa_fold.pipeline import FULL_JOB
 from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.driver import RuleSet
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rewrite.rule import Rule
+from tosa_fold.rewrite.rule import Rule, local_rules
 from tosa_fold.rules.cse import share_equal_ops
 from tosa_fold.rules.functions import drop_unused_functions, inline_calls
 
@@ -135,6 +135,19 @@ class MakeBroadcastable(GreedyPass):
 
     name, title = "tosa-make-broadcastable", "TosaMakeBroadcastablePass"
     rules = (folds.keep_ranks_equal, *patterns.FOLDS, *patterns.OTHER_DIALECT_FOLDS)
+
+
+class OptionalDecompositions(GreedyPass):
+    """Turn transposed convolutions into plain ones, and depthwise convolutions of one pixel into products."""
+
+    name, title = "tosa-optional-decompositions", "TosaOptionalDecompositionsPass"
+
+    @on_demand
+    @staticmethod
+    def rules() -> Sequence[Rule]:
+        from tosa_fold.rules import decompositions
+
+        return [*patterns.FOLDS, *patterns.OTHER_DIALECT_FOLDS, *local_rules(decompositions)]
 
 
 class HardenIndices(GreedyPass):
@@ -306,6 +319,7 @@ PASSES: Mapping[str, type[Pass]] = {
         InferShapes,
         InputShape,
         MakeBroadcastable,
+        OptionalDecompositions,
         HardenIndices,
         Downgrade,
         ArithConstToTosaConst,
