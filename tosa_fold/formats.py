@@ -52,7 +52,7 @@ def read(source: Source) -> syntax.Document:
 
 
 def write(document: syntax.Document, version: OutputVersion, options: syntax.PrintOptions, format: Format) -> Pieces:
-    """Of the options, only `debuginfo` concerns bytecode, and none a flatbuffer."""
+    """Of the options, only `debuginfo` concerns bytecode, and only `fixpoint` a flatbuffer."""
     if format is Format.TEXT:
         return syntax.write(document, version, options)
     if format is Format.BYTECODE:
@@ -61,4 +61,4 @@ def write(document: syntax.Document, version: OutputVersion, options: syntax.Pri
         return file.write(document, version, options.debuginfo)
     from tosa_fold.flatbuffer import writing
 
-    return writing.write(document.module)
+    return writing.write(document.module, as_is=not options.fixpoint)

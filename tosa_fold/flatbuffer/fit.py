@@ -45,17 +45,24 @@ def needs_of_model(module: Op) -> tuple[schema.Version, tuple[int, int], int]:
     features |= schema.UNSIGNED_CASTS * any(op.kind is tosa.cast and op.input_unsigned for op in ops)
     last_op = max(schema.OP_NUMBERS.get(op.kind, 0) for op in ops)
     last_type = max([schema.TYPE_NUMBERS.get(element, 0) for element in elements], default=0)
-    rows = [needs_of(*row) for row in {(op.kind, names_of(op)) for op in ops}]
     is_new = features or last_op > schema.LAST_OP_OF_1_0 or last_type > schema.LAST_TYPE_OF_1_0
-    is_new = is_new or any(row and all("1.1" in needs for needs in row) for row in rows)
-    version = max(schema.TOSA_1_1_DRAFT if is_new else schema.TOSA_1_0, _input_version(module))
+    given = _input_version(module)  # which has held these ops with these types and shapes
+    needed = schema.TOSA_1_1_DRAFT if is_new or (not given and _breaks_1_0(ops)) else schema.TOSA_1_0
+    version = max(needed, given or needed)
     is_recent = features or last_op > schema.LAST_OP_OF_FIRST_RELEASE
     return version, schema.LAST_RELEASE if is_recent else schema.FIRST_RELEASE, features
 
 
-def _input_version(module: Op) -> schema.Version:
+def _breaks_1_0(ops: list[Op]) -> bool:
+    """Whether an op has dynamic sizes, or a combination of types that came with 1.1."""
+    rows = [needs_of(*row) for row in {(op.kind, names_of(op)) for op in ops}]
+    is_dynamic = any(value.type.static is None for op in ops for value in (*op.operands, *op.results))
+    return is_dynamic or any(row and all("1.1" in needs for needs in row) for row in rows)
+
+
+def _input_version(module: Op) -> schema.Version | None:
     if schema.VERSION_ATTRIBUTE not in module.attrs:
-        return schema.TOSA_1_0
+        return None
     text = str(module.attrs[schema.VERSION_ATTRIBUTE].value)
     match = re.fullmatch(r"([0-9]{1,9})\.([0-9]{1,9})\.([0-9]{1,9})(d?)", text)
     version = match and schema.Version(int(match[1]), int(match[2]), int(match[3]), not match[4])

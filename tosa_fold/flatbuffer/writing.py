@@ -23,25 +23,28 @@ from tosa_fold.ir.walk import captures
 from tosa_fold.ops import tosa
 
 
-def write(module: Op) -> list[bytes | Data]:
-    """The pieces of a file, for a verified module in the newest form, which stays as it is.
+def write(module: Op, as_is: bool = False) -> list[bytes | Data]:
+    """The pieces of a file, for a verified module in the newest form, which is not changed.
 
+    Vela refuses a region that yields one of its inputs, so that is copied, unless the module is to be written `as_is`.
     Raises a `FoldError` at whatever the format cannot hold.
     """
-    encoder = Encoder(weights_start=None)
-    tables, weights = encoder.finish(_GraphWriter(module, encoder).graph())
-    if len(tables) + encoder.weights_size > LARGEST:
-        for _ in range(2):  # the first time tells the size of the tables
-            encoder = Encoder(weights_start=len(tables))
-            tables, weights = encoder.finish(_GraphWriter(module, encoder).graph())
+
+    def encoded(weights_start: int | None) -> tuple[bytes, list[bytes | Data], int]:
+        encoder = Encoder(weights_start)
+        return *encoder.finish(_GraphWriter(module, encoder, as_is).graph()), encoder.weights_size
+
+    tables, weights, weights_size = encoded(None)
+    if len(tables) + weights_size > LARGEST:
+        tables, weights, _ = encoded(len(encoded(0)[0]))  # the size of the tables does not depend on the start
     return [tables, *weights]
 
 
 class _GraphWriter:
     """What all blocks share: the regions, the variables, and the names, of which no two are equal."""
 
-    def __init__(self, module: Op, encoder: Encoder) -> None:
-        self._module, self._function, self.encoder = module, only_function(module), encoder
+    def __init__(self, module: Op, encoder: Encoder, as_is: bool) -> None:
+        self._module, self._function, self.encoder, self.as_is = module, only_function(module), encoder, as_is
         self._regions: list[int] = []
         self._taken = {schema.MAIN}
         self._numbers = count()
@@ -158,13 +161,22 @@ class _BlockWriter:
         self._tensors += [table for _, table in self._graph.variables.values()]
         self._body(arguments)
         for value, name in copies:
-            self._declare(Value(value.type), name, self._end.position)
-            self._add(tosa.identity, self._encoder.table(schema.NO_FIELDS), [self._names[value]], [name])
+            self._copy(value, name)
         return self._finish(schema.MAIN, inputs, outputs)
 
     def inner(self, name: str, captured: Sequence[Value], passed_on: Sequence[Value]) -> int:
         inputs = self._body([*self._block.arguments, *captured])
-        return self._finish(name, inputs, [self._name(value) for value in (*self._end.operands, *passed_on)])
+        copied = {*captured, *([] if self._graph.as_is else self._block.arguments)}
+        outputs = [
+            self._copy(value, self._graph.new_name()) if value in copied else self._name(value)
+            for value in (*self._end.operands, *passed_on)
+        ]
+        return self._finish(name, inputs, outputs)
+
+    def _copy(self, value: Value, name: str) -> str:
+        self._declare(Value(value.type), name, self._end.position)
+        self._add(tosa.identity, self._encoder.table(schema.NO_FIELDS), [self._names[value]], [name])
+        return name
 
     def _body(self, arguments: Sequence[Value]) -> list[str]:
         inputs = [self._define(value, getattr(value, "position", self._end.position)) for value in arguments]
