@@ -44,20 +44,21 @@ def transposed_conv_by_phases(op: Op, build: Builder) -> Value | None:
     if min(kept) < 1:
         return None
 
-    weight = _padded(build, op.weight, spare, op.weight_zp)
+    padding = _padding(build, op.weight, spare)
+    input_zp, weight_zp = _zero_points(build, op)
+    weight = build(tosa.pad, op.weight, padding, weight_zp)
     weight = _reshaped(build, weight, [channels, rows, down, columns, across, depth])
     weight = build(tosa.transpose, weight, perms=[2, 4, 0, 1, 3, 5])
     weight = _reversed(build, _reshaped(build, weight, [down * across * channels, rows, columns, depth]))
-    x = _padded(build, op.input, [rows - 1, rows - 1, columns - 1, columns - 1], op.input_zp)
+    x = build(tosa.pad, op.input, _padding(build, op.input, [rows - 1, rows - 1, columns - 1, columns - 1]), input_zp)
     no_bias = build.splat(0, tensor([down * across * channels], op.bias.type.element))
     phases = op.type.with_shape([batch, high, wide, down * across * channels])
-    y = build(tosa.conv2d, x, weight, no_bias, op.input_zp, op.weight_zp, type=phases, pad=[0] * 4, **_unit_steps(op))
+    y = build(tosa.conv2d, x, weight, no_bias, *_zero_points(build, op), type=phases, pad=[0] * 4, **_unit_steps(op))
     y = build(
         tosa.transpose, _reshaped(build, y, [batch, high, wide, down, across, channels]), perms=[0, 1, 3, 2, 4, 5]
     )
     y = _reshaped(build, y, [batch, high * down, wide * across, channels])
-    if top or bottom or left or right:
-        y = build(tosa.slice, y, build.shape([0, top, left, 0]), build.shape([batch or -1, *kept, channels]))
+    y = build(tosa.slice, y, build.shape([0, top, left, 0]), build.shape([batch or -1, *kept, channels]))
     y = _padded(build, y, [max(margin, 0) for margin in margins])
     return _plus_bias(build, y, op)
 
@@ -76,7 +77,7 @@ def unit_depthwise_by_mul(op: Op, build: Builder) -> Value | None:
     for at, (value, point) in enumerate(zip(operands, (op.input_zp.scalar, op.weight_zp.scalar))):
         if point:
             operands[at] = build(tosa.sub, value, build.splat(point, value.type.with_shape([1] * (5 - at))))
-    x = _padded(build, operands[0], op.pad)
+    x = _padded(build, operands[0], op.pad) if any(op.pad) else operands[0]
     product = build.product(x, _reshaped(build, operands[1], [1, 1, 1, depth, multiplier]))
     image = x.type.shape or ()
     return _plus_bias(build, _reshaped(build, product, [*image[:3], depth * multiplier]), op)
@@ -108,17 +109,21 @@ def _reshaped(build: Builder, value: Value, dims: Sequence[Dim]) -> Value:
 
 
 def _reversed(build: Builder, weight: Value) -> Value:
-    for axis in [axis for axis in (1, 2) if (weight.type.shape or ())[axis] != 1]:
-        weight = build(tosa.reverse, weight, axis=axis)
-    return weight
+    return build(tosa.reverse, build(tosa.reverse, weight, axis=1), axis=2)
 
 
-def _padded(build: Builder, image: Value, amounts: Sequence[int], fill: Value | None = None) -> Value:
-    """With more at the top, bottom, left and right: `fill`, or else zeros."""
-    if not any(amounts):
-        return image
-    padding = build.shape([0, 0, *amounts, *[0, 0] * ((image.type.rank or 0) - 3)])
-    return build(tosa.pad, image, padding, fill or build.splat(0, image.type.with_shape([1])))
+def _zero_points(build: Builder, op: Op) -> list[Value]:
+    """Constant ones are made again, as LLVM does. That decides the order in which the constants are printed."""
+    return [build.reshaped_constant(point, point.type) if point.constant else point for point in op.operands[3:]]
+
+
+def _padding(build: Builder, image: Value, amounts: Sequence[int]) -> Value:
+    """For more at the top, bottom, left and right."""
+    return build.shape([0, 0, *amounts, *[0, 0] * ((image.type.rank or 0) - 3)])
+
+
+def _padded(build: Builder, image: Value, amounts: Sequence[int]) -> Value:
+    return build(tosa.pad, image, _padding(build, image, amounts), build.splat(0, image.type.with_shape([1])))
 
 
 def _plus_bias(build: Builder, sums: Value, op: Op) -> Value:
