@@ -32,7 +32,10 @@ def inside(*lines):
         ("t.op §^nowhere", "reference to an undefined block"),
         ("t.op §distinct[0]<>", "needs an alias"),
         ("%0:99999999999 = §t.op", "more results than the limit"),
-        ("t.loop §%x = 0 to 4 { t.op %x }", "redefinition of SSA value '%x'"),
+        ("t.loop { t.op %x  §%x = t.op }", "redefinition of SSA value '%x'"),
+        ("t.loop { %y = t.op  §%y = t.op }", "redefinition of SSA value '%y'"),
+        ("t.graph { t.map ins(§%y : i32) { t.yield %x }  %y = t.op }", "'%y' is declared here, or used before"),
+        ("t.graph { t.call @k(§%y : i32)  %y = t.op }", "or used before"),
         ("%0 = t.op %x  %1 = arith.negf %0 : f32  %2 = arith.negf §%0 : f16", "different type than prior uses"),
     ],
 )

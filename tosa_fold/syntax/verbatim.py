@@ -15,12 +15,19 @@ class VerbatimKind(Kind):
     is_verbatim = True
 
 
+# An op that is never printed. Its result has the name of its operand, but no rule takes the two for equal.
+SHADOW = VerbatimKind("shadow")
+
+
 class Text(OpaqueAttr):
     """A run of the op's own text. Its later lines are indented relative to the op."""
 
 
 class Gap(Interned):
-    """Where an "operand", "successor" or "region" goes, or an "argument" of a region or that one's "location"."""
+    """Where an "operand", "successor" or "region" goes, or an "argument" of a region or that one's "location".
+
+    The `index` of a region says whether it names its own arguments.
+    """
 
     def __init__(self, role: str, index: int, region: int) -> None:
         self.value = self.role = role

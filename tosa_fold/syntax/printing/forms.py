@@ -15,6 +15,7 @@ from tosa_fold.syntax.document import WHOLE_PROPERTIES, Document
 from tosa_fold.syntax.printing.attributes import AttributePrinter
 from tosa_fold.syntax.printing.names import Names
 from tosa_fold.syntax.printing.options import PrintOptions
+from tosa_fold.syntax.verbatim import SHADOW
 from tosa_fold.versions import OutputVersion
 
 _TYPE = attrgetter("type")
@@ -117,7 +118,7 @@ class OpPrinter(AttributePrinter):
                 listed = ", ".join(map(self.argument, block.arguments))
                 comment = _predecessors(sources[block]) if block in sources else ""
                 lines.append(f"{indent}{self.labels[block]}{listed and f'({listed})'}:{comment}")
-            lines += map(self.op, block)
+            lines += [self.op(op) for op in block if op.kind is not SHADOW]
         self.indent = indent
         lines.append(f"{indent}}}")
         return "\n".join(lines)

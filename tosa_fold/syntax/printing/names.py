@@ -8,6 +8,7 @@ from tosa_fold.ir import strings
 from tosa_fold.ir.attributes import BoolAttr, NumberAttr, SymbolAttr
 from tosa_fold.ir.graph import Op, Region, Value
 from tosa_fold.ir.types import IntegerType
+from tosa_fold.syntax.verbatim import SHADOW
 
 _SUGGESTIONS = {
     "func.constant": ("f",),
@@ -52,6 +53,8 @@ class Names:
                 if len(results) == 1 and op.kind.name[:5] == "tosa.":
                     names[results[0]] = f"%{self._value}"
                     self._value += 1
+                elif op.kind is SHADOW:
+                    names[results[0]] = names[op.operands[0]]
                 else:
                     self._name_results(op, taken)
                 inner += op.regions

@@ -40,7 +40,9 @@ _NEXT_LINE = _matcher(
     rf"{_RESULTS}(?!(?:max|min|affine_map|symbol)(?![\w$.])){_NAME}",
     *(_DOTTED, _SHORT, _GENERIC, r"\^[\w$.-]+\s*[:(]", r"[#!][\w$.-]+\s*="),
 )
-_LOCATION = _matcher(r"loc\s*\(")
+# The op's own location. That of a parameter has more of the op behind it, as in `%i loc("a") = 0`.
+_LOCATION = _matcher(rf'loc\s*\((?!(?:{_STRING}|[^"\n%/{{}}]){{0,999}}\) *(?:[=,:]|->|in\b|\{{(?!-)))')
+_SHORT_OP = _matcher(rf"(?!case\b|default\b){_NAME}")
 # What stands first in a region, and never in a dictionary. `{ arith.addf }` on one line is neither, and stays text.
 _FIRST_OP = _matcher(rf'{_RESULTS}[A-Za-z_"]', _GENERIC, r"\^", rf"(?:{_DOTTED}|{_SHORT})\s*[^\s=,{{}}]")
 _FIRST_LINE = _matcher(r"\}", rf"{_DOTTED}\s*:", rf"{_NAME}\s*[^\s=,:]")
@@ -58,28 +60,31 @@ class Stretch(NamedTuple):
     fault: FoldError | None = None
 
 
-def scan(text: str, start: int, opened: list[Token]) -> Stretch:
+def scan(text: str, start: int, name: Token, opened: list[Token]) -> Stretch:
     """The words after an op's name or region. A blank is one space, or a line break indented relative to the op.
 
     In the body of a dialect's type or attribute the spacing stays as it is, since it may be part of the meaning.
     `opened` has the op's brackets that are not closed yet, and is kept up to date.
     """
     words: list[Token] = []
-    previous, first_line, end = "", "", start
+    previous, margin, end = "", None, start
     while True:
         position = _skip_blanks(text, end)
         line = text.rfind("\n", end, position) + 1
         in_body = any(bracket.text == "<" for bracket in opened)  # of a dialect's type or attribute
         region = "" if in_body or previous in ("attributes", "<") else _region_at(text, position)
-        if not region and not opened and _ends_at(text, position, previous, bool(line)):
+        if line and margin is None:
+            first_line = text[text.rfind("\n", 0, start) + 1 : start]
+            margin = len(first_line) - len(first_line.lstrip())
+        indent = position - line - (margin or 0)
+        is_sibling = bool(line) and indent <= 0 and "." not in name.text
+        if not region and not opened and _ends_at(text, position, previous, bool(line), is_sibling):
             fault = _unclear(f"it cannot end with '{previous}'", end) if previous in _UNFINISHED else None
             return Stretch(words, len(text) if fault else end, fault=fault)
         if in_body:
             words += [Token("spacing", text[end:position].replace("\r", ""), end)] * (position > end)
         elif line:
-            first_line = first_line or text[text.rfind("\n", 0, start) + 1 : start]
-            margin = len(first_line) - len(first_line.lstrip())
-            words.append(Token("blank", "\n" + " " * (position - line - margin), end))
+            words.append(Token("blank", "\n" + " " * indent, end))
         elif position > end:
             words.append(Token("blank", " ", end))
         if region:
@@ -112,12 +117,14 @@ def _region_at(text: str, position: int) -> str:
     return text[first] if is_region else ""
 
 
-def _ends_at(text: str, position: int, previous: str, is_new_line: bool) -> bool:
+def _ends_at(text: str, position: int, previous: str, is_new_line: bool, is_sibling: bool) -> bool:
+    """After an op that is written without its dialect, any word that is not indented further starts another."""
     if position == len(text) or text.startswith(("}", "{-#"), position):
         return True
     if previous in _UNFINISHED:
         return False
-    return any(sign.match(text, position) for sign in (_LOCATION, _NEXT_OP, *[_NEXT_LINE] * is_new_line))
+    signs = _LOCATION, _NEXT_OP, *[_NEXT_LINE] * is_new_line, *[_SHORT_OP] * is_sibling
+    return any(sign.match(text, position) for sign in signs)
 
 
 def _fault(text: str, position: int, word: re.Match[str] | None, opened: list[Token]) -> FoldError | None:

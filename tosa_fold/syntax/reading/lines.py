@@ -40,6 +40,8 @@ class LineSection(Section):
         size = len(text)
         while match and len(lines) < _LONGEST_RUN:
             _, name, listed, rest = match.groups()
+            if "." not in name and self.reader.is_in_unknown_op():
+                break
             operands = listed.split(", ") if listed else []
             location = None
             if " loc(" in rest:

@@ -25,6 +25,8 @@ class OperationSection(Section):
                 raise FoldError("operation location alias was never defined", alias.position)
             owner.location = self.reader.aliases.location_alias(alias)
         self.document.set_top_level(block)
+        for check in self.reader.last_checks:
+            check()
 
     def generic(self, start: GenericStart, attrs: Attributes | None, type: FunctionType) -> Form:
         quoted, operands, successors, properties = start

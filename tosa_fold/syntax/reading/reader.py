@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from tosa_fold.errors import FoldError
@@ -28,6 +29,8 @@ class Reader:
         self.parser, self.scopes = Parser(source.text), Scopes()
         self.aliases = Aliases(self.parser)
         self.types: dict[str, Type] = {}  # by their text
+        self.unknown_depths: set[int] = set()  # of brackets, at which the open regions of unknown custom forms are
+        self.last_checks: list[Callable[[], None]] = []  # that need the whole graph
         self._unknown_kinds: dict[str, Kind] = {}
 
     def string(self, token: Token) -> str:
@@ -64,6 +67,10 @@ class Reader:
                 return None
             self.types[text] = type
         return self.types[text]
+
+    def is_in_unknown_op(self) -> bool:
+        """Whether the next op stands directly in an unknown one, which decides what a name without a dialect means."""
+        return self.parser.depth in self.unknown_depths
 
     def kind(self, name: str) -> Kind:
         return DEFINITIONS.get(name) or self._unknown_kinds.setdefault(name, Kind(name))

@@ -9,6 +9,7 @@ from tosa_fold.ir.graph import Argument, Block, Op, Region, Value
 from tosa_fold.ir.locations import Location
 from tosa_fold.ir.types import Type
 from tosa_fold.syntax.lalr import Token
+from tosa_fold.syntax.verbatim import SHADOW
 
 UNTYPED = Type("?")  # of a value in an unknown custom form, until a known op tells its type
 Place = Location | Token | None  # a trailing location: written out, an alias that may be defined later, or absent
@@ -16,9 +17,11 @@ Parameter = tuple[Token, Type, Place]
 
 
 class OpenRegion:
-    def __init__(self) -> None:
+    def __init__(self, redefinable_before: int = 0) -> None:
         self.blocks: Region = []
-        self.names: list[str] = []  # of the values that it defines
+        self.values: dict[str, Value] = {}  # that it defines
+        self.redefinable_before = redefinable_before  # the region of an unknown op may have names of its own
+        self.hidden: dict[str, tuple[Value, int]] = {}  # the outer values whose names it took, and their positions
         self.labels: dict[str, Block] = {}
         self.unplaced: dict[str, int] = {}  # labels that only branches have named so far, and where
 
@@ -54,22 +57,31 @@ class Scopes:
         self.regions = [OpenRegion()]
         self.values: dict[str, Value] = {}
         self.parameters: list[Parameter] = []  # that an op names ahead of the region whose arguments they are
+        self.unknown_region: tuple[int, list[Token]] | None = None  # where the next starts, and the names it may hide
         self.located_later: list[tuple[Op | Argument, Token]] = []
         self._positions: dict[str, int] = {}
         self._notes: dict[int, list[tuple[str, int]]] = {}
         self._forward_references: dict[str, tuple[Value, int]] = {}  # a stand-in, and where it was first used
 
     def open(self) -> None:
-        self.regions.append(OpenRegion())
+        start, shadowed = self.unknown_region or (self.regions[-1].redefinable_before, [])
+        region, self.unknown_region = OpenRegion(start), None
+        self.regions.append(region)
         if self.parameters:
-            self.regions[-1].block().arguments, self.parameters = self.arguments(self.parameters), []
+            region.block().arguments, self.parameters = self.arguments(self.parameters), []
+        for name in shadowed:
+            copy = Op(SHADOW, [self.values[name.text]], [UNTYPED], position=name.position)
+            region.block().insert(copy)
+            self.define_token(name, copy.result)
 
     def close(self) -> Region:
         region = self.regions.pop()
         for position in region.unplaced.values():
             raise FoldError("reference to an undefined block", position)
-        for name in region.names:
+        for name in region.values:
             del self.values[name]
+        for name, outer in region.hidden.items():
+            self.values[name], self._positions[name] = outer
         return region.blocks
 
     def locate(self, owner: Op | Argument, location: Place) -> None:
@@ -91,11 +103,11 @@ class Scopes:
         self.define(f"{name.text}#{index}" if index else name.text, value, name.position)
 
     def define(self, name: str, value: Value, position: int) -> None:
+        region = self.regions[-1]
         if name in self.values:
-            note = "previously defined here", self._positions[name]
-            raise FoldError(f"redefinition of SSA value '{name}'", position, [note])
-        self.values[name], self._positions[name] = value, position
-        self.regions[-1].names.append(name)
+            self._hide(name, region, position, is_first=not value.op and len(region.blocks) < 2)
+        self.values[name] = region.values[name] = value
+        self._positions[name] = position
         if name in self._forward_references:
             stand_in, used = self._forward_references.pop(name)
             if not _unify(value, stand_in.type):
@@ -103,6 +115,16 @@ class Scopes:
                 note = f"previously used here with type '{stand_in.type}'", used
                 raise FoldError(f"definition of SSA value '{numbered}' has type '{value.type}'", position, [note])
             stand_in.replace_with(value)
+
+    def _hide(self, name: str, region: OpenRegion, position: int, is_first: bool) -> None:
+        """Frees a name from outside an unknown op's region, unless an earlier use in there may mean the new value."""
+        old, old_position, start = self.values[name], self._positions[name], region.redefinable_before
+        if old_position >= start or (not is_first and any(user.position > start for user, _ in old.uses)):
+            raise FoldError(
+                f"redefinition of SSA value '{name}'", position, [("previously defined here", old_position)]
+            )
+        if name not in region.values:
+            region.hidden[name] = old, old_position
 
     def use(self, written: str, type: Type, position: int) -> Value:
         base, _, number = "".join(written.split()).partition("#")

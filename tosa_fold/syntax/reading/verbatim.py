@@ -16,13 +16,21 @@ from tosa_fold.syntax.mismatches import unknown_op
 from tosa_fold.syntax.other_forms import SCALAR_OPS
 from tosa_fold.syntax.reading.extents import Stretch, never_closed, scan
 from tosa_fold.syntax.reading.form import Form
-from tosa_fold.syntax.reading.parameters import declared_names, end_of_location, is_declaration
+from tosa_fold.syntax.reading.parameters import (
+    FAMILIAR,
+    Guess,
+    end_of_location,
+    has_body,
+    has_signature,
+    maybe_declared,
+)
 from tosa_fold.syntax.reading.reader import Reader, Section
 from tosa_fold.syntax.reading.scopes import UNTYPED, Parameter
 from tosa_fold.syntax.verbatim import Digits, Gap, Text, VerbatimKind
 
 _KNOWN_IN_FULL = ("arith", "builtin", "func", "quant", "tosa")
 _ARITH_OF_OTHER_VERSIONS = "maxf minf convertf flush_denormals maximumnumf minimumnumf subui_extended"
+_SHORT_NAMES = ("RETURN", "CALL", "CALL_INDIRECT", "FUNCTION_CONSTANT", "MODULE", "UNREALIZED_CAST")  # terminals
 _SPELLED_RIGHT = {*SCALAR_OPS, *[f"arith.{name}" for name in _ARITH_OF_OTHER_VERSIONS.split()]}
 
 
@@ -31,47 +39,61 @@ class Draft:
 
     def __init__(self, name: Token) -> None:
         self.name = name
+        self.brackets: list[Token] = []  # the open ones
         self.parts: list[Attribute | str] = []
         self.operands: list[Token] = []
         self.successors: list[Token] = []
         self.regions: list[Region] = []
+        self.parameters: list[Parameter] = []  # each later region has them too, as in `stablehlo.while`
+        self.gaps: dict[str, Gap] = {}  # where each of those is named
+        self.has_label = False  # whether the region that is being read starts with one
+        self.shadowed: dict[str, Token] = {}  # operands whose names the regions may have for their arguments
 
 
 class VerbatimSection(Section):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         self._kinds: dict[str, VerbatimKind] = {}
-        self._brackets: list[list[Token]] = []  # the open ones, of each of these ops that we are inside
+        self._drafts: list[Draft] = []  # of the ops that we are inside
         reader.parser.phrases |= {"CUSTOM_OP": self.scan_start, "CUSTOM_TEXT": self._scan_more}
+        reader.parser.phrases |= dict.fromkeys(_SHORT_NAMES, self._scan_short_name)
 
-    def scan_start(self, name: re.Match[str]) -> tuple[tuple[Stretch, list[Token]], int]:
-        opened: list[Token] = []
-        stretch = scan(self.reader.source.text, name.end(), opened)
-        return (stretch, opened), stretch.end
+    def _scan_short_name(self, name: re.Match[str]) -> tuple[None, int] | None:
+        return None if "." not in name[0] and self.reader.is_in_unknown_op() else (None, name.end())
+
+    def _scan(self, start: int, draft: Draft) -> Stretch:
+        stretch, depths = scan(self.reader.source.text, start, draft.name, draft.brackets), self.reader.unknown_depths
+        (depths.add if stretch.region else depths.discard)(self.reader.parser.depth + 1)
+        return stretch
+
+    def scan_start(self, name: re.Match[str]) -> tuple[tuple[Stretch, Draft], int]:
+        draft = Draft(Token("CUSTOM_OP", name[0], name.start()))
+        stretch = self._scan(name.end(), draft)
+        return (stretch, draft), stretch.end
 
     def _scan_more(self, match: re.Match[str]) -> tuple[Stretch, int] | None:
         """What follows the brace that has just closed a region."""
-        stretch = scan(self.reader.source.text, self.reader.parser.fed + 1, self._brackets[-1])
+        stretch = self._scan(self.reader.parser.fed + 1, self._drafts[-1])
         is_empty = stretch.end <= match.start()
         return None if is_empty and not stretch.fault else (stretch, stretch.end)
 
     def custom_start(self, name: Token) -> Draft:
         dialect, dot, _ = name.text.partition(".")
         is_misspelled = dialect in _KNOWN_IN_FULL and name.text not in _SPELLED_RIGHT
-        if is_misspelled if dot else not self._brackets:  # a name may lack its dialect only inside another such op
+        if is_misspelled if dot else not self._drafts:  # a name may lack its dialect only inside another such op
             raise unknown_op(name.text, name.position)
-        stretch, opened = name.value
-        self._brackets.append(opened)
-        return self._add(Draft(name), stretch)
+        stretch, draft = name.value
+        self._drafts.append(draft)
+        return self._add(draft, stretch)
 
     def custom_more(self, draft: Draft, region: Region, text: Token | None) -> Draft:
         is_second = bool(draft.parts) and isinstance(draft.parts[-1], Gap) and draft.parts[-1].role == "region"
-        draft.parts += [" " * is_second, Gap("region", 0, len(draft.regions))]
+        draft.parts += [" " * is_second, Gap("region", draft.has_label, len(draft.regions))]
         draft.regions.append(region)
         return self._add(draft, text.value) if text else draft
 
     def custom_end(self, draft: Draft) -> Form:
-        for bracket in self._brackets.pop():
+        for bracket in self._drafts.pop().brackets:
             raise never_closed(bracket)
         parts: list[Attribute] = []
         for is_text, run in groupby(draft.parts, lambda part: isinstance(part, str)):
@@ -86,29 +108,54 @@ class VerbatimSection(Section):
     def _add(self, draft: Draft, stretch: Stretch) -> Draft:
         if stretch.fault:
             raise stretch.fault
-        words, region = stretch.words, len(draft.regions)
-        if is_declaration(stretch) and not region:  # its names mean nothing
-            words = [Token("text", word.text, word.position) if word.type == "value" else word for word in words]
-        declared: list[Parameter] = [(name, UNTYPED, None) for name in declared_names(stretch, self.scopes.values)]
-        numbers = {name.text: number for number, (name, _, _) in enumerate(declared)}
-        last_declared, skip_to = None, 0
+        words, parameters = stretch.words, draft.parameters
+        meaningless = self._sort_names(draft, stretch)
+        last: Gap | None = None
+        skip_to = 0
         for index, word in enumerate(words):
             if index < skip_to:
                 continue
-            if word.text in numbers:
-                last_declared = numbers[word.text]
-                draft.parts.append(Gap("argument", last_declared, region))
-            elif word.text == "loc" and last_declared is not None and (skip_to := end_of_location(words, index)):
+            if word.type == "value" and word.text in draft.gaps:
+                draft.parts.append(last := draft.gaps[word.text])
+            elif word.text == "loc" and last and (skip_to := end_of_location(words, index)):
                 location = self.reader.parser.parse("trailing_location", word.position, words[skip_to - 1].position + 1)
-                declared[last_declared] = declared[last_declared][0], UNTYPED, location
-                draft.parts[-1] = Gap("location", last_declared, region)  # it brings its own blank
+                parameters[last.index] = parameters[last.index][0], UNTYPED, location
+                draft.parts[-1] = Gap("location", last.index, last.region)  # it brings its own blank
+            elif word.text in meaningless:
+                draft.parts.append(word.text)
             else:
                 draft.parts += self._parts(draft, word, words[max(index - 2, 0)].text == "dense")
-        self.scopes.parameters = declared
-        if declared and not stretch.region:  # a body such as `{}` stayed text, so they get a region that is not printed
+        draft.has_label = stretch.region == "^"
+        if has_body(stretch):
+            self.scopes.parameters = parameters
+        if stretch.region:
+            self.scopes.unknown_region = stretch.end, [] if draft.has_label else list(draft.shadowed.values())
+        elif self.scopes.parameters:  # a body such as `{}` stayed text, so they get a region that is not printed
             self.scopes.open()
             draft.regions.append(self.scopes.close())
         return draft
+
+    def _sort_names(self, draft: Draft, stretch: Stretch) -> set[str]:
+        """Notes the new parameters and shadows. Gives the names in a function without a body, which stay as text."""
+        names = [word for word in stretch.words if word.type == "value" and "#" not in word.text]
+        is_followed = bool(names) and has_body(stretch)
+        if not is_followed and (not names or draft.regions or not has_signature(stretch)):
+            return set()
+        suspects, meaningless = maybe_declared(stretch), set()
+        is_unfamiliar = stretch.region and draft.name.text.partition(".")[0] not in FAMILIAR
+        for name in names:
+            if name.text in self.scopes.values:
+                if name.text in suspects:
+                    draft.shadowed[name.text] = name
+            elif name.text not in draft.gaps and (name.text in suspects or (is_followed and is_unfamiliar)):
+                around = [(region, region.block()) for region in reversed(self.scopes.regions)]
+                self.reader.last_checks.append(Guess(name, around).check)
+                if is_followed:
+                    draft.gaps[name.text] = Gap("argument", len(draft.parameters), len(draft.regions))
+                    draft.parameters.append((name, UNTYPED, None))
+                else:
+                    meaningless.add(name.text)
+        return meaningless
 
     def _parts(self, draft: Draft, word: Token, is_weight: bool) -> list[Attribute | str]:
         if word.type in ("value", "block"):
