@@ -37,8 +37,8 @@ class Budget:
     A frugal budget lets next to nothing grow. `limit` is what holds for one value either way.
     """
 
-    def __init__(self, module: Op, max_growth: float, is_frugal: bool = False) -> None:
-        self._module, self.max_growth = module, max_growth
+    def __init__(self, module: Op, max_growth: float, is_frugal: bool = False, has_splats: bool = True) -> None:
+        self._module, self.max_growth, self._has_splats = module, max_growth, has_splats
         self._negligible = min(max_growth / 64, _NEGLIGIBLE)
         self.limit = self._negligible if is_frugal else max_growth
         self._total = math.inf if is_frugal else _TOTAL_FACTOR * max_growth
@@ -53,6 +53,12 @@ class Budget:
             total = f"{_TOTAL_FACTOR} times --max-growth, {int(_TOTAL_FACTOR * self.max_growth):,} bytes"
             return Declined(f"all folds together would add more than {total}", "--max-growth=inf")
         return None
+
+    def is_free(self, result: Elements, operands: Iterable[Elements]) -> bool:
+        """Whether a splat or a reshape costs nothing. In a format without splats, one that grows does."""
+        if self._has_splats:
+            return True
+        return result.count * result.format.size <= self._negligible + sum([x.count * x.format.size for x in operands])
 
     def spent_after(self, growths: Iterable[int]) -> int:
         """What `spent` comes to with folds that grow by these amounts. Raises `Overspent`."""

@@ -55,7 +55,8 @@ class Folder:
             try:
                 compute.check_meaning(op)
                 is_ready = len(operands) == len(op.operands)
-                if is_ready and (free := free_reshape(op) or fold_splats(op, operands)):
+                free = (free_reshape(op) or fold_splats(op, operands)) if is_ready else None
+                if free and self._budget.is_free(free, operands):
                     replace(op, [free])
                     continue
                 work[op] = compute.check_effort(op)
