@@ -12,6 +12,7 @@ from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
 from tosa_fold.rules.matching import constant_last, must_keep_zero, only_from
+from tosa_fold.rules.tiles import COPIERS, multiples_of
 from tosa_fold.target.fused_groups import is_inside_fused_group
 
 # What exporters expand with, beside a tile: an op with a large splat that leaves every number alone.
@@ -23,7 +24,7 @@ _MAX_STEPS = 8  # from an expansion to the ops that make it needless; so the sea
 def drop_needless_expansions(scope: Op, rewriter: Rewriter) -> None:
     """A mask is not expanded if the elementwise ops that read it end in ones that broadcast just as far."""
     for op in ops_of(scope):
-        source = _expanded_by(op) if op.kind in _NEUTRAL or op.kind is tosa.tile else None
+        source = _expanded_by(op) if op.kind in _NEUTRAL or op.kind in COPIERS else None
         shapes = source and _shapes_without(op, source)
         if not source or not shapes or (rewriter.context.keeps_fused_groups and is_inside_fused_group(op.result)):
             continue
@@ -52,8 +53,10 @@ def _expanded_by(op: Op) -> Value | None:
     """The tensor of which `op` only repeats the axes of size 1."""
     if op.block is None or op.type.static is None or not is_plain(op.type):
         return None
-    if op.kind is tosa.tile:
-        source = op.input1
+    if op.kind in COPIERS:
+        source = op.operands[0]
+        if multiples_of(op) is None:
+            return None
     elif op.kind is not tosa.mul or op.shift.scalar == 0:
         source, splat = constant_last(op)
         if splat.scalar != _NEUTRAL[op.kind]:

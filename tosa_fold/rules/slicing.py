@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import Type, is_tied_to_axes
 from tosa_fold.ops import tosa
+from tosa_fold.ops.dims import total
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
+from tosa_fold.rules.layout.axes import dims_of, only_rearranges, sizes_of, with_unreshaped
 from tosa_fold.rules.matching import only_from
 from tosa_fold.target.environment import declared_level
 from tosa_fold.target.levels import LEVEL_8K, LEVEL_NONE
@@ -50,6 +53,28 @@ def merge_concats(op: Op, build: Builder) -> Value | None:
     if sum(map(len, parts)) > (LEVEL_NONE if is_beyond_8k else declared_level(op)).max_tensor_list_size:
         return None
     return build.like(op, *[value for part in parts for value in part])
+
+
+@rule(tosa.reshape)
+def concat_without_reshapes(op: Op, build: Builder) -> Value | None:
+    """A reshape of a concat, as of a stack, is one concat if the inputs or their own inputs have the shapes for it."""
+    concat = only_from(op.input1, tosa.concat)
+    if concat is None or not only_rearranges(op):
+        return None
+    shapes = sizes_of([concat.type.shape or (), op.type.shape or ()])
+    lengths = [part.type.shape[concat.axis] for part in concat.operands if part.type.shape]
+    if shapes is None or len(lengths) < len(concat.operands) or total(lengths) != shapes[0][concat.axis]:
+        return None
+    stacked, merged = shapes
+    for axis in [at for at in range(len(merged)) if math.prod(merged[:at]) == math.prod(stacked[: concat.axis])]:
+        parts = []
+        for part, length in zip(concat.operands, filter(None, lengths)):
+            size, rest = divmod(length * merged[axis], stacked[concat.axis])
+            type = None if rest else op.type.with_shape(dims_of([*merged[:axis], size, *merged[axis + 1 :]]))
+            parts += [value for value in with_unreshaped(part) if value.type is type][:1]
+        if len(parts) == len(concat.operands):
+            return build.like(concat, *parts, type=op.type, axis=axis)
+    return None
 
 
 @rule(tosa.pad)

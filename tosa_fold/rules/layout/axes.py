@@ -6,13 +6,14 @@ import math
 from collections.abc import Sequence
 from typing import TypeVar
 
-from tosa_fold.ir.graph import Op
+from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import Dim, TensorType, Type, is_tied_to_axes
 from tosa_fold.ops import tosa
 
 Dims = tuple[Dim, ...]
 Sizes = tuple[int, ...]
 Perms = tuple[int, ...]
+Run = tuple[int, int]  # (count, stride): a list of these is the nest of loops that reads the source in a new order
 Item = TypeVar("Item")
 
 UNKNOWN = 2**61 - 1  # a prime, so what holds with it as the size of a `?` holds with any size
@@ -46,6 +47,12 @@ def only_rearranges(op: Op) -> bool:
     return before.count(None) <= 1 and after.count(None) <= 1
 
 
+def with_unreshaped(value: Value) -> list[Value]:
+    """A value and, if a reshape gives it, that reshape's input."""
+    reshape = value.made_by(tosa.reshape)
+    return [value, reshape.input1] if reshape and only_rearranges(reshape) else [value]
+
+
 def reorders(dims: Dims, perms: Perms) -> bool:
     """Whether a transpose does more than a reshape can."""
     order = [axis for axis in perms if dims.count(None) > 1 or dims[axis] != 1]
@@ -64,3 +71,21 @@ def sizes_of(shapes: Sequence[Dims]) -> list[Sizes] | None:
 
 def dims_of(sizes: Sequence[int]) -> Dims:
     return tuple([size if size % UNKNOWN else None for size in sizes])
+
+
+def contiguous_runs(sizes: Sequence[int]) -> list[Run]:
+    runs, stride = [], 1
+    for size in reversed(sizes):
+        runs.append((size, stride))
+        stride *= size
+    return runs[::-1]
+
+
+def merged_runs(runs: list[Run]) -> list[Run]:
+    merged: list[Run] = []
+    for count, stride in runs:
+        if merged and merged[-1][1] == count * stride:
+            merged[-1] = merged[-1][0] * count, stride
+        elif count > 1:
+            merged.append((count, stride))
+    return merged

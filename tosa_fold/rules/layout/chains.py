@@ -11,13 +11,24 @@ from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
-from tosa_fold.rules.layout.axes import Dims, Perms, Sizes, dims_of, inverse, only_rearranges, permuted, sizes_of
+from tosa_fold.rules.layout.axes import (
+    Dims,
+    Perms,
+    Run,
+    Sizes,
+    contiguous_runs,
+    dims_of,
+    inverse,
+    merged_runs,
+    only_rearranges,
+    permuted,
+    sizes_of,
+)
 from tosa_fold.target.levels import LEVEL_8K
 
 MAX_CHAIN = 5
 
 Step = tuple[Dims, Perms | None]  # the shape that a transpose, or without perms a reshape, gives
-Run = tuple[int, int]  # (count, stride): a list of these is the nest of loops that reads the source in a new order
 
 
 @sweep()
@@ -61,13 +72,13 @@ def _shortest(source: Dims, steps: tuple[Step, ...]) -> list[Step] | None:
     shapes = sizes_of([source, *[dims for dims, _ in steps]])
     if shapes is None:
         return None
-    runs = _merged(_contiguous(shapes[0]))
+    runs = merged_runs(contiguous_runs(shapes[0]))
     for shape, (_, perms) in zip(shapes, steps):
         if perms is not None:
             axes = _cut(runs, shape)
             if axes is None:
                 return None
-            runs = _merged([run for axis in permuted(axes, perms) for run in axis])
+            runs = merged_runs([run for axis in permuted(axes, perms) for run in axis])
     first, last = shapes[0], shapes[-1]
     if len(runs) < 2:
         return _reshape(first, last)
@@ -87,7 +98,7 @@ def _transposes(runs: list[Run], first: Sizes, last: Sizes) -> list[tuple[Sizes,
     own = _read_as(runs, tuple([count for count, _ in runs]), ())
     assert own is not None
     found = [own, _read_as(runs, last, first)]
-    backwards = _read_as(list(permuted(_contiguous([count for count, _ in runs]), inverse(own[1]))), first, last)
+    backwards = _read_as(list(permuted(contiguous_runs([count for count, _ in runs]), inverse(own[1]))), first, last)
     if backwards:
         found.append((first, inverse(backwards[1])))
     return list(filter(None, found))
@@ -107,24 +118,6 @@ def _read_as(runs: list[Run], result: Sizes, preferred: Sizes) -> tuple[Sizes, P
 
 def _reshape(before: Sizes, after: Sizes) -> list[Step]:
     return [] if before == after else [(dims_of(after), None)]
-
-
-def _contiguous(sizes: Sequence[int]) -> list[Run]:
-    runs, stride = [], 1
-    for size in reversed(sizes):
-        runs.append((size, stride))
-        stride *= size
-    return runs[::-1]
-
-
-def _merged(runs: list[Run]) -> list[Run]:
-    merged: list[Run] = []
-    for count, stride in runs:
-        if merged and merged[-1][1] == count * stride:
-            merged[-1] = merged[-1][0] * count, stride
-        elif count > 1:
-            merged.append((count, stride))
-    return merged
 
 
 def _cut(runs: list[Run], sizes: Sizes) -> list[list[Run]] | None:

@@ -8,7 +8,7 @@ from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
 from tosa_fold.rules.layout.axes import reorders
-from tosa_fold.rules.layout.npu import is_npu_data
+from tosa_fold.rules.layout.npu import would_become_a_copy
 
 
 @rule(tosa.reshape)
@@ -24,11 +24,9 @@ def merge_reshapes(op: Op, build: Builder) -> Value | None:
     inner = op.input1.made_by(tosa.reshape)
     if inner is None or inner.type.shape is None or op.type.shape is None:
         return None
-    source = inner.input1
-    if build.context.keeps_fused_groups and len(source.uses) == 1 < len(op.input1.uses) and is_npu_data(source):
-        if source.type is not op.type and any(user.kind is not tosa.reshape for user, _ in op.input1.uses):
-            return None  # the first one would stay, and become a copy
-    return build.like(op, source, op.shape)
+    if build.context.keeps_fused_groups and inner.input1.type is not op.type and would_become_a_copy(inner):
+        return None
+    return build.like(op, inner.input1, op.shape)
 
 
 @rule(tosa.transpose)

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import math
 
-from tosa_fold.ir.graph import Value
+from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import I8, I16, Type
+from tosa_fold.ops import tosa
 
 
 def batch_of(type: Type) -> int:
@@ -17,5 +18,8 @@ def batch_of(type: Type) -> int:
     return math.prod(filter(None, (type.shape or ())[:-3]))
 
 
-def is_npu_data(value: Value) -> bool:
-    return value.type.element.storage in (I8, I16)
+def would_become_a_copy(reshape: Op) -> bool:
+    """Whether a reshape of narrow integers is free now, but not once the reshapes after it read its input."""
+    if reshape.type.element.storage not in (I8, I16) or len(reshape.input1.uses) > 1:
+        return False
+    return any(user.kind is not tosa.reshape for user, _ in reshape.result.uses)
