@@ -76,15 +76,15 @@ class QuantType(Type):
     """Real numbers that are stored as `storage`: each is its scale times (what is stored, less its zero point).
 
     There is one scale and zero point for the tensor, or for each index of `axis`, or for each block, where `blocks`
-    has the (axis, size) pairs. `!quant.any` has none. `old_text` is how versions up to LLVM 22 spell the type.
+    has the (axis, size) pairs. `!quant.any` has none.
     """
 
     def __init__(
-        self, text: str, old_text: str, storage: Type, parameters: tuple[tuple[float, int], ...],
+        self, text: str, storage: Type, parameters: tuple[tuple[float, int], ...],
         axis: int | None, blocks: tuple[tuple[int, int], ...] | None,
     ) -> None:  # fmt: skip
         super().__init__(text)
-        self.old_text, self.storage, self.format = old_text, storage, storage.format
+        self.storage, self.format = storage, storage.format
         self.scales, self.zero_points = [scale for scale, _ in parameters], [point for _, point in parameters]
         self.axis, self.blocks, self.per_axis = axis, blocks, axis is not None or blocks is not None
 
@@ -206,11 +206,11 @@ def sizes_text(shape: Shape) -> str:
 
 I1, I4, I8, I16, I32, I48, I64 = (IntegerType("i", bits) for bits in (1, 4, 8, 16, 32, 48, 64))
 F16, BF16, F32, F64 = map(FloatType, ("f16", "bf16", "f32", "f64"))
-UI8, INDEX, NONE = IntegerType("ui", 8), IndexType(), Type("none")
+UI8, INDEX, NONE, TOKEN = IntegerType("ui", 8), IndexType(), Type("none"), Type("token")
 
 
 def is_element_type(type: Type) -> bool:
     """Whether a tensor can hold it."""
     if isinstance(type, CompositeType):
         return type.name in ("vector", "complex")
-    return not isinstance(type, TensorType | FunctionType) and type is not NONE
+    return not isinstance(type, TensorType | FunctionType) and type not in (NONE, TOKEN)

@@ -55,6 +55,14 @@ def _wider(narrow: Type, wide: Type) -> bool:
     return INDEX not in (narrow, wide) and _bits(narrow) < _bits(wide)
 
 
+def _from_integer(source: Type, _: Type) -> bool:
+    return source is not INDEX
+
+
+def _has_one_index(source: Type, result: Type) -> bool:
+    return (source is INDEX) != (result is INDEX)
+
+
 def _ops(names: str) -> Callable[[Body], list[OpDef]]:
     """Declares several ops with the body that it decorates."""
     ops = {f"arith.{name}": name.startswith(_COMMUTATIVE) for name in names.split()}
@@ -76,19 +84,41 @@ def _dividing(lhs: IntegerLike, rhs: IntegerLike, *, isExact: Flag = False, resu
     return _one_type(lhs, rhs, result)
 
 
-@_ops("addf subf mulf divf remf maximumf minimumf maxnumf minnumf")
+@_ops("addf subf mulf divf")
+def _rounding(
+    lhs: FloatLike, rhs: FloatLike, *, roundingmode: AnyAttr = None, fastmath: AnyAttr = None, result: FloatLike
+) -> Shape:
+    return _one_type(lhs, rhs, result)
+
+
+@_ops("remf maximumf minimumf maxnumf minnumf")
 def _float(lhs: FloatLike, rhs: FloatLike, *, fastmath: AnyAttr = None, result: FloatLike) -> Shape:
     return _one_type(lhs, rhs, result)
 
 
-@_ops("extsi extui")
-def _extension(input: IntegerLike, *, out: IntegerLike) -> Shape:
+@op("arith.extui")
+def extui(input: IntegerLike, *, nonNeg: Flag = False, out: IntegerLike) -> Shape:
     return _cast(input, out, _wider)
 
 
-@_ops("sitofp uitofp")
-def _to_float(input: IntegerLike, *, out: FloatLike) -> Shape:
-    return _cast(input, out, lambda source, _: source is not INDEX)
+@op("arith.uitofp")
+def uitofp(input: IntegerLike, *, nonNeg: Flag = False, out: FloatLike) -> Shape:
+    return _cast(input, out, _from_integer)
+
+
+@op("arith.index_castui")
+def index_castui(input: Anything, *, nonNeg: Flag = False, out: Anything) -> Shape:
+    return _cast(input, out, _has_one_index)
+
+
+@op("arith.extsi")
+def extsi(input: IntegerLike, *, out: IntegerLike) -> Shape:
+    return _cast(input, out, _wider)
+
+
+@op("arith.sitofp")
+def sitofp(input: IntegerLike, *, out: FloatLike) -> Shape:
+    return _cast(input, out, _from_integer)
 
 
 @_ops("fptosi fptoui")
@@ -96,9 +126,9 @@ def _to_integer(input: FloatLike, *, out: IntegerLike) -> Shape:
     return _cast(input, out, lambda _, target: target is not INDEX)
 
 
-@_ops("index_cast index_castui")
-def _index_cast(input: Anything, *, out: Anything) -> Shape:
-    return _cast(input, out, lambda source, target: (source is INDEX) != (target is INDEX))
+@op("arith.index_cast")
+def index_cast(input: Anything, *, out: Anything) -> Shape:
+    return _cast(input, out, _has_one_index)
 
 
 @op("arith.cmpi")

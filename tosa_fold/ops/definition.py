@@ -70,6 +70,10 @@ class OpDef(Kind):
         """Attributes from Python values."""
         return {name: self.attributes[name].wrap(value) for name, value in values.items()}
 
+    def check_signature(self, op: Op) -> None:
+        """Raises `Invalid` if an operand, an attribute or a result is unfit by itself."""
+        self._signature.bind(op.operands, op.props, op.results)
+
     def infer(self, operands: Sequence[Value], props: Attributes) -> list[Shape]:
         """As much of each result's shape as the operands tell. Raises an unlocated `FoldError` if they are invalid."""
         return list(self.verify_and_infer(operands, props, None)[0])

@@ -108,7 +108,8 @@ _MAYBE_FAST = Flags("fastmath", "fastmath", _FAST_FLAGS, ",", "fast", optional=T
 _OVERFLOW = Flags("overflowFlags", "overflow", "nsw nuw", ", ", "", optional=False)
 FLAGS = {"#arith.fastmath": _FAST, "#arith.overflow": _OVERFLOW}
 _ROUNDING = Choice("roundingmode", I32, "to_nearest_even downward upward toward_zero to_nearest_away")
-_KEYWORDS = {keyword.attribute: keyword for keyword in (_FAST, _OVERFLOW, _ROUNDING, Keyword("isExact", "exact"))}
+_WORDS = Keyword("isExact", "exact"), Keyword("nonNeg", "nneg")
+_KEYWORDS = {keyword.attribute: keyword for keyword in (_FAST, _OVERFLOW, _ROUNDING, *_WORDS)}
 _PREDICATES = {
     "arith.cmpi": Choice("predicate", I64, "eq ne slt sle sgt sge ult ule ugt uge"),
     "arith.cmpf": Choice("predicate", I64, "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"),
@@ -135,11 +136,6 @@ def scalar_form(name: str) -> ScalarForm:
     if len(kind.places) == 1:
         return ScalarForm("cast", 1, *[_MAYBE_FAST if keyword is _FAST else keyword for keyword in keywords])
     return ScalarForm("compare" if name in _PREDICATES else "same", 2, *keywords, predicate=_PREDICATES.get(name))
-
-
-def has_newer_keyword(name: str, words: list[str]) -> bool:
-    """LLVM 24 has `nneg` on some casts, and a rounding mode on more ops than `truncf`."""
-    return "nneg" in words or (not name.endswith("truncf") and any(word in _ROUNDING.words for word in words))
 
 
 def tensor_signature(name: str, type: Type, operands: int) -> tuple[list[Type], list[Type]]:

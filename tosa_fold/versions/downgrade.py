@@ -13,6 +13,7 @@ from tosa_fold.rules import shapes, slicing, windows
 from tosa_fold.versions.change import Change, NoOldForm, former, op_error, written
 from tosa_fold.versions.changes.respellings import having
 from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.extensions import Extended
 from tosa_fold.versions.features import FEATURES, FIRST_VERSION, first_version_of, types_in
 from tosa_fold.versions.history import CHANGES, LENIENCIES, by_kind
 from tosa_fold.versions.output import OutputVersion
@@ -27,6 +28,8 @@ _TO_OLDER_OPS = by_kind([*_TO_PLAIN_POOLS, slicing.row_gather_to_gather, shapes.
 
 def downgrade(module: Op, spelling: OutputVersion) -> None:
     """Put every op in the form that the reader knows. After this the module is only fit for printing."""
+    for op in module.walk() if spelling.round_trip.extended else ():
+        op.kind = op.kind.plain if isinstance(op.kind, Extended) else op.kind
     if spelling.is_asked_for:
         _Downgrade(module, spelling).lower_new_ops()
     lower_for_reader(module, spelling)
@@ -66,7 +69,8 @@ class _Downgrade:
                     raise self._refusal(op, feature.what, feature.versions)
         if edit.released:
             edit.finish()
-            verify_again(self._ops[0])
+            if not self._round_trip.extended:  # which need not be valid without their settings
+                verify_again(self._ops[0])
 
     def run(self) -> None:
         """Undo the changes: constants last and users first, so that each finds its operands in their newest form."""

@@ -36,6 +36,7 @@ class RoundTrip:
         self.made: dict[Op, None] = {}  # by the upgrade
         self.operand_types: dict[Op, list[Type]] = {}  # of each op that had an old form, as they were read
         self.stuck: dict[Op, tuple[Kind, Change, str]] = {}  # an op with no new form: its kind, the change, and why
+        self.extended: list[Op] = []  # with a setting that TOSA lacks
         self.pins: dict[Op, list[tuple[Change, Op]]] = {}
         self.variable_places: dict[Op, tuple[Block, Op | None]] = {}  # where each stood inside a function
         self.symbols: dict[Block, set[Hashable]] = {}  # the names in each module that a variable moved to

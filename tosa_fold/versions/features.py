@@ -10,7 +10,8 @@ from tosa_fold.ir.attributes import TypeAttr
 from tosa_fold.ir.graph import Kind, Op
 from tosa_fold.ir.types import BF16, F16, F32, I1, I4, I8, I16, I32, I48, I64, UI8, FloatType, QuantType, Type
 from tosa_fold.numerics.formats import FloatFormat, IntFormat
-from tosa_fold.ops import DEFINITIONS, builtin, tosa
+from tosa_fold.ops import DEFINITIONS, arith, builtin, tosa
+from tosa_fold.ops.tosa.checks import FLOAT_ACCUMULATORS
 from tosa_fold.versions.change import written
 from tosa_fold.versions.changes.respellings import having
 from tosa_fold.versions.history import V19, V20, V21, V22, V24, V24_ATTRDICT
@@ -39,7 +40,8 @@ def first_version_of(of: Type) -> Version:
     element = of.element
     if isinstance(of, types.FunctionType):
         return max(map(first_version_of, (*of.inputs, *of.results)), default=Version.LLVM17)
-    if isinstance(element, QuantType) and isinstance(element.format, FloatFormat):
+    is_quantile = element.storage.text.startswith("!quant.quantile<")
+    if is_quantile or of is types.TOKEN or (isinstance(element, QuantType) and isinstance(element.format, FloatFormat)):
         return V24_ATTRDICT
     if isinstance(element, QuantType) and element.blocks is not None:
         return V21
@@ -109,8 +111,10 @@ def _mixes_elements(op: Op) -> bool:
 
 
 def _has_other_accumulator(op: Op) -> bool:
-    """Whether input of 8 bits, or integers of 16, sum in another type than TOSA 1.0 has for them."""
+    """Whether the input sums in another type than TOSA 1.0 has for it."""
     format = op.input.type.format
+    if (allowed := FLOAT_ACCUMULATORS.get(op.input.type.element)) and op.acc_type is not BF16:
+        return op.acc_type not in allowed
     if isinstance(format, IntFormat):
         return op.acc_type is not {8: I32, 16: I48}.get(format.bits, op.acc_type)
     return op.input.type.element in (FloatType("f8E5M2"), FloatType("f8E4M3FN")) and op.acc_type is not F16
@@ -129,6 +133,8 @@ def _requantizes(op: Op) -> bool:
 
 
 _INDEXED, _AVERAGING = [tosa.gather, tosa.scatter], [tosa.avg_pool2d, tosa.avg_pool2d_adaptive]
+_UNSIGNED_CASTS = [arith.extui, arith.uitofp, arith.index_castui]
+_ROUNDING = [DEFINITIONS[f"arith.{name}"] for name in ("addf", "subf", "mulf", "divf")]
 _REQUANTIZED = "a result that is quantized otherwise than its input"
 _OTHER_ACCUMULATOR = "an acc_type that TOSA 1.0 lacks for its input"
 
@@ -150,6 +156,8 @@ FEATURES = [
     Feature(since(V21), [tosa.avg_pool2d], "elements other than i8, i16, f16, bf16 and f32", _has_rare_elements),
     Feature(since(V22), [tosa.clamp], "i1 elements", _clamps_booleans),
     Feature(since(V24), [tosa.matmul], "a batch that is broadcast", _has_unequal_batches),
+    Feature(since(V24_ATTRDICT), _UNSIGNED_CASTS, "nneg", lambda op: "nonNeg" in op.props),
+    Feature(since(V24_ATTRDICT), _ROUNDING, "a rounding mode", lambda op: "roundingmode" in op.props),
     Feature(ANY - {V20}, [tosa.mul], "an unranked operand", _has_no_rank),
     Feature(ANY - {V21}, [tosa.matmul], "operands of different element types", _mixes_elements),
     Feature(ANY - {V21}, [tosa.transpose_conv2d], "a bias for an unknown number of channels", _has_open_channels),

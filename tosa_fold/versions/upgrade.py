@@ -13,6 +13,7 @@ from tosa_fold.versions.change import Change, NoNewForm, former, op_error, writt
 from tosa_fold.versions.changes.nan_modes import forget_idle_nan_modes, imply_old_nan_modes
 from tosa_fold.versions.detect import detect
 from tosa_fold.versions.editor import Editor, RoundTrip
+from tosa_fold.versions.extensions import set_aside
 from tosa_fold.versions.history import EQUAL_RANKS, LENIENCIES, by_kind
 from tosa_fold.versions.output import MixedVersion, OutputVersion
 from tosa_fold.versions.version import Evidence, Version, before, preferred
@@ -42,6 +43,7 @@ def upgrade(module: Op, evidence: Evidence, emit: Version | None = None, fixpoin
                 edit.erase(pin)
     edit.finish()
     round_trip.made = edit.made
+    round_trip.extended = [op for op in ops if op.attrs and op.block and set_aside(op)]
     return spelling
 
 

@@ -34,5 +34,5 @@
 // CHECK-NEXT:   "t.memrefs"() {a = [memref<4xi8>, memref<?xi8, strided<[2]>, 3>, memref<4xi8, #map>]} : () -> ()
 // CHECK-NEXT:   "t.affine"() {a = #map1, b = #set} : () -> ()
 // CHECK-NEXT:   "t.distinct"() {a = [distinct[1]<>, #distinct, distinct[1]<>], b = #other.attribute<[1]> : i8} : () -> ()
-// CHECK-NEXT{LITERAL}:   "t.quant"() {a = [!quant.uniform<i8:f32, 2.500000e-01>, !quant.uniform<u8:f32:1, {1.000000e-01,2.000000e-01:3}>, !quant.uniform<i4:f16:{0:2}, {{1.000000e+00}, {2.000000e+00:1}}>, !quant.any<i8<-4:3>>]} : () -> ()
+// CHECK-NEXT{LITERAL}:   "t.quant"() {a = [!quant.uniform<i8:f32, 2.500000e-01>, !quant.uniform<ui8:f32:1, {1.000000e-01,2.000000e-01:3}>, !quant.uniform<i4:f16:{0:2}, {{1.000000e+00}, {2.000000e+00:1}}>, !quant.any<i8<-4:3>>]} : () -> ()
 // CHECK-NEXT: }

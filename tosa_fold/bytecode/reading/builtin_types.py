@@ -20,7 +20,7 @@ _PLAIN_TYPES = {
     1: "index",
     **dict(enumerate(["bf16", "f16", "f32", "f64", "f80", "f128"], 3)),
     12: "none",
-    **dict(enumerate(["tf32", *_SMALL_FLOATS.split()], 21)),
+    **dict(enumerate(["tf32", *_SMALL_FLOATS.split(), "token"], 21)),
 }
 
 for _code, _name in _PLAIN_TYPES.items():

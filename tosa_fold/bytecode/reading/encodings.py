@@ -40,6 +40,11 @@ def many(field: Field) -> Field:
     return lambda entry: [field(entry) for _ in range(entry.cursor.count())]
 
 
+def optional(field: Field) -> Field:
+    """A byte that says whether the field follows."""
+    return lambda entry: field(entry) if entry.cursor.byte() else None
+
+
 def pair(first: Field, second: Field) -> Field:
     return lambda entry: [first(entry), second(entry)]
 

@@ -63,6 +63,7 @@ _ADDITIONS = [
     _added(Version.LLVM24, "sym_visibility", "tosa.variable"),
 ]
 
+_ARITH = "negf scaling_extf flush_denormals maximumnumf minimumnumf maxf minf"
 _MATH = """absf acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 floor fma
     fpowi isfinite isinf isnan isnormal log log10 log1p log2 powf round roundeven rsqrt sin sinh sqrt tan tanh trunc"""
 
@@ -79,9 +80,8 @@ _UNDECLARED: dict[str, tuple[str, int]] = {
     "tensor.extract_slice": ("static_offsets static_sizes static_strides", 4),
     "tensor.insert_slice": ("static_offsets static_sizes static_strides", 5),
     "tensor.pad": ("nofold? static_high static_low", 3),
-    "arith.negf": ("fastmath?", 0),
-    "arith.scaling_extf": ("fastmath?", 0),
-    "arith.scaling_truncf": ("fastmath? roundingmode?", 0),
+    **{f"arith.{name}": ("fastmath?", 0) for name in _ARITH.split()},
+    **{f"arith.{name}": ("fastmath? roundingmode?", 0) for name in ("scaling_truncf", "convertf")},
     **{f"math.{name}": ("fastmath?", 0) for name in _MATH.split()},
 }
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from functools import partial
 
-from tosa_fold.bytecode.reading.encodings import ELEMENTS, TYPE, encoding, many, number, signed
+from tosa_fold.bytecode.reading.encodings import ELEMENTS, TYPE, encoding, many, number, optional, signed
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.types import F64, IntegerType, Type
+from tosa_fold.syntax import numbers
 
 _type = partial(encoding, "quant", "type")
 _SIGNED = 1  # a bit of the flags
@@ -76,3 +77,9 @@ def _sub_channel(
         words = [f"{{{', '.join(words[at : at + size])}}}" for at in range(0, len(words), size)]
     blocks = ", ".join([f"{axis}:{size}" for axis, size in zip(axes, block_sizes)])
     return f"!quant.uniform<{_storage(flags, storage, low, high)}:{expressed}:{{{blocks}}}, {words[0]}>"
+
+
+@_type(7, TYPE, TYPE, many(signed), optional(signed), optional(signed))
+def _quantile(storage: Type, element: Type, table: list[int], low: int | None, high: int | None) -> str:
+    listed = ",".join([numbers.double_text(numbers.double(_double(bits))) for bits in table])
+    return f"!quant.quantile<{storage}:{element}, {{{listed}}}{'' if low is None else f', <{low}:{high}>'}>"

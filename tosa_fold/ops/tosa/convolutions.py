@@ -9,7 +9,6 @@ from tosa_fold.ops.slots import Slot, check
 from tosa_fold.ops.tosa.checks import (
     AXES,
     FLOAT_ACCUMULATORS,
-    check_accumulator,
     check_at_least,
     check_zero_point,
     window_count,
@@ -33,7 +32,8 @@ def _check_types(
     check_zero_point(input, input_zp)
     check_zero_point(weight, weight_zp)
     if acc_type is not BF16 or input.storage not in (F16, BF16):  # which the draft of TOSA 1.1 adds
-        check_accumulator(input.storage, acc_type, _ACCUMULATORS.get(input.storage))
+        is_usual = acc_type in _ACCUMULATORS.get(input.storage, [acc_type])  # LLVM 24 takes any
+        output.spec_require(is_usual, f"TOSA has no sum of {input.storage} in {acc_type}")
     output.spec_require(
         output.is_unresolved or is_float_type(output.storage) == is_float_type(bias.storage) == is_float_type(acc_type),
         f"a sum in {acc_type} does not go with the bias {bias} and the result {output}",

@@ -42,7 +42,6 @@ from tosa_fold.ir.types import (
     FunctionType,
     IntegerType,
     Mxint8Type,
-    QuantType,
     TensorType,
     Type,
 )
@@ -128,8 +127,6 @@ class AttributePrinter:
             return self.signature(type.inputs, type.results)
         if isinstance(type, CompositeType):
             return "".join(map(self._part, type.parts))
-        if isinstance(type, QuantType) and not self._is_newest:
-            return type.old_text
         if isinstance(type, BlockScaledType) and type.scales:
             return f"{type.text[:-1]}, {{{', '.join([_scale_text(bits, type.scale) for bits in type.scales])}}}>"
         return self.resources.keep(type.text)

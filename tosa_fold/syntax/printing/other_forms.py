@@ -118,7 +118,7 @@ def _scalar_op(printer: OpPrinter, op: Op) -> str | None:
     present = [(word, attributes.pop(word.attribute)) for word in syntax.keywords if word.attribute in attributes]
     words = [keyword.text(value) for keyword, value in present if value is not keyword.default]
     predicate = syntax.predicate.text(attributes.pop("predicate", Attribute())) if syntax.predicate else ""
-    if written is None or predicate is None or None in words:
+    if written is None or predicate is None or None in words or not attributes.keys().isdisjoint(op.props):
         return None
     head = " ".join(filter(None, [op.kind.name, predicate and f"{predicate},", printer.values(op.operands), *words]))
     shown, target = written

@@ -9,7 +9,7 @@ from tosa_fold.ir.attributes import ArrayAttr, Attribute, DictAttr, StringAttr, 
 from tosa_fold.ir.graph import Block, Region
 from tosa_fold.ir.types import FunctionType, TensorType, Type
 from tosa_fold.syntax.lalr import Token
-from tosa_fold.syntax.other_forms import SCALAR_OPS, ScalarForm, has_newer_keyword, scalar_form, tensor_signature
+from tosa_fold.syntax.other_forms import SCALAR_OPS, ScalarForm, scalar_form, tensor_signature
 from tosa_fold.syntax.reading.form import Form
 from tosa_fold.syntax.reading.reader import Reader, Section
 from tosa_fold.syntax.reading.scopes import Place
@@ -26,12 +26,9 @@ class OtherFormSection(Section):
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         reader.parser.phrases |= {"SCALAR_OP": self._scan_scalar_op, "CUSTOM_OP": self._scan_first_custom_op}
-        reader.parser.phrases["SIGNATURE"] = self._scan_signature
 
     def _scan_scalar_op(self, name: re.Match[str]) -> tuple[None, int] | None:
-        """Matches the name of a known op, unless a keyword of another version makes its custom form an unknown one."""
-        words = name.string[name.end() : name.end() + 200].partition(":")[0].split()
-        return (None, name.end()) if name[0] in SCALAR_OPS and not has_newer_keyword(name[0], words) else None
+        return (None, name.end()) if name[0] in SCALAR_OPS else None
 
     def _scan_first_custom_op(self, name: re.Match[str]) -> tuple[object, int]:
         from tosa_fold.syntax.reading.verbatim import VerbatimSection  # most files need none of it
@@ -57,19 +54,6 @@ class OtherFormSection(Section):
 
     def function_result(self, type: Type) -> list[FunctionResult]:
         return [(type, None)]
-
-    def _scan_signature(self, match: re.Match[str]) -> tuple[Signature, int] | None:
-        parameters: list[FunctionParameter] = []
-        results: list[FunctionResult] = []
-        for item in re.finditer(r"(?:(%\w+): )?(tensor<[^>]*>)", match[0]):
-            type = self.reader.type_at(item[2], match.start() + item.start(2))
-            if type is None:
-                return None
-            if item[1]:
-                parameters.append((Token("VALUE", item[1], match.start() + item.start()), type, None, None))
-            else:
-                results.append((type, None))
-        return (parameters, results), match.end()
 
     def function_start(
         self, name: Token, visibility: Token | None, symbol: Token, signature: Signature, attrs: Entries

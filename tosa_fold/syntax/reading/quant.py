@@ -45,6 +45,12 @@ class QuantSection(Section):
                 text += f"<{least}:{most}>"
         return text, type
 
+    def quantile_storage(self, type: Type, low: Token | None, high: Token | None) -> Storage:
+        """Its numbers are indices into a table. It is kept as text, and nothing computes with it."""
+        if not type.text.startswith("!quant.quantile<"):
+            raise FoldError("illegal quantized storage type")
+        return type.text + (f"<{low.text}:{high.text}>" if low and high else ""), type
+
     def quant_scale(self, scale: Token, zero_point: Token | None) -> Scale:
         value = numbers.double(scale.text)
         if not 0 < value < math.inf:
@@ -83,8 +89,7 @@ def _quantized(
     name: str, storage: Storage, rest: str, scales: list[Scale], axis: int | None = None, blocks: Any = None
 ) -> Type:
     text, type = storage
-    newest, old = (f"!quant.{name}<{spelled}{rest}>" for spelled in (text, text.replace("ui", "u").replace("si", "i")))
-    return QuantType(newest, old, type, tuple(scales), axis, blocks)
+    return QuantType(f"!quant.{name}<{text}{rest}>", type, tuple(scales), axis, blocks)
 
 
 def _float(expressed: Type) -> str:

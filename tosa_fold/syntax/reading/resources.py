@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.data import Tail
 from tosa_fold.ir.elements import Blob
@@ -15,14 +13,6 @@ Group = tuple[Token, list[tuple[Token, Token]] | None]
 
 
 class ResourceSection(Section):
-    def resource_group(self, key: Token, runs: list[Token] | None, entries: list[tuple[Token, Token]] | None) -> Group:
-        leading = []
-        for run in runs or ():
-            for entry in re.finditer(r'([\w$.]+): ("[^"]*"),', run.text):
-                name = Token("NAME", entry[1], run.position + entry.start())
-                leading.append((name, Token("STRING", entry[2], run.position + entry.start(2))))
-        return key, [*leading, *(entries or ())]
-
     def trailer(self, sections: list[tuple[Token, list[Group] | None]] | None) -> None:
         for section, groups in sections or ():
             kept = self.document.resources.get(section.text)

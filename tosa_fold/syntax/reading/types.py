@@ -112,7 +112,7 @@ class TypeSection(Section):
 
 
 def _scalar_type(name: str, position: int) -> Type:
-    if name in ("index", "none"):
+    if name in ("index", "none", "token"):
         return INDEX if name == "index" else Type(name)
     if name in FLOATS or name in ("f80", "f128"):
         return FloatType(name)

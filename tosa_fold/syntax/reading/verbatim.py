@@ -13,7 +13,6 @@ from tosa_fold.ir.graph import Region
 from tosa_fold.ir.types import Type
 from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.mismatches import unknown_op
-from tosa_fold.syntax.other_forms import SCALAR_OPS
 from tosa_fold.syntax.reading.extents import Stretch, never_closed, scan
 from tosa_fold.syntax.reading.form import Form
 from tosa_fold.syntax.reading.parameters import (
@@ -31,7 +30,7 @@ from tosa_fold.syntax.verbatim import Digits, Gap, Text, VerbatimKind
 _KNOWN_IN_FULL = ("arith", "builtin", "func", "quant", "tosa")
 _ARITH_OF_OTHER_VERSIONS = "maxf minf convertf flush_denormals maximumnumf minimumnumf subui_extended"
 _SHORT_NAMES = ("RETURN", "CALL", "CALL_INDIRECT", "FUNCTION_CONSTANT", "MODULE", "UNREALIZED_CAST")  # terminals
-_SPELLED_RIGHT = {*SCALAR_OPS, *[f"arith.{name}" for name in _ARITH_OF_OTHER_VERSIONS.split()]}
+_SPELLED_RIGHT = {f"arith.{name}" for name in _ARITH_OF_OTHER_VERSIONS.split()}
 
 
 class Draft:

@@ -190,7 +190,9 @@ class UnsignedFlags(Change):
     new_names = _UNSIGNED
 
     def lower(self, op: Op, edit: Editor) -> None:
-        as_read = op.props
+        as_read, formats = op.props, [format_of(op, described(op, index)) for index in (0, RESULT)]
+        if (op.input_unsigned and op.output_unsigned) or max(format.bits for format in formats) > 16:
+            return  # the specification forbids these, and with flipped bits they would be legal
         for name, index, place in zip(_UNSIGNED, (0, RESULT), (3, 4)):
             type, point = described(op, index), op.operands[place]
             if not op.props[name].value or type.element not in (I8, I16) or type.rank is None or point.scalar is None:

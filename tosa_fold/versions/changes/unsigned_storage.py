@@ -16,9 +16,9 @@ _BOUNDS = ("min_val", "max_val")
 
 
 def _signless(type: Type) -> Type | None:
-    """The old storage type of a tensor, if that is not its new one."""
+    """The old storage type of a tensor, if that is not its new one. `u8` was stored as `i8`, but `ui8` never was."""
     element = type.element
-    if isinstance(element, QuantType) and element.format and is_unsigned(element):
+    if isinstance(element, QuantType) and element.format and is_unsigned(element) and "<ui" not in element.text:
         return IntegerType("i", element.format.bits)
     return None
 
