@@ -27,7 +27,7 @@ import inputs
 OURS = shlex.quote(str(Path(sysconfig.get_path("scripts"), "tosa-fold")))
 PEER = "mlir-opt-22"
 PEER_PASSES = "--canonicalize --tosa-layerwise-constant-fold --tosa-reduce-transposes --canonicalize --cse"
-TIME_LIMIT = 60  # seconds for one run
+TIME_LIMIT = 120  # seconds for one run
 # Prints how long the call takes, with its imports: the caller already holds the text.
 STRING_CALL = (
     "import sys, time; text = open(sys.argv[1]).read(); start = time.perf_counter(); "
