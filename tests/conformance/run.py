@@ -1,9 +1,11 @@
 """Folds Arm's TOSA conformance cases, with their inputs made constants, and has Arm's verifier judge the results.
 
+Each case's flatbuffer is also read and written, and compared with what `tosa-translate` makes of both files.
 Needs `pip install tosa-tools==2026.11.0`, in a virtual environment of its own.
 """
 
 import argparse
+import difflib
 import json
 import math
 import re
@@ -36,6 +38,25 @@ def call(*command, error=Failure):
     return done.stdout
 
 
+def deserialized(path, tools, error=Failure):
+    """By way of a file, since the tool prints its warnings to standard output."""
+    call(tools / "tosa-translate", "--deserialize", path, "-o", path.with_suffix(".mlir"), error=error)
+    return path.with_suffix(".mlir").read_text()
+
+
+def compare_flatbuffers(folder, text, tools):
+    """We have to read the module that Arm's tool gives as `text`, and to write a file for which it gives the same."""
+    original, ours = folder / "test.tosa", folder / "ours.tosa"
+    tosa_fold.fold_file(original, ours, no_fold=True)
+    if deserialized(ours, tools) != text:
+        raise Failure("tosa-translate reads another module from our file")
+    if tosa_fold.fold(text, no_fold=True, emit_flatbuffer=True) != ours.read_bytes():
+        raise Failure("by way of text, we write another file")
+    printed = [tosa_fold.fold(each, no_fold=True, emit="llvm24").splitlines() for each in (text, original.read_bytes())]
+    if difference := [line[:200] for line in difflib.unified_diff(*printed, n=0)]:
+        raise Failure("\n".join(["we read another module:", *difference[2:8]]))
+
+
 def with_constant_inputs(text, files):
     signature = re.search(r"func\.func @main\((.*)\) -> (.*)\n", text)
     constants = [
@@ -60,8 +81,9 @@ def judge(folder, tools):
     inputs = {name: folder / file for name, file in zip(description["ifm_name"], description["ifm_file"])}
     references = {name: folder / file for name, file in zip(description["ofm_name"], description["ofm_file"])}
     described = ["--test_desc", folder / "desc.json"]
+    text = deserialized(folder / "test.tosa", tools, Unjudged)
+    compare_flatbuffers(folder, text, tools)
     call(tools / "tosa_reference_model", *described, "--precise_mode=1", error=Unjudged)
-    text = call(tools / "tosa-translate", "--deserialize", folder / "test.tosa", error=Unjudged)
 
     (folder / "in.mlir").write_text(source := with_constant_inputs(text, inputs))
     (folder / "out.mlir").write_text(folded := tosa_fold.fold(source, max_growth=math.inf, emit="llvm24", generic=True))

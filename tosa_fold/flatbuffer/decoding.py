@@ -46,7 +46,7 @@ class File:
             raise FoldError(
                 f"the flatbuffer is damaged or cut short: it has {self.input.size} bytes, "
                 f"but refers to {size} at {start}",
-                origin,
+                min(origin, self.input.size),
             )
 
     def unpack(self, letters: str, start: int, origin: int) -> tuple[Any, ...]:
