@@ -53,7 +53,7 @@ class Job:
         self._emit = None if emit is None else versions.EMIT_VERSIONS[emit]
         self._max_growth = DEFAULT_MAX_GROWTH if max_growth is None else parse_size(max_growth)
         self._is_full = options.get("passes") is None and not options.get("no_fold")
-        self._passes = chosen_passes(options)
+        self._passes = chosen_passes(options, self.statistics)
         self._print_options = _print_options(options)._replace(fixpoint=self._is_full)
         self._dumped: dict[str, Sequence[str]] = {}
         if any(value for name, value in options.items() if name.startswith("print_ir")):
@@ -144,7 +144,9 @@ class Job:
         if self._options.get("verify_roundtrip"):
             from tosa_fold.checks.roundtrip import verify_roundtrip
 
-            verify_roundtrip(source, self._read, self._whole_output)
+            # A model in MLIR may fit a flatbuffer only once it is rewritten.
+            is_unfit = self.format is Format.FLATBUFFER and formats.format_of(source) is not Format.FLATBUFFER
+            verify_roundtrip(source, self._read, partial(self._whole_output, format=Format.TEXT if is_unfit else None))
         for attempt in ATTEMPTS[:-1]:
             with suppress(Overspent):
                 return self._fold_within(attempt, source)
@@ -252,9 +254,12 @@ class Job:
                 parameters.restore_parameters(document.module, data, self._rewriter(document.module))
             yield document.module
 
-    def _whole_output(self, document: syntax.Document, version: versions.OutputVersion) -> Printed:
+    def _whole_output(
+        self, document: syntax.Document, version: versions.OutputVersion, format: Format | None = None
+    ) -> Printed:
+        format = format or self.format
         whole = self._print_options._replace(elide_elements_over=None, elide_resources_over=None, local_scope=False)
-        return Printed(formats.write(document, version, whole, self.format), self.format is Format.TEXT)
+        return Printed(formats.write(document, version, whole, format), format is Format.TEXT)
 
     def _report(self, source: Source, module: Op, context: Context) -> None:
         self.statistics.changes += context.changes

@@ -67,7 +67,8 @@ def _fold(input: str, output: str, given: Mapping[str, Any]) -> None:
         terminal.say(printable(f"note: {'; '.join(statistics.changes)}"))
     flags["summary"] = is_watched and not flags["stats"] and not is_stream(output)
     flags["check"] = statistics.largest_difference is not None
-    if any(flags[name] for name in ("summary", "stats", "stats_json", "explain", "mlir_timing", "check")):
+    flags["vela"] = statistics.vela and not flags["quiet"]
+    if any(flags[name] for name in ("summary", "vela", "stats", "stats_json", "explain", "mlir_timing", "check")):
         _report(statistics, flags)
 
 
@@ -89,6 +90,7 @@ def _report(statistics: Statistics, flags: Mapping[str, Any]) -> None:
     reports = [
         flags["explain"] and tables.explanation(statistics.stayed),
         flags["stats"] and tables.comparison(statistics),
+        flags["vela"] and statistics.vela and tables.estimates(statistics.vela),
         flags["mlir_timing"] and tables.timing(statistics),
         flags["check"] and _verdict(statistics),
         flags["summary"] and tables.summary(statistics),

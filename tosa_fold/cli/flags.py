@@ -36,8 +36,9 @@ FLAGS = {
     "Folding": [
         Flag(
             "--target=NAME",
-            "Make the model fit a back end, or fail: iree, tosa-1.0 or tosa-1.1, as in TOSA-1.0+INT+int16.",
-            choices=["iree", "tosa-1.0", "tosa-1.1"],
+            "Make the model fit a back end, or fail: iree, tosa-1.0 or tosa-1.1, as in TOSA-1.0+INT+int16,"
+            " or an NPU of Vela's, as in ethos-u85-256.",
+            choices=["iree", "tosa-1.0", "tosa-1.1", "ethos-u55-128", "ethos-u65-256", "ethos-u85-256"],
         ),
         Flag("--narrow-i64", "With --target: every i64 value fits in 32 bits, so make it i32."),
         Flag("--vela-flags=TEXT", "With an Ethos-U target: the flags for Vela, in place of ExecuTorch's defaults."),
@@ -105,7 +106,7 @@ FLAGS = {
         Flag("--mlir-print-ir-before=PASS,...", "Print the IR before these passes.", "print_ir_before"),
         Flag("--mlir-print-ir-after=PASS,...", "Print the IR after these passes.", "print_ir_after"),
         Flag("--mlir-timing", "Show the time of each stage."),
-        Flag("-q, --quiet", "Show no summary and no progress bar on a terminal."),
+        Flag("-q, --quiet", "Show no summary, no table of Vela's estimates and no progress bar."),
     ],
     "Other": [
         Flag("--mlir-disable-threading", "Use one thread."),

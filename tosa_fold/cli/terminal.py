@@ -13,6 +13,7 @@ from tosa_fold.errors import FoldError
 _DELAY, _FRAME = 1.0, 0.1  # seconds
 _BAR = 40
 _VERBS = {"Parser": "Reading", "Verifier": "Verifying", "Check": "Checking", "Printer": "Printing", "Output": "Writing"}
+_VERBS["Vela"] = "Searching"
 
 
 def is_terminal() -> bool:

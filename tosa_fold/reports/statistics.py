@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import F64, IntegerType, TensorType, Type
 from tosa_fold.ops import builtin, func, tosa
+
+if TYPE_CHECKING:
+    from tosa_fold.ethos_u.job import VelaReport
 
 
 class Census:
@@ -91,6 +94,7 @@ class Statistics:
         self.compared_values = 0
         self.unchecked: list[str] = []  # the results that were all NaN
         self.parameters = self.parameter_bytes = 0  # with `weights`: what went into that file
+        self.vela: VelaReport | None = None  # with an Ethos-U target
 
     def add(self, before: Census, after: Census, rules: Counter[str]) -> None:
         """Counts one case of the input."""
@@ -122,4 +126,5 @@ class Statistics:
             "compared_values": self.compared_values,
             "parameters": self.parameters,
             "parameter_bytes": self.parameter_bytes,
+            "vela": self.vela and self.vela.as_dict(),
         }
