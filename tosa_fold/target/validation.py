@@ -19,7 +19,7 @@ from tosa_fold.target.support import Needs, name_of, names_of, needs_of
 from tosa_fold.target.table import ELEMENTS
 
 # The operands that are constants unless the target has the extension `dynamic`.
-_CONSTANT_OPERANDS = frozenset([
+CONSTANT_OPERANDS = frozenset([
     "shift", "table", "pad_const", "multiplier", "input_zp", "input1_zp", "weight_zp", "output_zp", "a_zp", "b_zp",
     "row_count",
 ])  # fmt: skip
@@ -111,7 +111,7 @@ class Validator:
     def _constants(self, op: Op) -> Problem | None:
         if "dynamic" in self.target.features or op.kind is tosa.apply_scale:
             return None
-        names = ["start", "size"] if op.kind is tosa.slice_shape else _CONSTANT_OPERANDS
+        names = ["start", "size"] if op.kind is tosa.slice_shape else CONSTANT_OPERANDS
         for name in [name for name in op.kind.places if name in names]:
             maker = getattr(op, name).op
             if maker is None or not maker.kind.is_constant:

@@ -10,18 +10,26 @@ from tosa_fold.ops import arith, tosa
 from tosa_fold.ops.symbols import count_references
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
+from tosa_fold.target.validation import CONSTANT_OPERANDS
 
 
 @sweep(of_module=True)
 def store_data_densely(module: Op, rewriter: Rewriter) -> None:
-    """For a TOSA target, a sparse tensor is written out, and a variable's initial value stands inline."""
-    for op in [op for op in module.walk() if op.kind in (tosa.const, arith.constant, tosa.variable)]:
+    """For a TOSA target, a sparse tensor is written out, and a variable's start and an op's parameters stand inline."""
+    for op in [op for op in module.walk() if op.kind in (tosa.const, tosa.const_shape, arith.constant, tosa.variable)]:
         name = op.kind.value_attr or "initial_value"
         held = op.props.get(name)
-        if op.kind is tosa.variable and isinstance(held, Elements) and held.blob and held.data:
-            rewriter.set_attributes(op, initial_value=Elements(held.type, held.data))
+        if isinstance(held, Elements) and held.blob and held.data and _is_read_inline(op):
+            rewriter.set_attributes(op, **{name: Elements(held.type, held.data)})
         elif dense := _dense(held, rewriter.context.budget.max_growth):
             rewriter.set_attributes(op, **{name: dense})
+
+
+def _is_read_inline(op: Op) -> bool:
+    """Whether Arm's tools read the values one by one, which crashes on a resource."""
+    if op.kind is not tosa.const:
+        return op.kind is not arith.constant
+    return any(user.kind.places.get(name) == place for user, place in op.result.uses for name in CONSTANT_OPERANDS)
 
 
 def _dense(held: Attribute | None, max_size: float) -> Elements | None:
