@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import F64, I64, FunctionType, TensorType
+from tosa_fold.ir.types import I64, FunctionType, TensorType
 from tosa_fold.ir.walk import defined_in, scopes
 from tosa_fold.ops import builtin, func
 from tosa_fold.pipeline import FullJob
@@ -20,20 +19,21 @@ from tosa_fold.rules.elementwise import whole_power_by_mul
 from tosa_fold.rules.functions import inline_calls
 from tosa_fold.rules.input_shapes import infer_signatures
 from tosa_fold.rules.legalize import casts, element_types, forms, graphs, products, ranks, storage, tensor_ops
-from tosa_fold.rules.legalize.signless import make_signless, signless
-from tosa_fold.rules.narrowing.modules import Narrowing
+from tosa_fold.rules.legalize.signless import signless
 from tosa_fold.rules.shapes import refine_shapes
+from tosa_fold.rules.type_changes import make_signless, narrow_f64_to_f32, narrow_i64_to_i32
 from tosa_fold.rules.value_ranges import drop_decided_choices
 from tosa_fold.target.environment import ATTRIBUTE, Target
 from tosa_fold.target.limits import tensors_of
-from tosa_fold.target.refusal import Finding, grouped, problems_of, refusal, require_model
+from tosa_fold.target.refusal import problems_of, refusal, require_model
 
+_TYPES = [make_signless, narrow_f64_to_f32, narrow_i64_to_i32]
 # These run once the types are as narrow as they will get, since a wide op may take many more steps.
 LEGALIZATIONS: list[Rule] = [whole_power_by_mul, *local_rules(ranks, forms, casts, element_types, products)]
 # For a TOSA target, these sweeps run once before all else, and once at the end.
 _FIRST = [graphs.hide_nested_functions, tensor_ops.convert_tensor_ops, storage.store_data_densely]
 _LAST = [storage.drop_unused_variables, storage.store_data_densely, graphs.give_outputs_own_values]
-TARGET_RULES: list[Rule] = [inline_calls, *LEGALIZATIONS, graphs.close_regions, *_FIRST, *_LAST]
+TARGET_RULES: list[Rule] = [inline_calls, *_TYPES, *LEGALIZATIONS, graphs.close_regions, *_FIRST, *_LAST]
 TARGET_RULES = list(dict.fromkeys([*TARGET_RULES, *iree.ADDED, *iree.LAST]))
 _MAX_ROUNDS = 4  # of the full job between legalizations
 
@@ -50,7 +50,7 @@ class TargetJob(FullJob):
 
     def run(self, module: Op, context: Context) -> None:
         require_model(module)
-        context.target, context.trusts_i64 = self.target, self.narrow_i64
+        context.target = self.target
         attributes = module.attrs
         if self.target.is_tosa_spec:  # rules read the profiles and the level there
             module.attrs = {**attributes, ATTRIBUTE: self.target.attribute()}
@@ -61,18 +61,19 @@ class TargetJob(FullJob):
 
     def _rewrite(self, module: Op, rewriter: Rewriter) -> None:
         """Constants fold in their own types first, and the ranges get as tight as they can."""
-        narrowing = Narrowing(rewriter)
-        narrowing.old_signatures = _public_signatures(module)
+        signatures = _public_signatures(module)
         for sweep in [*_FIRST * self.target.is_tosa_spec, inline_calls]:
             self._sweep(sweep, module, rewriter)
         self._run_to_fixpoint(module, self.preparing, rewriter)
-        self._change_types(module, narrowing, rewriter)
+        self._change_types(module, rewriter)
         self._optimize(module, rewriter)
-        while not self.target.has_type(I64) and self._narrow(module, narrowing):  # by what is newly proven
+        while self._narrow_proven(module, rewriter):
             self._optimize(module, rewriter)
         for sweep in _LAST if self.target.is_tosa_spec else iree.LAST:
             self._sweep(sweep, module, rewriter)
-        rewriter.context.changes += filter(None, [narrowing.summary()])
+        for function, old in signatures.items():
+            if function.function_type is not old:
+                rewriter.context.changes += [f"the signature of @{function.sym_name} is now {function.function_type}"]
 
     def _optimize(self, module: Op, rewriter: Rewriter) -> None:
         """The full job and the legalizations take turns, and the legalizations have the last.
@@ -100,26 +101,24 @@ class TargetJob(FullJob):
             if (scope.kind is builtin.module) == sweep.of_module:
                 Driver(scope, self.rules, rewriter).sweep(sweep)
 
-    def _change_types(self, module: Op, narrowing: Narrowing, rewriter: Rewriter) -> None:
+    def _change_types(self, module: Op, rewriter: Rewriter) -> None:
+        if self.narrow_i64:  # first, since the user's word does not cover the i64 that later steps make
+            self._retype(narrow_i64_to_i32, module, rewriter, trusted=True, signatures=not self.target.has_type(I64))
         types = {value.type for value in defined_in(module.blocks())}
         has_signs = any(signless(type, quantized=True) is not type for type in types)
         if has_signs and (self.target.is_tosa_spec or _refuses_signs(module, self.target)):
-            make_signless(module, rewriter, quantized=True)
+            self._retype(make_signless, module, rewriter)
         if self.target.is_tosa_spec and any(isinstance(type, TensorType) and type.static is None for type in types):
             infer_signatures(module, rewriter)
-        self._narrow(module, narrowing)
+        self._retype(narrow_f64_to_f32, module, rewriter, trusted=True, signatures=True)
+        self._narrow_proven(module, rewriter)
 
-    def _narrow(self, module: Op, narrowing: Narrowing) -> bool:
-        elements = {value.type.element for value in defined_in(module.blocks())}
-        lacks_i64 = not self.target.has_type(I64)
-        changed = F64 in elements and narrowing.run(module, F64, trusted=True, signatures=True)
-        if I64 in elements and (self.narrow_i64 or lacks_i64):
-            changed |= narrowing.run(module, I64, trusted=self.narrow_i64, signatures=lacks_i64)
-        if narrowing.refused:
-            raise grouped(
-                Finding(FoldError(reason, op.position), op.kind.name) for op, reason in narrowing.refused.items()
-            )
-        return changed
+    def _narrow_proven(self, module: Op, rewriter: Rewriter) -> bool:
+        return not self.target.has_type(I64) and self._retype(narrow_i64_to_i32, module, rewriter, signatures=True)
+
+    def _retype(self, sweep: Sweep, module: Op, rewriter: Rewriter, **settings: bool) -> bool:
+        """These sweeps see nested modules too, so they run once, on the outermost."""
+        return sweep not in self.disabled and Driver(module, self.rules, rewriter).sweep(sweep, None, **settings)
 
 
 def _prepares(rule: Rule) -> bool:

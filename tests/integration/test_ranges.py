@@ -34,7 +34,7 @@ class Watcher(Interpreter):
             known = self.ranges[value]
             if known != known.of_type(value.type):
                 numbers = decode(tensor.bits, tensor.format).ravel().tolist()
-                assert all(known.includes(x) if x == x else known.nan for x in numbers), (op, known, numbers)
+                assert all(map(known.includes, numbers)), (op, known, numbers)
                 self.informative[op.kind] += 1
         return results
 

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from tosa_fold.analysis.interval import UNBOUNDED, Range, union
 from tosa_fold.ir.elements import INLINE_LIMIT, Elements
 from tosa_fold.ir.types import is_block_scaled
-from tosa_fold.numerics.formats import Format, Number
+from tosa_fold.numerics.formats import FloatFormat, Format, Number
 
 if TYPE_CHECKING:
     from tosa_fold.numerics.arrays import Array
@@ -27,13 +27,12 @@ def constant_range(elements: Elements) -> Range:
 
 def finite_range(elements: Elements) -> Range:
     """The range of 0 and the finite elements."""
-    ends: list[Number] = [0]
     if (numbers := _few(elements)) is not None:
-        return Range.of([*ends, *filter(math.isfinite, numbers)])
-    for block in _blocks(elements):
-        finite = block[abs(block) < math.inf]
-        ends += finite.min(initial=0).item(), finite.max(initial=0).item()
-    return Range.of(ends)
+        return Range.of([0, *filter(math.isfinite, numbers)])
+    if (whole := constant_range(elements)).fits(elements.format):
+        return union(whole, Range(0, 0))
+    finite = (block[abs(block) < math.inf] for block in _blocks(elements))
+    return union(*[Range(block.min(initial=0).item(), block.max(initial=0).item()) for block in finite])
 
 
 def all_finite(elements: Elements) -> bool:
@@ -42,16 +41,18 @@ def all_finite(elements: Elements) -> bool:
     return is_readable and all((abs(block) < math.inf).all() for block in _blocks(elements))
 
 
-def is_exact_in(elements: Elements, format: Format) -> bool:
-    """Whether a float format holds every element without rounding."""
+def is_exact_in(elements: Elements, format: Format | None) -> bool:
+    """Whether a format holds every element without rounding, and none as a subnormal, which a back end may flush."""
+    assert isinstance(format, FloatFormat)
+    tiny = format.smallest_normal
     if (numbers := _few(elements)) is not None:
-        return all(number != number or format.convert(number) == number for number in numbers)
+        return all(x != x or (format.convert(x) == x and not 0 < abs(x) < tiny) for x in numbers)
     from tosa_fold.numerics.arrays import decode, encode
 
     if elements.data is None:
         return False
     rounded = ((block, decode(encode(block, format), format)) for block in _blocks(elements))
-    return all(((old == new) | (old != old)).all() for old, new in rounded)
+    return all((((old == new) & (abs(old) >= tiny)) | (old == 0) | (old != old)).all() for old, new in rounded)
 
 
 def _scan(elements: Elements, whole: Range) -> Range:
@@ -69,9 +70,7 @@ def _scan(elements: Elements, whole: Range) -> Range:
 
 def _block_range(block: Array) -> Range:
     numbers = block[block == block] if block.dtype.kind == "f" else block
-    if not numbers.size:
-        return UNBOUNDED
-    return Range(numbers.min().item(), numbers.max().item(), numbers.size < block.size)
+    return Range(numbers.min().item(), numbers.max().item()) if numbers.size else UNBOUNDED
 
 
 def _few(elements: Elements) -> tuple[Number, ...] | None:

@@ -11,17 +11,15 @@ from tosa_fold.numerics.formats import Format, IntFormat, Number
 
 
 class Range(NamedTuple):
-    """Every element lies from `low` to `high`, which may be infinite, or if `nan` says so is NaN. -0 counts as 0."""
+    """Every element that is not NaN lies from `low` to `high`, both included."""
 
     low: Number
     high: Number
-    nan: bool = False
 
     @staticmethod
     def of(numbers: Iterable[Number]) -> Range:
-        listed = list(numbers)
-        ordered = [number for number in listed if number == number]
-        return Range(min(ordered), max(ordered), len(ordered) < len(listed)) if ordered else UNBOUNDED
+        ordered = [number for number in numbers if number == number]
+        return Range(min(ordered), max(ordered)) if ordered else UNBOUNDED
 
     @staticmethod
     def of_type(type: Type) -> Range:
@@ -32,30 +30,29 @@ class Range(NamedTuple):
 
     @property
     def is_single(self) -> bool:
-        return self.low == self.high and not self.nan
+        return self.low == self.high
 
     @property
-    def reaches_infinity(self) -> bool:
-        return self.low == -math.inf or self.high == math.inf
+    def extreme(self) -> Number:
+        """The end that is further from 0."""
+        return self.low if -self.low > self.high else self.high
 
     def includes(self, number: Number) -> bool:
         return self.low <= number <= self.high
 
     def within(self, low: Number, high: Number) -> bool:
-        """Whether every element is a number from `low` to `high`."""
-        return low <= self.low and self.high <= high and not self.nan
+        return low <= self.low and self.high <= high
 
     def fits(self, format: Format | None) -> bool:
-        """Whether every element is finite and within the limits of a format."""
         return format is not None and self.within(format.lowest, format.highest)
 
     def negated(self) -> Range:
-        return Range(-self.high, -self.low, self.nan)
+        return Range(-self.high, -self.low)
 
 
-UNBOUNDED = Range(-math.inf, math.inf, nan=True)
+UNBOUNDED = Range(-math.inf, math.inf)
 
 
 def union(*ranges: Range) -> Range:
-    lows, highs, nans = zip(*ranges)
-    return Range(min(lows), max(highs), any(nans))
+    lows, highs = zip(*ranges)
+    return Range(min(lows), max(highs))

@@ -1,18 +1,19 @@
-"""Value ranges: the least and the greatest element that a tensor can hold, whatever the inputs are."""
+"""Value ranges: the least and the greatest element that a tensor of integers can hold, whatever the inputs are.
+
+Floats have none. A back end may fuse their ops and keep more digits, and its functions have only error bounds.
+"""
 
 from __future__ import annotations
 
-import math
 from collections import deque
 from collections.abc import Iterable, Sequence
 
 from tosa_fold.analysis.constants import constant_range
 from tosa_fold.analysis.interval import UNBOUNDED, Range, union
 from tosa_fold.analysis.transfer import TRANSFERS
-from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import I1, I64, Type, is_block_scaled, is_float
+from tosa_fold.ir.graph import Value
+from tosa_fold.ir.types import I1, I64, Type, is_block_scaled, is_float, is_integer
 from tosa_fold.ir.walk import post_order
-from tosa_fold.numerics.formats import FloatFormat, Number
 from tosa_fold.ops import tosa
 
 _MAX_COUNT = 1 << 16  # a larger constant is a weight and is not read, unless it is a mask or a table of indices
@@ -26,9 +27,11 @@ class Ranges:
         self._known = {value: Range.of_type(value.type) for value in unknown}
 
     def __getitem__(self, value: Value) -> Range:
+        if is_float(value.type):
+            return UNBOUNDED
         if value.constant:
             is_read = value.constant.size == 0 or value.constant.count <= _MAX_COUNT or value.type.element in (I1, I64)
-            return _fitted(constant_range(value.constant) if is_read else UNBOUNDED, value.type)
+            return constant_range(value.constant) if is_read else Range.of_type(value.type)
         for needed in post_order(value, _computed_sources, self._known):
             self._known[needed] = _fitted(self._infer(needed), needed.type)
         return self._known[value]
@@ -39,9 +42,6 @@ class Ranges:
             return UNBOUNDED
         if op is None or op.kind is tosa.cond_if:
             return union(*[self[source] for source in sources])
-        is_arithmetic = op.kind in (tosa.add, tosa.sub, tosa.mul) and op.input1 is not op.input2
-        if is_arithmetic and UNBOUNDED in [self._known.get(source) for source in sources]:
-            return UNBOUNDED  # without reading the bias or the gain beside it
         return TRANSFERS[op.kind].function(op, *[self[source] for source in sources])
 
 
@@ -59,6 +59,8 @@ def nearby_range(value: Value) -> Range:
 def _sources(value: Value) -> Sequence[Value] | None:
     """The values whose ranges decide that of `value`. None if only its type does."""
     op = value.op
+    if is_float(value.type):
+        return None
     if op is None:
         return _passed_to_branch(value)
     if op.kind is tosa.cond_if:
@@ -66,7 +68,7 @@ def _sources(value: Value) -> Sequence[Value] | None:
     if op.kind not in TRANSFERS:
         return None
     sources = op.operands[TRANSFERS[op.kind].operands]
-    return sources if _are_numbers(op, sources) else None
+    return sources if all(is_integer(each.type) for each in (value, *sources)) else None
 
 
 def _computed_sources(value: Value) -> list[Value]:
@@ -82,26 +84,6 @@ def _passed_to_branch(argument: Value) -> list[Value] | None:
     return None
 
 
-def _are_numbers(op: Op, sources: Sequence[Value]) -> bool:
-    """Whether the stored elements are the values, and are of a kind that the op is defined on."""
-    defined_on = TRANSFERS[op.kind].elements
-    return all(isinstance(value.type.element, defined_on) for value in (op.result, *sources))
-
-
 def _fitted(exact: Range, type: Type) -> Range:
     """What becomes of exact results in a type. An integer that overflows can be anything."""
-    format = type.format
-    if not is_float(type):
-        is_known = exact.fits(format) and not is_block_scaled(type)
-        return Range(int(exact.low), int(exact.high)) if is_known else Range.of_type(type)
-    if exact == UNBOUNDED or not isinstance(format, FloatFormat) or format.specials != "ieee":
-        return UNBOUNDED
-    low, high = _rounded(exact.low, -math.inf, format), _rounded(exact.high, math.inf, format)
-    tiny = format.smallest_normal  # a back end may flush what is smaller
-    return Range(0 if 0 < low < tiny else low, 0 if 0 < -high < tiny else high, exact.nan)
-
-
-def _rounded(bound: Number, outward: float, format: FloatFormat) -> float:
-    """Rounding keeps the order of numbers, so the rounded bound bounds the rounded results."""
-    double = float(bound)
-    return format.convert(double if double == bound else math.nextafter(double, outward))
+    return exact if exact.fits(type.format) and not is_block_scaled(type) else Range.of_type(type)

@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import F32, F64, is_float, is_integer
+from tosa_fold.ir.types import holds_all_values, is_float, is_integer
 from tosa_fold.numerics.formats import FloatFormat, Number
 from tosa_fold.ops import tensor, tosa
 
@@ -99,9 +99,7 @@ def _sources_of_minus_zero(op: Op) -> Sequence[Value] | None:
     if kind is tosa.clamp and not is_minus_zero(op.min_val) and not is_minus_zero(op.max_val):
         return operands if op.min_val <= 0 < op.max_val else ()
     if kind is tosa.cast:  # narrowing rounds small numbers to zero
-        source, target = op.input.type.element, op.type.element
-        widens = target is F64 or (target is F32 and source is not F64)
-        return operands if widens or is_integer(source) else None
+        return operands if is_integer(op.input.type) or holds_all_values(op.type, op.input.type) else None
     return None
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import BF16, F32, BlockScaledType, IntegerType, Type, is_float, is_plain
+from tosa_fold.ir.types import BF16, F32, BlockScaledType, IntegerType, Type, holds_all_values, is_float
 from tosa_fold.ops import tensor, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
@@ -27,7 +27,7 @@ def cancel_cast_round_trip(op: Op, build: Builder) -> Value | None:
     end, middle = op.type.element, inner.type.element
     if isinstance(end, IntegerType) and isinstance(middle, IntegerType):  # the bits come back, whatever the signs
         return inner.input if end.bits <= middle.bits else None
-    return inner.input if _holds_all_values(middle, end) else None
+    return inner.input if holds_all_values(middle, end) else None
 
 
 @rule(tosa.cast)
@@ -42,17 +42,11 @@ def skip_widening_cast(op: Op, build: Builder) -> Value | None:
     return build(tosa.cast, inner.input, type=op.type, **inner.props)
 
 
-def _holds_all_values(wide: Type, narrow: Type) -> bool:
-    if wide.format is None or narrow.format is None:
-        return False
-    return is_plain(wide) and is_plain(narrow) and wide.format.holds_all_of(narrow.format)
-
-
 def _keeps_every_value(inner: Op, outer: Op) -> bool:
     """Whether `outer` reads the same number that `inner` did."""
     source, middle = inner.input.type.element, inner.type.element
     if not (isinstance(source, IntegerType) and isinstance(middle, IntegerType)):
-        return is_float(source) and _holds_all_values(middle, source)
+        return is_float(source) and holds_all_values(middle, source)
     if source.prefix != middle.prefix or source.bits > middle.bits:
         return False
     return inner.input_unsigned == outer.input_unsigned or (inner.input_unsigned and source is not middle)

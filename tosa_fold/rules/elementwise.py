@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tosa_fold.analysis.zeros import is_minus_zero, order_is_visible
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import I32, is_float, is_integer, is_plain
+from tosa_fold.ir.types import BF16, F16, F32, I32, is_float, is_integer, is_plain
 from tosa_fold.numerics.formats import IntFormat
 from tosa_fold.ops import DEFINITIONS, tosa
 from tosa_fold.rewrite.builder import Builder
@@ -190,7 +190,7 @@ def _is_everywhere(constant: Value, number: int, beside: Value) -> bool:
     return scalar == element.format.convert(number) and broadcasts_to(constant.type, beside.type)
 
 
-@rule(tosa.pow, exact=False)
+@rule(tosa.pow, exact=False, rounds=True)
 def whole_power_by_mul(op: Op, build: Builder) -> Value | None:
     """pow(x, n) for a whole n is a product, which is also defined for negative x."""
     x, exponent = op.input1, op.input2.scalar
@@ -200,8 +200,18 @@ def whole_power_by_mul(op: Op, build: Builder) -> Value | None:
         return None if op.type.static is None else build.splat(1, op.type)
     if x.type is not op.type or not broadcasts_to(op.input2.type, x.type):
         x = build.product(x, build.splat(1, op.input2.type), op.type)
-    base = power = x if exponent > 0 else build(tosa.reciprocal, x, type=op.type)
-    for bit in f"{int(abs(exponent)):b}"[1:]:
-        power = build.product(power, power, op.type)
-        power = build.product(power, base, op.type) if bit == "1" else power
+    if build.context.target is None or exponent == -1:
+        return _power(x if exponent > 0 else build(tosa.reciprocal, x, type=op.type), int(abs(exponent)), build)
+    # The error stays within that of pow: the products have the digits of f32, and do not magnify a reciprocal's error.
+    is_half = op.type.element in (F16, BF16) and exponent not in (1, 2)
+    power = _power(build(tosa.cast, x, type=op.type.with_element(F32)) if is_half else x, int(abs(exponent)), build)
+    power = power if exponent > 0 else build(tosa.reciprocal, power, type=power.type)
+    return build(tosa.cast, power, type=op.type) if is_half else power
+
+
+def _power(base: Value, exponent: int, build: Builder) -> Value:
+    power = base
+    for bit in f"{exponent:b}"[1:]:
+        power = build.product(power, power, base.type)
+        power = build.product(power, base, base.type) if bit == "1" else power
     return power

@@ -1,4 +1,4 @@
-"""Comparisons, selects and bounds whose outcome the ranges of their operands decide."""
+"""Comparisons, selects and bounds whose outcome the ranges of integers decide. A guard of floats always stays."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
-from tosa_fold.rules.matching import broadcast_is_known, must_keep_zero
+from tosa_fold.rules.matching import broadcast_is_known
 
 if TYPE_CHECKING:
     from tosa_fold.analysis.ranges import Ranges
@@ -22,8 +22,9 @@ _TESTS = frozenset([*tosa.COMPARISONS, tosa.logical_and, tosa.logical_or, tosa.c
 
 @sweep()
 def drop_decided_choices(function: Op, rewriter: Rewriter) -> None:
-    """A select, clamp, maximum or minimum that cannot act goes, and a test with one possible outcome is a constant."""
+    """A select or a bound of integers that cannot act goes, and a test with one possible outcome is a constant."""
     ops = [op for op in ops_of(function) if op.kind in _CHOICES or (op.kind in _TESTS and op.type.element is I1)]
+    ops = [op for op in ops if not is_float(op.operands[0].type)]
     if not ops:
         return
     from tosa_fold.analysis.ranges import Ranges
@@ -40,28 +41,13 @@ def _decided(op: Op, ranges: Ranges, build: Builder) -> Value | None:
         outcome = ranges[op.result]
         return build.splat(outcome.low, op.type) if outcome.is_single and op.type.count else None
     if op.kind is tosa.clamp:
-        return op.input if _cannot_clamp(op, ranges, build) else None
+        return op.input if ranges[op.input].within(op.min_val, op.max_val) else None
     if not broadcast_is_known(*op.operands):
         return None
     if op.kind is tosa.select:
         condition = ranges[op.input1]
         return (op.input2 if condition.low else op.input3) if condition.is_single else None
-    return next((op.operands[index] for index in (0, 1) if _always_wins(op, index, ranges, build)), None)
-
-
-def _cannot_clamp(op: Op, ranges: Ranges, build: Builder) -> bool:
-    x = ranges[op.input]
-    if x.low < op.min_val or x.high > op.max_val or (x.nan and op.nan_mode == "IGNORE"):
-        return False
-    return not (is_float(op.type) and x.high == op.max_val == 0 and must_keep_zero(op, build))  # the bound wins a tie
-
-
-def _always_wins(op: Op, index: int, ranges: Ranges, build: Builder) -> bool:
-    """Whether a maximum or minimum is its operand `index`."""
-    winner, loser = ranges[op.operands[index]], ranges[op.operands[1 - index]]
-    if op.kind is tosa.minimum:
-        winner, loser = winner.negated(), loser.negated()
-    if winner.low < loser.high or (winner if op.nan_mode == "IGNORE" else loser).nan:
-        return False
-    loses_ties = index == (op.kind is tosa.maximum)
-    return not (is_float(op.type) and winner.low == loser.high == 0 and loses_ties and must_keep_zero(op, build))
+    for larger, smaller in op.operands, op.operands[::-1]:
+        if ranges[larger].low >= ranges[smaller].high:
+            return larger if op.kind is tosa.maximum else smaller
+    return None

@@ -53,7 +53,7 @@ def _through_other_types(steps: Steps, x: Value, result: Type) -> Value:
 def _through_i32(steps: Steps, x: Value, result: Type) -> Value:
     """To or from an i64 that is known to fit."""
     steps.require(I64 in (x.type.element, result) and I32 not in (x.type.element, result))
-    steps.require(steps.build.context.trusts_i64 or nearby_range(x).fits(I32.format))
+    steps.require(nearby_range(x).fits(I32.format))
     return cast(steps, cast(steps, x, I32), result)
 
 

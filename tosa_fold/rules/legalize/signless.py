@@ -9,17 +9,18 @@ from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import FunctionType, IntegerType, QuantType, TensorType, Type, is_integer
 from tosa_fold.ir.walk import defined_in
 from tosa_fold.numerics.formats import IntFormat
-from tosa_fold.ops import builtin, func, quant, tensor, tosa
+from tosa_fold.ops import builtin, func, ml_program, quant, tensor, tosa
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rules.legalize.unsigned import dequantize, keep_meaning
 
 # These move bits or compute the same ones whatever the sign. A rescale takes its signs from its flags.
 _BLIND_TO_SIGN = frozenset([
-    *tosa.DATA_LAYOUT, tosa.identity, tosa.dim, tosa.select, tosa.equal, tosa.add, tosa.sub, tosa.reduce_sum,
-    tosa.reduce_product, tosa.clz, tosa.rescale, tosa.bitwise_and, tosa.bitwise_or, tosa.bitwise_xor, tosa.bitwise_not,
-    tosa.logical_left_shift, tosa.logical_right_shift, tosa.cond_if, tosa.while_loop, tosa.yield_, tosa.custom,
-    tosa.variable_read, tosa.variable_write, func.call, func.return_, tensor.cast,
+    *tosa.DATA_LAYOUT, tosa.identity, tosa.dim, tosa.select, tosa.equal, tosa.reduce_product, tosa.clz, tosa.rescale,
+    tosa.bitwise_and, tosa.bitwise_or, tosa.bitwise_xor, tosa.bitwise_not, tosa.logical_left_shift,
+    tosa.logical_right_shift, tosa.cond_if, tosa.while_loop, tosa.yield_, tosa.custom, tosa.variable_read,
+    tosa.variable_write, func.call, func.return_, tensor.cast, ml_program.global_, ml_program.global_load,
+    ml_program.global_load_const, ml_program.global_store,
 ])  # fmt: skip
 
 

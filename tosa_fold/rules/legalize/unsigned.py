@@ -18,6 +18,7 @@ from tosa_fold.rules.legalize.steps import Lacking, Steps, types_holding
 
 # With the top bit flipped, unsigned numbers keep their order as signed ones, and their distance from a zero point.
 _FLIPPED = (*tosa.EXTREMA, *tosa.ARG_REDUCTIONS, tosa.greater, tosa.greater_equal, tosa.clamp, tosa.max_pool2d_adaptive)
+_SUMS = (tosa.add, tosa.sub, tosa.reduce_sum)
 _WITH_ZERO_POINTS = (*LINEAR, tosa.negate, tosa.avg_pool2d, tosa.avg_pool2d_adaptive)
 
 
@@ -39,6 +40,8 @@ def dequantize(op: Op, quantized: Type, is_unsigned: bool, rewriter: Rewriter) -
 def keep_meaning(op: Op, unsigned: list[bool], rewriter: Rewriter) -> None:
     """Replaces an op by its signless form. `unsigned` says which of its operands and results were unsigned."""
     if (op.kind is tosa.resize and op.mode != "BILINEAR") or (op.kind in tosa.SCATTER_GATHER and not unsigned[1]):
+        return
+    if op.kind in _SUMS and _lowest(op.type) > _lowest(I32):  # TOSA sums it in a wider type, and the low bits agree
         return
     build = rewriter.builder(op)
     ways = [Steps(build, rewriter.context.target), Steps(build, None)]  # the validator names what the second lacks
@@ -64,6 +67,8 @@ def _signless_form(op: Op, unsigned: list[bool], steps: Steps) -> Value:
         return op.input1
     if op.kind in tosa.SCATTER_GATHER:
         return build.like(op, op.operands[0], cast_unsigned(steps, op.indices, I32), *op.operands[2:])
+    if op.kind in _SUMS:
+        return _total(op, steps) if op.kind is tosa.reduce_sum else _sum_of_two(op, steps)
     if op.kind in _FLIPPED or op.kind in _WITH_ZERO_POINTS:
         return _flipped_form(op, marked, unsigned[-1], steps)
     steps.require(op.kind in (tosa.mul, tosa.arithmetic_right_shift))
@@ -73,6 +78,25 @@ def _signless_form(op: Op, unsigned: list[bool], steps: Steps) -> Value:
     steps.require(op.input1.type.element is not I64)
     operands = [(cast_unsigned if value in marked else cast)(steps, value, wide) for value in op.operands[:2]]
     return cast(steps, build.like(op, *operands, *op.operands[2:], type=op.type.with_element(wide)), op.type.element)
+
+
+def _sum_of_two(op: Op, steps: Steps) -> Value:
+    """An add of opposite signs and a sub of equal ones cannot overflow. The top bits are put right afterwards."""
+    (a, b), top = op.operands, _lowest(op.type)
+    left = steps(tosa.bitwise_and, a, ~top)
+    right = steps(tosa.bitwise_or, b, top) if op.kind is tosa.add else steps(tosa.bitwise_and, b, ~top)
+    result = steps.checked(steps.build.like(op, left, right))
+    for old, new in (a, left), (b, right):
+        result = steps(tosa.bitwise_xor, result, steps(tosa.bitwise_xor, old, new))
+    return result
+
+
+def _total(op: Op, steps: Steps) -> Value:
+    """Half of a sum fits in the signed type, so the halves and the last bits of the terms are summed apart."""
+    parts = steps(tosa.logical_right_shift, op.input, 1), steps(tosa.bitwise_and, op.input, 1)
+    halves, odd = (steps.checked(steps.build.like(op, part)) for part in parts)
+    half = steps(tosa.add, halves, steps(tosa.logical_right_shift, odd, 1))
+    return steps(tosa.bitwise_or, steps(tosa.logical_left_shift, half, 1), steps(tosa.bitwise_and, odd, 1))
 
 
 def _flipped_form(op: Op, unsigned: Collection[Value], gives_unsigned: bool, steps: Steps) -> Value:

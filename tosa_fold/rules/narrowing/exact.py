@@ -6,7 +6,7 @@ import math
 
 from tosa_fold.ir.elements import INLINE_LIMIT, Elements
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import BF16, F16, F32, F64, I64, Type
+from tosa_fold.ir.types import BF16, F16, F32, F64, I64, Type, holds_all_values
 from tosa_fold.ir.walk import ops_of
 from tosa_fold.numerics.formats import FloatFormat, Number
 from tosa_fold.ops import tosa
@@ -15,8 +15,6 @@ from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
 from tosa_fold.target.environment import lacks_integer_profile
 from tosa_fold.target.profiles import needs_i64
-
-_WIDER: dict[Type, tuple[Type, ...]] = {F16: (F32, F64), BF16: (F32, F64), F32: (F64,)}
 
 
 @sweep()
@@ -41,14 +39,16 @@ def compare_before_widening(op: Op, build: Builder) -> Value | None:
         return None
     (element,) = narrow
     operands = [source or _threshold(op, index, element, build) for index, source in enumerate(sources)]
+    if op.type.count and any(operand and math.isnan(operand.scalar or 0) for operand in operands):
+        return build.splat(0, op.type)
     return build.like(op, operands[0], operands[1]) if operands[0] and operands[1] else None
 
 
 def _before_widening(value: Value) -> Value | None:
     cast = value.made_by(tosa.cast)
-    if cast is None or value.type.element not in _WIDER.get(cast.input.type.element, ()):
+    if cast is None or (source := cast.input.type).element not in (F16, BF16, F32) or source.shape != value.type.shape:
         return None
-    return cast.input if cast.input.type.shape == value.type.shape else None
+    return cast.input if source is not value.type and holds_all_values(value.type, source) else None
 
 
 def _threshold(comparison: Op, index: int, element: Type, build: Builder) -> Value | None:

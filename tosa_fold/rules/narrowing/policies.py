@@ -7,15 +7,15 @@ from collections.abc import Callable, Sequence
 from tosa_fold.analysis.constants import is_exact_in
 from tosa_fold.analysis.ranges import Ranges
 from tosa_fold.analysis.zeros import COPYING
+from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import F64, I8, I16, I32, I64, Type, is_plain
+from tosa_fold.ir.types import I8, I16, I32, I64, Type, holds_all_values, is_float
 from tosa_fold.ir.walk import post_order
-from tosa_fold.numerics.formats import FLOATS
 from tosa_fold.ops import tensor, tosa
 from tosa_fold.ops.definition import OpDef
-from tosa_fold.rules.narrowing.retyping import Retyping, defined_by, is_convertible, read_by
+from tosa_fold.rules.narrowing.retyping import NARROW, Retyping, defined_by, is_convertible, read_by
+from tosa_fold.target.support import names_of, needs_of
 
-_F32 = FLOATS["f32"]
 # Given numbers that a narrow type holds, these need no more digits and no wider range.
 _NEVER_ROUNDING: frozenset[Kind] = COPYING | {
     *tosa.COMPARISONS, *tosa.ARG_REDUCTIONS, tosa.abs, tosa.negate, tosa.floor, tosa.ceil, tosa.clamp, tosa.cast,
@@ -36,7 +36,7 @@ def retypable(ops: Sequence[Op], wide: Type) -> list[Op]:
 def proven(ops: Sequence[Op], wide: Type) -> list[Op]:
     """The ops on `wide` that give the same in the narrow type, for every input."""
     candidates = retypable(ops, wide)
-    return _fitting_integers(candidates) if wide is I64 else _exact_floats(candidates)
+    return _exact_floats(candidates, wide) if is_float(wide) else _fitting_integers(candidates) if wide is I64 else []
 
 
 def truncated(ops: Sequence[Op]) -> set[Op]:
@@ -55,11 +55,19 @@ def proof(ops: Sequence[Op], wide: Type) -> Callable[[Value], bool]:
     if wide is I64:
         ranges = Ranges()
         return lambda value: ranges[value].fits(I32.format)
-    exact = set(_exact_floats(retypable(ops, wide)))
-    return lambda value: value.op in exact or _is_single(value)
+    exact = set(proven(ops, wide))
+    return lambda value: value.op in exact or _is_exact_constant(value)
 
 
-def without_edge_casts(ops: Sequence[Op], wide: Type) -> list[Op]:
+def lacks_f16(op: Op) -> bool:
+    """Whether TOSA has an op, but not with f16 in the place of its f32, as with an FFT."""
+    names = names_of(op)
+    halved = tuple([name.replace("f32", "f16") for name in names])
+    is_idle_cast = op.kind is tosa.cast and len(set(halved)) == 1
+    return bool(needs_of(op.kind, names)) and not needs_of(op.kind, halved) and not is_idle_cast
+
+
+def without_edge_casts(ops: Sequence[Op], wide: Type, is_needed: Callable[[Op], bool] = lambda _: False) -> list[Op]:
     """Leaves out the casts whose wide side meets none of `ops`, since narrowing one would only make another."""
     inside, defined = set(ops), {value for op in ops for value in defined_by(op, wide)}
 
@@ -67,7 +75,7 @@ def without_edge_casts(ops: Sequence[Op], wide: Type) -> list[Op]:
         is_read = cast.result in defined and any(user in inside for user, _ in cast.result.uses)
         return is_read or cast.input in defined or (cast.input.type.element is wide and is_convertible(cast.input))
 
-    return [op for op in ops if op.kind is not tosa.cast or is_connected(op)]
+    return [op for op in ops if op.kind is not tosa.cast or is_connected(op) or is_needed(op)]
 
 
 def worthwhile(ops: Sequence[Op], retyping: Retyping) -> list[Op]:
@@ -130,27 +138,24 @@ def _is_same_in_i32(op: Op, ranges: Ranges) -> bool:
     return not (reads_unsigned and ranges[op.input].low < 0)
 
 
-def _exact_floats(ops: Sequence[Op]) -> list[Op]:
-    singles: set[Value] = set()  # the f64 values that f32 holds exactly
+def _exact_floats(ops: Sequence[Op], wide: Type) -> list[Op]:
+    exact: set[Value] = set()  # the wide values that the narrow type holds
     found = []
     for op in ops:
-        keeps_singles = op.kind in _NEVER_ROUNDING and _brings_no_digits(op)
-        if keeps_singles and all(value in singles or _is_single(value) for value in read_by(op, F64)):
-            singles.update(op.results)
+        stays_exact = op.kind in _NEVER_ROUNDING and _own_numbers_fit(op, wide)
+        if stays_exact and all(value in exact or _is_exact_constant(value) for value in read_by(op, wide)):
+            exact.update(op.results)
             found.append(op)
     return found
 
 
-def _brings_no_digits(op: Op) -> bool:
-    """Whether f32 holds the numbers that an op brings into f64 by itself: its bounds, or what it casts."""
+def _own_numbers_fit(op: Op, wide: Type) -> bool:
+    """Whether the narrow type holds the bounds of a clamp, or all that a cast to `wide` can read."""
+    narrow = NARROW[wide]
     if op.kind is tosa.clamp:
-        return all(_F32.convert(bound) == bound for bound in (op.min_val, op.max_val))
-    if op.kind is not tosa.cast or op.input.type.element is F64:
-        return True
-    source = op.input.type
-    return is_plain(source) and source.format is not None and _F32.holds_all_of(source.format)
+        return is_exact_in(Elements.of([op.min_val, op.max_val], op.type.with_shape([2])), narrow.format)
+    return op.kind is not tosa.cast or op.input.type.element is wide or holds_all_values(narrow, op.input.type)
 
 
-def _is_single(value: Value) -> bool:
-    """Whether it is a constant that single precision holds exactly."""
-    return value.constant is not None and is_exact_in(value.constant, _F32)
+def _is_exact_constant(value: Value) -> bool:
+    return value.constant is not None and is_exact_in(value.constant, NARROW[value.type.element].format)

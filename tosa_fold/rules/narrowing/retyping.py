@@ -5,17 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from tosa_fold.analysis.constants import constant_range, finite_range
+from tosa_fold.analysis.constants import finite_range, is_exact_in
+from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Block, Op, Value
-from tosa_fold.ir.types import F32, F64, I1, I32, I64, TensorType, Type
-from tosa_fold.numerics.formats import FLOATS, Number
+from tosa_fold.ir.types import F16, F32, F64, I32, I64, IntegerType, TensorType, Type, is_float
+from tosa_fold.numerics.formats import Format
 from tosa_fold.ops import tosa
-from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 
-NARROW: dict[Type, Type] = {I64: I32, F64: F32}
+NARROW: dict[Type, Type] = {I64: I32, F64: F32, F32: F16}
+NARROW |= {IntegerType(sign, 64): IntegerType(sign, 32) for sign in ("si", "ui")}
 
 
 def is_tensor_of(value: Value, element: Type) -> bool:
@@ -47,27 +48,39 @@ class Retyping:
 
     def __init__(self, wide: Type, rewriter: Rewriter) -> None:
         self.wide, self.narrow, self.rewriter = wide, NARROW[wide], rewriter
-        self._constants: dict[Elements, Elements] = {}
+        assert self.narrow.format is not None
+        self.format: Format = self.narrow.format
+        self._constants: dict[tuple[Elements, int | None], Elements] = {}
 
     def apply(self, ops: Sequence[Op]) -> None:
         """`ops` are in the order of the text. The constants that they read are converted with them."""
         inside, defined = set(ops), {value: op for op in ops for value in defined_by(op, self.wide)}
-        entering: dict[tuple[Value, Block | None], Value] = {}
+        entering: dict[tuple[Value, Block | None, int | None], Value] = {}
         for op in ops:
             for index, operand in enumerate(op.operands):
                 if is_tensor_of(operand, self.wide) and operand not in defined:
-                    if (operand, op.block) not in entering:
-                        entering[operand, op.block] = self.narrowed(operand, op)
-                    self.rewriter.set_operand(op, index, entering[operand, op.block])
+                    side = self._side(operand, op, index)
+                    if (key := (operand, op.block, side)) not in entering:
+                        entering[key] = self.narrowed(operand, op, side)
+                    self.rewriter.set_operand(op, index, entering[key])
             self._narrow_attributes(op)
         for value, op in defined.items():
             self.retype(value, op, [use for use in value.uses if use[0] not in inside])
-        for value, _ in entering:
+        for value, _, _ in entering:
             if value.op and value.op.block and value.constant and not value.uses:
                 self.rewriter.erase(value.op)
         for op in ops:
             if op.block and len(op.results) == 1 and not op.regions:
                 self._renew(op)
+
+    def _side(self, operand: Value, user: Op, index: int) -> int | None:
+        """The side towards which an operand guards, if it is a float constant that needs such care."""
+        if operand.constant is None or not is_float(self.wide) or is_exact_in(operand.constant, self.format):
+            return None
+        from tosa_fold.rules.narrowing.guards import NEAREST, guard_side  # loads NumPy
+
+        side = guard_side(user, index)
+        return NEAREST if side is None and self.overflows(operand.constant) else side
 
     def _renew(self, op: Op) -> None:
         """Replaces an op by a copy, since what is remembered of an old spelling, such as a pad's value, is wide."""
@@ -86,12 +99,12 @@ class Retyping:
             for user, index in wide_uses:
                 self.rewriter.set_operand(user, index, widened)
 
-    def narrowed(self, value: Value, before: Op) -> Value:
+    def narrowed(self, value: Value, before: Op, side: int | None = None) -> Value:
         """`value` in the narrow type, for an op to read."""
         if value.op is None or value.constant is None or not is_convertible(value):
             return self.cast(value, value.type.with_element(self.narrow), before)
         build = self.rewriter.builder(value.op)
-        constant = build.constant(self.converted(value.constant, value.op))
+        constant = build.constant(self.converted(value.constant, value.op, side))
         self.rewriter.insert(build, before)
         return constant
 
@@ -105,40 +118,41 @@ class Retyping:
         """Whether a finite element lies beyond the narrow type."""
         if constant.data is None or not constant.count:
             return False
-        if self.wide is I64:
-            return not constant_range(constant).fits(I32.format)
-        return any(math.isinf(FLOATS["f32"].convert(end)) for end in finite_range(constant)[:2])
+        ends = finite_range(constant)
+        return math.isinf(self.format.convert(ends.extreme)) if is_float(self.wide) else not ends.fits(self.format)
 
-    def converted(self, constant: Elements, origin: Op) -> Elements:
-        """The data in the narrow type. A float that would overflow becomes the largest finite one."""
+    def converted(self, constant: Elements, origin: Op, side: int | None) -> Elements:
+        """The data in the narrow type. With a `side`, floats are rounded as guards."""
         type = constant.type.with_element(self.narrow)
         if constant.data is None:
             return Elements(type, constant.home)
-        if constant not in self._constants:
-            build = self.rewriter.builder(origin)
-            value = build.constant(constant)
-            if self.wide is F64 and self.overflows(constant):
-                value = self._saturated_floats(value, build)
-            converted = build.evaluated(build(tosa.cast, value, type=type)).constant
-            build.discard()
-            assert converted is not None
-            self._constants[constant] = converted
-        return self._constants[constant]
+        if (constant, side) not in self._constants:
+            if side is None or not is_float(type):
+                self._constants[constant, side] = self._cast_data(constant, origin).reshaped(type)
+            else:
+                from tosa_fold.rules.narrowing.guards import guard_constant
 
-    def _saturated_floats(self, x: Value, build: Builder) -> Value:
-        low, high = (NumberAttr.of(self._saturated(end), F64) for end in (-1e300, 1e300))
-        clamped = build.evaluated(build(tosa.clamp, x, min_val=low, max_val=high))
-        size, infinity = build.evaluated(build(tosa.abs, x)), build.splat(math.inf, x.type)
-        is_infinite = build.evaluated(build(tosa.equal, size, infinity, type=x.type.with_element(I1)))
-        return build.evaluated(build(tosa.select, is_infinite, x, clamped, type=x.type))
+                self._constants[constant, side] = guard_constant(constant, type, side)
+        return self._constants[constant, side]
+
+    def _cast_data(self, constant: Elements, origin: Op) -> Elements:
+        """The cast of the data in one row, since the evaluator does not take every rank."""
+        build, row = self.rewriter.builder(origin), constant.type.with_shape([constant.count])
+        cast = build(tosa.cast, build.constant(constant.reshaped(row)), type=row.with_element(self.narrow))
+        converted = build.evaluated(cast).constant
+        build.discard()
+        if converted is None:
+            raise FoldError(f"a constant of type {constant.type} is too large to convert", origin.position)
+        return converted
 
     def _narrow_attributes(self, op: Op) -> None:
         if op.kind is tosa.clamp:
-            low, high = (NumberAttr.of(self._saturated(bound), self.narrow) for bound in (op.min_val, op.max_val))
-            self.rewriter.set_attributes(op, min_val=low, max_val=high)
-        elif "acc_type" in op.props and op.acc_type is self.wide:
-            self.rewriter.set_attributes(op, acc_type=self.narrow)
+            low, high = map(self.format.saturate, (op.min_val, op.max_val))
+            if is_float(self.wide):
+                from tosa_fold.rules.narrowing.guards import DOWN, UP, guard_bound
 
-    def _saturated(self, bound: Number) -> Number:
-        assert self.narrow.format is not None
-        return bound if math.isinf(bound) else self.narrow.format.saturate(bound)
+                low, high = guard_bound(op.min_val, self.format, UP), guard_bound(op.max_val, self.format, DOWN)
+            bounds = [NumberAttr.of(bound, self.narrow) for bound in (low, max(high, low))]
+            self.rewriter.set_attributes(op, min_val=bounds[0], max_val=bounds[1])
+        elif "acc_type" in op.props and op.acc_type is self.wide and self.wide is not F32:  # f16 may sum in f32
+            self.rewriter.set_attributes(op, acc_type=self.narrow)
