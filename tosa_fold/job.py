@@ -203,7 +203,8 @@ class Job:
 
             fix_input_shapes(module, {name: tuple(shape) for name, shape in shapes.items()}, self._rewriter(module))
         for is_frugal in attempt:
-            evaluator = Evaluator(Budget(module, self._max_growth, is_frugal), self._store, self._is_full)
+            budget = Budget(module, self._max_growth, is_frugal, has_splats=self.format is not Format.FLATBUFFER)
+            evaluator = Evaluator(budget, self._store, self._is_full)
             context = Context(evaluator, version.knows, fired)
             context.journal, context.changes = journal, changes
             self._run_passes(document, version, context)
