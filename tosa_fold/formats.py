@@ -59,6 +59,8 @@ def write(document: syntax.Document, version: OutputVersion, options: syntax.Pri
         from tosa_fold.bytecode.writing import file
 
         return file.write(document, version, options.debuginfo)
-    from tosa_fold.flatbuffer import writing
+    from tosa_fold.flatbuffer import fit, writing
 
+    for op in version.round_trip.extended:  # without their settings they would compute something else
+        raise fit.refusal(f"the extra attributes of '{op.kind.name}'", op.position)
     return writing.write(document.module, as_is=not options.fixpoint)

@@ -34,6 +34,7 @@ def damaged(file, random):
     at, elsewhere = (random.randrange(_HEAD_SIZE, len(file) - 3) & ~3 for _ in range(2))
     if random.random() < 0.02:
         return file[: max(at, 2 * _HEAD_SIZE)]
+    at = 0 if random.random() < 0.01 else at  # the root's offset
     word, other = (struct.unpack_from("<I", file, place)[0] for place in (at, elsewhere))
     words = [
         word ^ 1 << random.randrange(32),

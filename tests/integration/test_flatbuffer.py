@@ -221,6 +221,13 @@ def test_a_splat_of_several_blocks(type):
     assert f"dense<-3> : tensor<600001x{type}>" in fold(written(text))
 
 
+def test_a_splat_does_not_swell_the_file():
+    program = Program()
+    one = program.literal("dense<1>", (1,), "i32")
+    text = program.text(program.op("tile", [one, program.shape(1 << 20)], (1 << 20,), "i32"))
+    assert len(written(text)) < 2000 < 4 << 20 < len(written(text, max_growth="inf"))
+
+
 def test_weights_are_aligned():
     values = np.arange(1, 8, dtype="<i2")
     program = Program()

@@ -59,9 +59,9 @@ class Input:
         return self.read(0, len(BYTECODE_MAGIC)) == BYTECODE_MAGIC
 
     def is_flatbuffer(self) -> bool:
-        """Text can have the same letters there, as in `//  TOSA`, but not after a zero byte."""
-        head = self.read(0, 8)
-        return head[4:] == FLATBUFFER_MAGIC and 0 in head
+        """Text can have the same letters there, as in `//  TOSA`, but no zero bytes."""
+        head = self.read(0, 64)
+        return head.startswith(FLATBUFFER_MAGIC, 4) and 0 in head
 
     def check_is_text(self) -> None:
         head = self.read(0, 512)

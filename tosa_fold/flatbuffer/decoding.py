@@ -1,12 +1,13 @@
 """The tables of a flatbuffer that may be damaged.
 
-The `flatbuffers` library reads only from memory, and checks no bounds. This reads from the input, a field at a time.
+The `flatbuffers` library reads only from memory, and checks no bounds. This reads from the input, a page at a time.
 """
 
 from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
+from functools import cache, lru_cache
 from typing import Any
 
 from tosa_fold.bytecode.reading.cursor import InputRange
@@ -18,8 +19,14 @@ from tosa_fold.ir.strings import from_bytes
 from tosa_fold.syntax.limits import RANK
 
 _LONGEST_STRING = 1 << 26
+_PAGE = 1 << 10  # bytes; each is read with the next, into which its last numbers may reach
 _SLOTS = 16  # no table that we know has more
 _FREE_REPEATS, _REPEATS_OF_EACH = 1 << 14, 4
+
+
+@cache
+def _struct(letters: str) -> struct.Struct:
+    return struct.Struct("<" + letters)
 
 
 class File:
@@ -28,6 +35,7 @@ class File:
     def __init__(self, input: Input) -> None:
         self.input = input
         self._bytes_left, self._repeats_left = 2 * input.size, _FREE_REPEATS
+        self._page = lru_cache(64)(lambda number: input.read(number * _PAGE, min((number + 2) * _PAGE, input.size)))
         self._visited: set[int] = set()
         self._strings: dict[int, str] = {}
         self._vtables: dict[int, tuple[int, ...]] = {}
@@ -50,9 +58,9 @@ class File:
             )
 
     def unpack(self, letters: str, start: int, origin: int) -> tuple[Any, ...]:
-        size = struct.calcsize("<" + letters)
-        self.check_inside(start, size, origin)
-        return struct.unpack("<" + letters, self.input.read(start, start + size))
+        layout = _struct(letters)
+        self.check_inside(start, layout.size, origin)
+        return layout.unpack_from(self._page(start // _PAGE), start % _PAGE)
 
     def follow(self, position: int) -> int:
         """Where the offset at `position` leads. Whatever it leads to starts with four bytes."""
@@ -75,8 +83,6 @@ class File:
     def string(self, position: int) -> str:
         if position not in self._strings:
             span = self.items(position, 1, _LONGEST_STRING)
-            if self.unpack("B", span.stop, position) != (0,):
-                raise FoldError("the flatbuffer is damaged: a string does not end where its length says", position)
             self.spend(position, len(span))
             self._strings[position] = from_bytes(self.input.read(span.start, span.stop))
         return self._strings[position]

@@ -8,7 +8,7 @@ from tosa_fold.errors import FoldError, Note
 from tosa_fold.flatbuffer import schema
 from tosa_fold.flatbuffer.tensors import shown
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import BlockScaledType
+from tosa_fold.ir.types import BlockScaledType, TensorType, Type
 from tosa_fold.ir.walk import defined_in
 from tosa_fold.ops import func, tosa
 from tosa_fold.target.support import names_of, needs_of
@@ -20,6 +20,18 @@ def refusal(what: str, position: int, hint: str = "") -> FoldError:
     error = FoldError(f"a flatbuffer cannot hold {what}", position)
     error.notes += [Note(hint)] if hint else []
     return error
+
+
+def type_fields(type: Type, position: int) -> dict[str, int]:
+    """What a tensor's table says of its type, but for the sizes."""
+    element, fields = type.element, {"is_unranked": 1} if type.shape is None else {}
+    if isinstance(element, BlockScaledType) and element.scale is schema.TYPES[schema.SCALE_TYPE]:
+        element, fields = element.value, fields | {"scale_type": schema.SCALE_TYPE, "block_shape": element.block}
+    if not isinstance(type, TensorType) or type.encoding or element not in schema.TYPE_NUMBERS:
+        raise refusal(f"the type {shown(str(type))}", position, TARGET_HELPS)
+    if any(size and size >= 1 << 31 for size in type.shape or ()):
+        raise refusal(f"the type {shown(str(type))}, whose sizes need more than 32 bits", position)
+    return fields | {"type": schema.TYPE_NUMBERS[element]}
 
 
 def only_function(module: Op) -> Op:

@@ -152,10 +152,11 @@ class _BlockReader:
             for name in outputs
             if self._tensor(name, table.position).variable is None
         }
+        # A search in depth, in which ~index stands for the return to an operator.
         pending, is_done = [*reversed(range(len(operators)))], dict[int, bool]()
         while pending:
             index = pending.pop()
-            if index < 0:  # all that it reads is done
+            if index < 0:
                 is_done[~index] = True
                 yield operators[~index]
             elif index not in is_done:
@@ -209,13 +210,11 @@ class _BlockReader:
         if name not in self._values:
             found = self._tensor(name, position)
             if found.variable is not None:
-                return self._add(
-                    tosa.variable_read, [], tosa.variable_read.props(name=found.variable), position, found
-                ).result
+                props = tosa.variable_read.props(name=found.variable)
+                return self._add(tosa.variable_read, [], props, position, found).result
             if not found.data.size and found.type.count != 0:
                 raise FoldError(f"tensor {shown(name)} is read, but nothing writes it", position)
             kind = tosa.const_shape if isinstance(found.type, ShapeType) else tosa.const
-            self._values[name] = self._add(
-                kind, [], {"values": found.elements(self._graph.file)}, position, found
-            ).result
+            props = {"values": found.elements(self._graph.file)}  # a constant needs no operator
+            self._values[name] = self._add(kind, [], props, position, found).result
         return self._values[name]

@@ -55,6 +55,8 @@ TYPES: dict[int, Type] = {
     17: I64,
     18: Mxint8Type("mxi8"),
 }
+SCALE_TYPE, BLOCK_SHAPE = 16, 32  # of all block-scaled tensors
+SCALED_TYPES = (11, 12, 13, 14, 15, 18)
 OP_NUMBERS: dict[Kind, int] = {kind: number for number, kind in OPS.items()}
 TYPE_NUMBERS = {type: number for number, type in TYPES.items()} | {Mxint8Type("!tosa.mxint8"): 18}
 LAST_OP_OF_1_0, LAST_TYPE_OF_1_0 = 75, 12

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tosa_fold.errors import FoldError
 from tosa_fold.flatbuffer.decoding import File, Table
 from tosa_fold.flatbuffer.packing import packed_size, unpacked
-from tosa_fold.flatbuffer.schema import TYPES
+from tosa_fold.flatbuffer.schema import BLOCK_SHAPE, SCALE_TYPE, SCALED_TYPES, TYPES
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.types import BlockScaledType, ShapeType, Type, tensor
@@ -38,34 +38,29 @@ class Tensor:
         return ShapeType(rank)
 
     def _tensor_type(self) -> Type:
-        table, element = self._table, self._element("type")
+        table, number = self._table, self._table.number("type")
+        if (element := TYPES.get(number)) is None:
+            raise self._error(f"has the unknown type {number}")
         if block := table.number("block_shape"):
-            if block != 32:
-                raise self._error(f"has the unknown block shape {block}")
-            element = BlockScaledType(block, self._element("scale_type"), element, None)
+            if (block, table.number("scale_type")) != (BLOCK_SHAPE, SCALE_TYPE) or number not in SCALED_TYPES:
+                raise self._error("has an unknown block-scaled type")
+            element = BlockScaledType(block, TYPES[SCALE_TYPE], element, None)
         sizes = table.ints("shape")
         if min(sizes, default=0) < -1:
             raise self._error(f"has the size {min(sizes)}")
         return tensor(None if table.number("is_unranked") else [None if size < 0 else size for size in sizes], element)
 
-    def _element(self, field: str) -> Type:
-        if (number := self._table.number(field)) not in TYPES:
-            raise self._error(f"has the unknown type {number}")
-        return TYPES[number]
-
     def elements(self, file: File) -> Elements:
         """The data of a constant, which stays in the input."""
-        type, element = self.type.storage, self.type.element
-        if type.count is None:
+        type, element, count = self.type.storage, self.type.element, self.type.count
+        if count is None:
             raise self._error("has data, but no static shape")
         if isinstance(element, BlockScaledType):
-            scales = self._unpacked(self._table.data("scale_data"), type.count // element.block, element.scale)
+            scales = self._unpacked(self._table.data("scale_data"), count // element.block, element.scale)
             file.spend(self.position, scales.size)
-            type = type.with_element(
-                BlockScaledType(element.block, element.scale, element.value, tuple(scales.whole()))
-            )
-        assert type.count is not None
-        return Elements(type, self._unpacked(self.data, type.count, element))
+            scaled = BlockScaledType(element.block, element.scale, element.value, tuple(scales.whole()))
+            type = type.with_element(scaled)
+        return Elements(type, self._unpacked(self.data, count, element))
 
     def _unpacked(self, data: Data, count: int, element: Type) -> Data:
         assert element.format

@@ -9,16 +9,16 @@ from tosa_fold.errors import FoldError
 from tosa_fold.flatbuffer import schema
 from tosa_fold.flatbuffer.attributes import write_attributes
 from tosa_fold.flatbuffer.encoding import LARGEST, Encoder
-from tosa_fold.flatbuffer.fit import TARGET_HELPS, needs_of_model, only_function, refusal
+from tosa_fold.flatbuffer.fit import TARGET_HELPS, needs_of_model, only_function, refusal, type_fields
 from tosa_fold.flatbuffer.packing import packed
-from tosa_fold.flatbuffer.schema import OP_NUMBERS, TYPE_NUMBERS
+from tosa_fold.flatbuffer.schema import OP_NUMBERS
 from tosa_fold.flatbuffer.tensors import shown
 from tosa_fold.ir.attributes import Attribute, StringAttr
 from tosa_fold.ir.data import Bytes, Data
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Block, Kind, Op, Value
 from tosa_fold.ir.locations import NameLocation
-from tosa_fold.ir.types import BlockScaledType, ShapeType, TensorType, Type
+from tosa_fold.ir.types import BlockScaledType, ShapeType, Type
 from tosa_fold.ir.walk import captures
 from tosa_fold.ops import tosa
 
@@ -104,30 +104,16 @@ class _GraphWriter:
         return name
 
     def tensor(self, name: str, type: Type, position: int, values: Attribute | None = None, **fields: int) -> int:
-        encoder, element = self.encoder, type.element
-        scaled = element if isinstance(element, BlockScaledType) else None
-        if (
-            not isinstance(type, TensorType)
-            or type.encoding
-            or (scaled.value if scaled else element) not in TYPE_NUMBERS
-        ):
-            raise refusal(f"the type {shown(str(type))}", position, TARGET_HELPS)
-        sizes = [-1 if size is None else size for size in type.shape or ()]
-        if max(sizes, default=0) > LARGEST:
-            raise refusal(f"a dimension of {max(sizes)}, which needs more than 32 bits", position)
-        fields |= {"type": TYPE_NUMBERS[scaled.value if scaled else element], "shape": encoder.ints(sizes)}
-        if scaled:
-            fields |= {"scale_type": TYPE_NUMBERS[scaled.scale], "block_shape": scaled.block}
-        if type.shape is None:
-            fields["is_unranked"] = True
-        if values is not None:
-            fields |= self._data(values, position)
-        return encoder.table(schema.TENSOR, name=encoder.string(name), **fields)
+        fields |= type_fields(type, position) | ({} if values is None else self._data(values, type, position))
+        shape = self.encoder.ints([-1 if size is None else size for size in type.shape or ()])
+        return self.encoder.table(schema.TENSOR, name=self.encoder.string(name), shape=shape, **fields)
 
-    def _data(self, values: Attribute, position: int) -> dict[str, int]:
+    def _data(self, values: Attribute, type: Type, position: int) -> dict[str, int]:
         if not isinstance(values, Elements) or values.data is None:
             hint = "print the model again without the --mlir-elide-... flags"
             raise refusal("a constant whose data is elided, or in a form that is not known", position, hint)
+        if (values.count, values.format) != (type.count, type.format):
+            raise refusal("a variable whose initial value has another type", position)
         data = packed(values.data, values.count, values.format)
         self._splat_bytes += data.size if values.data.size == values.format.size else 0
         if self._splat_bytes > LARGEST:
@@ -174,6 +160,8 @@ class _BlockWriter:
         return self._finish(name, inputs, outputs)
 
     def _copy(self, value: Value, name: str) -> str:
+        if isinstance(value.type, ShapeType):
+            raise refusal("one shape under two names", self._end.position)
         self._declare(Value(value.type), name, self._end.position)
         self._add(tosa.identity, self._encoder.table(schema.NO_FIELDS), [self._names[value]], [name])
         return name
@@ -214,9 +202,8 @@ class _BlockWriter:
         if isinstance(value.type, ShapeType):
             encoder, sizes = self._encoder, value.ints or ()
             data = encoder.byte_vector(b"".join([size.to_bytes(8, "little", signed=True) for size in sizes]))
-            self._shapes.append(
-                encoder.table(schema.SHAPE, name=encoder.string(name), rank=value.type.length, data=data)
-            )
+            table = encoder.table(schema.SHAPE, name=encoder.string(name), rank=value.type.length, data=data)
+            self._shapes.append(table)
         else:
             self._tensors.append(self._graph.tensor(name, value.type, position, values))
 
@@ -225,15 +212,10 @@ class _BlockWriter:
         if kind not in OP_NUMBERS or kind is tosa.variable:
             raise refusal(shown(kind.name), op.position, TARGET_HELPS)
         # A region sees only its own inputs. So what it reads from outside becomes one, and a loop carries that along.
-        captured = (
-            [value for value in captures(op.blocks()) if not (value.op and value.op.kind.is_constant)]
-            if op.regions
-            else []
-        )
+        outer = captures(op.blocks()) if op.regions else []
+        captured = [value for value in outer if not (value.op and value.op.kind.is_constant)]
         if any(isinstance(value.type, ShapeType) for value in captured):
-            raise refusal(
-                "a region that reads a computed shape from outside", op.position, "--target=tosa-1.1 copies it in"
-            )
+            raise refusal("a region that reads a shape from outside", op.position, "--target=tosa-1.1 copies it in")
         carried = captured if kind is tosa.while_loop else []
         regions = [self._graph.region(block, captured, carried if at else ()) for at, block in enumerate(op.blocks())]
         inputs = [self._name(value) for value in (*op.operands, *captured)]
