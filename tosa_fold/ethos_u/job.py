@@ -58,27 +58,28 @@ class EthosUJob(FullJob):
         self._legalization = TargetJob(parse_target(_PROFILE), narrow_i64, fast_math, disabled)
         self.enabled = [*self._legalization.enabled, *[rule for rule in (*ETHOS_U, *TIDY) if rule not in disabled]]
         self._vela, self._disabled, self._progress, self._report = vela, disabled, progress, report
+        self._inputs: dict[Op, Estimate | None] = {}  # the pass may run on a module again
 
     def run(self, module: Op, context: Context) -> None:
         signatures = {op: op.function_type for op in scopes(module) if func.is_entry(op)}
         make_signless(module, Rewriter(context), quantized=True)
-        with closing(self._vela) as vela, closing(Store()) as store:
-            trials = Trials(module, context, vela, store, self._progress)
-            before, after = self._search(trials)
-        context.changes[:] = [
+        context.changes += [
             f"the signature of @{function.sym_name} is now {function.function_type}"
             for function, old in signatures.items()
             if function.function_type is not old
         ]
+        with closing(self._vela) as vela, closing(Store()) as store:
+            before, after = self._search(Trials(module, context, vela, store, self._progress))
         kept = {rule.name: context.fired[rule.name] for rule in ETHOS_U if context.fired[rule.name]}
         self._report(VelaReport(vela.accelerator, vela.version, vela.flags, before, after, kept, len(vela.verdicts)))
 
     def _search(self, trials: Trials) -> tuple[Estimate | None, Estimate]:
-        search = Search(trials, trials.rate_module(trials.module), self._disabled)
-        before = search.input
+        verdict = trials.rate_module(trials.module)
+        before = self._inputs.setdefault(trials.module, verdict if isinstance(verdict, Estimate) else None)
+        search = Search(trials, verdict, before, self._disabled)
         search.keep_best([[self._full_job]])
         for preparation in (self._full_job, self._legalization):
-            if search.input is None:
+            if not isinstance(search.verdict, Estimate):
                 search.cure(preparation)
         if isinstance(search.verdict, Refusal):
             raise located(search.verdict, trials.module, self._vela.accelerator, trials.rate_module)

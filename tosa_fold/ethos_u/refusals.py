@@ -5,31 +5,37 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable
 
-from tosa_fold.errors import FoldError
+from tosa_fold.errors import FoldError, Note
 from tosa_fold.ethos_u.vela import HUNG, Refusal, Verdict, with_reason
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import I32, FunctionType, IntegerType
+from tosa_fold.ir.types import I32, FunctionType, IntegerType, is_float
 from tosa_fold.ir.walk import is_dead, post_order, scopes
 from tosa_fold.ops import func
 
 
 def located(refusal: Refusal, module: Op, accelerator: str, rate: Callable[[Op], Verdict]) -> FoldError:
     """The error for a refusal of `module`, at the first op that draws it, or else at the function."""
+    reason, ends = refusal.message, _ends(module)
 
-    def draws_it(count: int) -> bool:
-        verdict = rate(_beginning(module, count))
-        return isinstance(verdict, Refusal) and verdict.message == refusal.message
+    def draws_it(index: int) -> bool:
+        verdict = rate(_beginning(module, index + 1))
+        return isinstance(verdict, Refusal) and verdict.message.splitlines()[:2] == reason.splitlines()[:2]
 
-    ends = _ends(module)
-    index = bisect_left(range(1, len(ends) + 1), True, key=draws_it) if refusal.message != HUNG else len(ends)
+    index = len(ends) if reason == HUNG else bisect_left(range(len(ends)), True, key=draws_it)
     if index == len(ends):
-        return with_reason(FoldError, f"Vela does not compile the model for {accelerator}", refusal.message, 0)
-    earlier = {None, *[value.op for value in ends[:index]]}
-    steps = post_order(ends[index].op, lambda op: [value.op for value in op.operands] if op else [], earlier)
-    named = [op for op in steps if op and op.kind.name[5:].replace("_", "") in refusal.message.lower()]
-    op = [*named, ends[index].op][0]
-    assert op is not None
-    return with_reason(FoldError, f"Vela refuses '{op.kind.name}' for {accelerator}", refusal.message, op.position)
+        error = FoldError(f"Vela does not compile the model for {accelerator}", _main(module).position)
+        return with_reason(error, reason)
+    fused = post_order(ends[index], _computed_operands, set(ends[:index]))
+    ops = [value.op for value in fused if value.op]
+    op = next((op for op in ops if op.kind.name[5:].replace("_", "") in reason.lower()), ops[-1])
+    error = with_reason(FoldError(f"Vela refuses '{op.kind.name}' for {accelerator}", op.position), reason)
+    if any(is_float(value.type) for value in (*op.operands, *op.results)):
+        error.notes.append(Note("it works on floats, so the model has to be quantized first"))
+    return error
+
+
+def _computed_operands(value: Value) -> list[Value]:
+    return [operand for operand in value.op.operands if not operand.constant] if value.op else []
 
 
 def _main(module: Op) -> Op:

@@ -25,9 +25,8 @@ def is_within(estimate: Estimate, input: Estimate) -> bool:
 class Search:
     """`verdict` is Vela's on the module as it stands. `input` is its estimate for the first form that it compiled."""
 
-    def __init__(self, trials: Trials, verdict: Verdict, disabled: Collection[Rule]) -> None:
-        self._trials, self.verdict, self._disabled = trials, verdict, disabled
-        self.input = verdict if isinstance(verdict, Estimate) else None
+    def __init__(self, trials: Trials, verdict: Verdict, input: Estimate | None, disabled: Collection[Rule]) -> None:
+        self._trials, self.verdict, self.input, self._disabled = trials, verdict, input, disabled
 
     def keep_best(self, changes: Sequence[Change]) -> bool:
         """Makes the change that gains most, and says whether there was one."""
@@ -46,7 +45,7 @@ class Search:
             self.verdict = self.verdict if isinstance(self.verdict, Refusal) else verdict
             return
         self._keep([preparation], verdict)
-        if self.input:
+        if isinstance(verdict, Estimate):
             return
         found = self._steps(CURES)
         plans = [{place: rule for place, rule in found if rule is only} for only in CURES]

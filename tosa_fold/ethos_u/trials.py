@@ -14,6 +14,7 @@ from tosa_fold.files.output import Printed
 from tosa_fold.files.store import Store
 from tosa_fold.flatbuffer.writing import write
 from tosa_fold.ir.graph import Op, Value
+from tosa_fold.ir.types import TensorType
 from tosa_fold.ops import func
 from tosa_fold.pipeline import FullJob
 from tosa_fold.rewrite.context import Context
@@ -51,7 +52,11 @@ class Trials:
 
     def keep(self, change: Change) -> None:
         """Makes a change to the module itself."""
-        _run(change, self.module, self.context)
+        journal = self.context.journal
+        for step in change:
+            _run([step], self.module, self.context)
+            if len(journal) >= journal.fuel:  # the module is no longer what was tried
+                raise FoldError("the search was stopped")
 
     def _model(self, change: Change) -> bytes | FoldError:
         self.left -= 1
@@ -75,6 +80,9 @@ def _run(change: Change, module: Op, context: Context) -> None:
 
 
 def _flatbuffer(module: Op) -> bytes | FoldError:
+    for op in module.walk():  # Vela would take -1 for a size
+        if any(isinstance(x.type, TensorType) and x.type.static is None for x in (*op.operands, *op.results)):
+            return FoldError("Vela needs static shapes; give the sizes of the inputs with --input-shape", op.position)
     try:
         return Printed(write(module), as_hex=False).content(1)
     except FoldError as error:

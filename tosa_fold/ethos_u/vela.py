@@ -32,7 +32,7 @@ DEFAULT_FLAGS = {
 }
 HUNG = "it did not finish in time"
 _INSTALL = "pip install 'ethos-u-vela>=5.1'"
-_LINE = 110  # characters of a message
+_NOTE_WIDTH, _MOST_NOTES = 110, 6
 
 
 class Estimate(NamedTuple):
@@ -116,7 +116,7 @@ class Vela:
             self._end(worker)
             kind, answer = "refusal", "its process ended"
         if kind == "usage":
-            raise with_reason(UsageError, "Vela does not run with these flags", answer)
+            raise with_reason(UsageError("Vela does not run, or not with these flags"), answer)
         if kind == "estimate":
             self._slowest = max(self._slowest, monotonic() - start)
         self.verdicts[key] = Estimate(*answer) if kind == "estimate" else Refusal(answer or HUNG)
@@ -147,9 +147,8 @@ def _installed_version() -> str:
     return version
 
 
-def with_reason(kind: type[FoldError], fact: str, reason: str, position: int | None = None) -> FoldError:
-    """An error that ends in Vela's words. What does not fit on its line goes into notes."""
-    first, *rest = textwrap.wrap(f"{fact}: {reason}", _LINE, max_lines=6)
-    error = kind(first, position)
-    error.notes += map(Note, rest)
+def with_reason(error: FoldError, reason: str) -> FoldError:
+    """The error, with Vela's words as notes. Vela may repeat them for each op."""
+    lines = [line for said in dict.fromkeys(reason.splitlines()) for line in textwrap.wrap(said, _NOTE_WIDTH)]
+    error.notes += map(Note, lines[:_MOST_NOTES])
     return error

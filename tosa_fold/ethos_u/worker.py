@@ -23,7 +23,7 @@ Answer = tuple[str, object]  # "estimate" and the figures, "refusal" or "usage" 
 def serve() -> None:
     requests, answers = sys.stdin.buffer, os.dup(1)
     os.dup2(2, 1)  # what Vela prints is no answer
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    signal.signal(signal.SIGTERM, lambda *_: os.dup2(os.open(os.devnull, os.O_RDONLY), 0))  # the input ends at once
     sys.path[:] = pickle.load(requests)
     while True:
         model, flags, seconds = pickle.load(requests)
@@ -44,6 +44,7 @@ def _supervise(main: Main, folder: Path, flags: list[str], seconds: float) -> An
     if not (child := os.fork()):
         try:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            signal.alarm(int(seconds) + 5)  # in case that this script is killed
             with open(writing, "wb") as stream:
                 pickle.dump(_compile(main, folder, flags), stream)
         finally:
