@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from enum import IntFlag
 from functools import cached_property
 from itertools import islice
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 from tosa_fold.errors import Declined, FoldError
 from tosa_fold.ir.elements import Blob, Elements
@@ -16,33 +17,54 @@ from tosa_fold.ir.graph import Op, Value
 DEFAULT_MAX_GROWTH = 1 << 20
 MAX_MEMORY = 4 << 30  # bytes
 MAX_STEPS = 1 << 35  # multiply-adds, or elements visited
-FREE_WORK = 5 << 28  # steps, or a few seconds, that the folds of a function may take however little data it holds
+FREE_WORK = 5 << 28  # steps, or a few seconds, that all folds together may take however little data they read
 _WORK_PER_ELEMENT = 1 << 11  # and what each stored element adds: enough for the product of two real weights
+_FRUGAL_WORK_PER_OP, _FRUGAL_WORK_PER_ELEMENT = 1 << 18, 1 << 6
 _TOTAL_FACTOR = 16
 _NEGLIGIBLE = 256  # bytes; about what the text of the op that goes takes
 
-# To stop folding at the total would leave the rest to a second run, so the folds that grow are all done or none is.
-# A job tries these in turn until one is not `Overspent`. Each says, for each time that the passes run, whether they
-# are frugal. A frugal run may lower the total, by sharing equal ops and dropping dead ones.
-ATTEMPTS = ((False,), (True, False), (True,))
+
+class Frugal(IntFlag):
+    """What a run of the passes may spend next to nothing of."""
+
+    NOTHING, GROWTH, WORK = 0, 1, 2
+
+
+# To stop folding at a total would leave the rest to a second run, so the folds that count are all done or none is.
+# A job starts over after each `Overspent`. Its attempt says how often it runs the passes, and how frugally each time.
+Attempt = Sequence[Frugal]
+FIRST_ATTEMPT: Attempt = (Frugal.NOTHING,)
+ATTEMPTS = ((0,), (3, 0), (3,))
 
 
 class Overspent(FoldError):
-    """The folds together add too much, so the job has to start over."""
+    """The folds together add too much or take too much work."""
+
+    def __init__(self, exceeded: Frugal) -> None:
+        super().__init__("the folds together exceed their budget")
+        self.exceeded = exceeded
+
+    def next_attempt(self, failed: Attempt) -> Attempt:
+        """A frugal run may lower the total, by sharing equal ops and dropping dead ones, so a generous one follows."""
+        if self.exceeded in failed[-1]:
+            raise self
+        return (failed[0],) if self.exceeded in failed[0] else (failed[0] | self.exceeded, failed[-1])
 
 
 class Budget:
     """Lets a folded value of one module grow by `max_growth` bytes, and all together by 16 times that.
 
-    A frugal budget lets next to nothing grow. `limit` is what holds for one value either way.
+    `limit` is what holds for one value, also in a frugal run.
     """
 
-    def __init__(self, module: Op, max_growth: float, is_frugal: bool = False, has_splats: bool = True) -> None:
-        self._module, self.max_growth, self._has_splats = module, max_growth, has_splats
+    def __init__(self, module: Op, max_growth: float, frugal: int = Frugal.NOTHING, has_splats: bool = True) -> None:
+        self._module, self.max_growth, self.frugal, self._has_splats = module, max_growth, frugal, has_splats
         self._negligible = min(max_growth / 64, _NEGLIGIBLE)
-        self.limit = self._negligible if is_frugal else max_growth
-        self._total = math.inf if is_frugal else _TOTAL_FACTOR * max_growth
+        self.limit = self._negligible if frugal & Frugal.GROWTH else max_growth
+        self._total = math.inf if frugal & Frugal.GROWTH else _TOTAL_FACTOR * max_growth
         self.spent = 0
+        self._work_left = math.inf if frugal & Frugal.WORK or max_growth == math.inf else FREE_WORK
+        self._paid = WeakSet[object]()  # the data that has added to the work that is left
         self._awaited: dict[Op, Blob] = {}  # ops that kept a fold in another function from freeing their blob
 
     def refusal(self, growth: int) -> Declined | None:
@@ -66,14 +88,31 @@ class Budget:
 
     def check_total(self, growth: int) -> int:
         if growth > self._total:
-            raise Overspent("the folds together exceed their budget")
+            raise Overspent(Frugal.GROWTH)
         return growth
 
-    def max_work(self, ops: Iterable[Op]) -> float:
+    def max_work(self, ops: Collection[Op]) -> float:
         """The steps that folding these ops may take. It follows the data that they read, so a small file is quick."""
-        constants = {constant for op in ops for value in op.operands if (constant := value.constant)}
-        stored = {constant.home: constant.count for constant in constants if constant.data and constant.size}
-        return math.inf if self.max_growth == math.inf else FREE_WORK + _WORK_PER_ELEMENT * sum(stored.values())
+        if self.max_growth == math.inf:
+            return math.inf
+        elements = sum(_stored_counts(ops).values())
+        if self.frugal & Frugal.WORK:
+            return _FRUGAL_WORK_PER_OP * len(ops) + _FRUGAL_WORK_PER_ELEMENT * elements
+        return FREE_WORK + _WORK_PER_ELEMENT * elements
+
+    def work_left(self, ops: Iterable[Op]) -> float:
+        """The steps that remain of the total, with those that the data of these ops adds if it is new."""
+        new = {home: count for home, count in _stored_counts(ops).items() if home not in self._paid}
+        self._paid.update(new)
+        self._work_left += _WORK_PER_ELEMENT * sum(new.values())
+        return self._work_left
+
+    def spend_work(self, ops: Iterable[Op], steps: int) -> None:
+        """Raises `Overspent`. What a fold leaves of the steps that its data added is not saved up for others."""
+        if steps > self.work_left(ops):
+            raise Overspent(Frugal.WORK)
+        if self._work_left != math.inf:
+            self._work_left = min(self._work_left - steps, FREE_WORK)
 
     def may_copy(self, constant: Value, uses: int) -> bool:
         """Whether a changed copy may serve that many uses of a constant: it is small, or nothing else reads it."""
@@ -133,8 +172,13 @@ def check_cost(steps: int, memory: int) -> None:
         raise Declined(f"it needs {steps:.2g} steps of arithmetic, and the limit is {MAX_STEPS:.2g}")
 
 
-def too_much_work(max_work: float) -> Declined:
-    return Declined(f"it takes too much work for so little data: over {max_work:.2g} steps in all", "--max-growth=inf")
+def too_much_work() -> Declined:
+    return Declined("it takes too much work for so little data, alone or with the other folds", "--max-growth=inf")
+
+
+def _stored_counts(ops: Iterable[Op]) -> dict[object, int]:
+    constants = [constant for op in ops for value in op.operands if (constant := value.constant)]
+    return {constant.home: constant.count for constant in constants if constant.data and constant.size}
 
 
 def _is_live(holder: Op) -> bool:

@@ -10,10 +10,9 @@ import numpy as np
 from tosa_fold import kernels
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate.budget import check_cost
-from tosa_fold.evaluate.evaluator import reshaped
-from tosa_fold.evaluate.interpreter import Interpreter
 from tosa_fold.evaluate.joins import joined_result
 from tosa_fold.evaluate.recipes import Mapped, Recipe, Strided
+from tosa_fold.evaluate.reshapes import reshaped
 from tosa_fold.evaluate.splats import fold_splats
 from tosa_fold.evaluate.tensors import (
     attributes_of,
@@ -68,21 +67,23 @@ def check_effort(op: Op) -> int:
     return prod(results[0]) if op.kind is tosa.gather else steps
 
 
-def compute(op: Op, operands: Sequence[Elements], store: Store, max_work: float) -> list[Elements]:
-    """The results of an op that passed both checks. `max_work` bounds control flow. Raises `Declined`."""
+def compute(op: Op, operands: Sequence[Elements], store: Store) -> list[Elements]:
+    """The results of an op without regions that passed both checks. Raises `Declined`."""
     if free := reshaped(op, operands[0]) or fold_splats(op, operands):
         return [free]
-    kernel = kernels.KERNELS.get(op.kind.name)
-    if kernel is None:
-        tensors = Interpreter(max_work).run(op, [to_tensor(operand) for operand in operands])
-    elif _is_large(op) and (data := joined_result(op, operands) or _stream(op, kernel, operands, store)):
+    kernel = kernel_of(op)
+    if _is_large(op) and (data := joined_result(op, operands) or _stream(op, kernel, operands, store)):
         is_kept = data.steps > _MAX_RECIPE_STEPS or (data.steps and (op.type.count or 0) <= _SMALL)
         return [Elements(op.type.storage, store.keep(data) if is_kept else data)]
-    elif portioned := _run_in_portions(op, operands):
+    if portioned := _run_in_portions(op, operands):
         tensors = [portioned]
     else:
         inputs = [to_tensor(operand, store=store) for operand in operands]
         tensors = kernels.run(kernel.name, inputs, [to_result(value.type) for value in op.results], attributes_of(op))
+    return as_constants(op, tensors, store)
+
+
+def as_constants(op: Op, tensors: Sequence[Tensor], store: Store) -> list[Elements]:
     return [_as_constant(tensor, result.type, store) for tensor, result in zip(tensors, op.results)]
 
 

@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate.budget import Budget, stays_narrow
+from tosa_fold.evaluate.reshapes import free_reshape
 from tosa_fold.files.store import Store
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import is_block_scaled
 from tosa_fold.ir.walk import captures, is_pure
 from tosa_fold.ops import tosa
-from tosa_fold.ops.verifier import spec_violation
 from tosa_fold.target.fused_groups import is_fused_operand
 
 if TYPE_CHECKING:
-    from tosa_fold.evaluate.subgraph import Folder
+    from tosa_fold.evaluate.subgraph import Folder, Replace
 
-Replace = Callable[[Op, Sequence[Elements]], object]  # puts constants in the place of an op
-_RESHAPES = (tosa.reshape, tosa.identity)
 _WIDE = 8  # operands
 _FUSED = Declined("back ends fuse it with the quantized op that reads it", "--max-growth=inf")
 
@@ -104,19 +101,3 @@ class Evaluator:
         if op.kind is tosa.cond_if and any(stays_narrow(8, result.type.count or 0) for result in op.results):
             return False  # it is inlined, and then its ops are judged one by one
         return not op.regions or all(value.constant for value in captures(op.blocks()))
-
-
-def free_reshape(op: Op) -> Elements | None:
-    """The result of a reshape of a constant, if that leaves no second copy of the data in the model."""
-    if op.kind not in _RESHAPES or (source := op.input1.constant) is None:
-        return None
-    is_free = source.blob or len(op.input1.uses) == 1 or source.splat_bytes
-    return reshaped(op, source) if is_free and not spec_violation(op) else None
-
-
-def reshaped(op: Op, source: Elements) -> Elements | None:
-    """The result of a reshape that is known to be valid: its operand's data, in the same home."""
-    if op.kind not in _RESHAPES or (op.kind is tosa.reshape and not op.shape.constant) or is_block_scaled(source.type):
-        return None
-    keeps_elements = source.count == op.type.count and source.type.element is op.type.storage.element
-    return source.reshaped(op.type) if keeps_elements and (source.blob or source.data) else None

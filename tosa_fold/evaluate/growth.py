@@ -68,7 +68,7 @@ def plan_growth(ops: Sequence[Op], budget: Budget, reasons: dict[Op, Declined]) 
 
 
 def _reconsider(staying: list[_Node], budget: Budget) -> None:
-    """An op that is left as the only reader of a value gets all of its credit, which may let the next one fold too."""
+    """An op that is left as the only user of a value gets all of its credit, which may let the next one fold too."""
     candidates = set(staying)
     while staying:
         node = staying.pop()

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from tosa_fold.ir.attributes import BoolAttr, NumberAttr
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Region, Value
 from tosa_fold.ir.types import ShapeType
-from tosa_fold.kernels import Tensor
+from tosa_fold.kernels import Result, Tensor
 from tosa_fold.numerics.arrays import bits_dtype
 from tosa_fold.ops import arith, func, quant, tensor, tosa
 from tosa_fold.ops.definition import OpDef
@@ -27,7 +28,17 @@ from tosa_fold.ops.verifier import spec_violation
 
 _MAX_ITERATIONS = 10_000  # of all the loops in one folded op; calls count too
 _STEPS_PER_OP = 1 << 14  # what running any op is worth
+_STEPS_PER_ITERATION = 1 << 12
 _MAX_DEPTH = 100  # of calls and regions
+
+
+class _Plan(NamedTuple):
+    """What a kernel is called with beside its operands, and what that costs."""
+
+    results: list[Result]
+    attributes: Mapping[str, Any]
+    steps: int
+    memory: int
 
 
 class Interpreter:
@@ -41,7 +52,8 @@ class Interpreter:
         self._max_work, self._checking = max_work, checking
         self._values: dict[Value, Tensor] = {}
         self.variables: dict[str, Tensor] = {}  # those that were written
-        self.ops_run = self._iterations = self._steps = self._depth = 0
+        self.ops_run = self.steps = self._iterations = self._depth = 0
+        self._plans: dict[Op, _Plan] = {}  # of ops with static types, which a loop may run thousands of times
 
     def call(self, function: Op, arguments: Sequence[Tensor]) -> list[Tensor]:
         outer, self._values = self._values, {}
@@ -71,15 +83,13 @@ class Interpreter:
             return [self.variable(op, op.name)]
         if kind in (tensor.dim, tensor.extract, tensor.from_elements) or kind.dialect == "arith":
             return [_run_size_op(op, operands)]
-        kernel = kernel_of(op)
-        results = [to_result(value.type, shape) for value, shape in zip(op.results, _result_shapes(op, operands))]
-        attributes, shapes = attributes_of(op), [operand.bits.shape for operand in operands]
-        steps, memory = kernel.cost(shapes, [result.shape for result in results], attributes)
-        self._steps += steps + _STEPS_PER_OP
-        check_cost(0 if self._checking else self._steps, memory)
-        if self._steps > self._max_work:
-            raise too_much_work(self._max_work)
-        return kernels.run(kind.name, operands, results, attributes, lenient=self._checking)
+        if (plan := self._plans.get(op)) is None:
+            plan = _plan(op, operands)
+            if _is_static(op):
+                self._plans[op] = plan
+        check_cost(0 if self._checking else self.steps + plan.steps, plan.memory)
+        self._spend(plan.steps)
+        return kernels.run(kind.name, operands, plan.results, plan.attributes, lenient=self._checking)
 
     def variable(self, user: Op, name: str) -> Tensor:
         return self.variables.get(name) or _initial_value(find_symbol(user, name))
@@ -93,8 +103,14 @@ class Interpreter:
                 raise Declined("a value changes its shape from one iteration to the next, which TOSA forbids")
         return carried
 
+    def _spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > self._max_work:
+            raise too_much_work()
+
     def _count_iteration(self) -> None:
         self._iterations += 1
+        self._spend(_STEPS_PER_ITERATION)
         if self._iterations > _MAX_ITERATIONS:
             raise Declined(f"it does not end within {_MAX_ITERATIONS:,} iterations or calls")
 
@@ -112,6 +128,7 @@ class Interpreter:
                 operands = [self._value(operand) for operand in op.operands]
                 if op.kind.terminator:
                     break
+                self._spend(_STEPS_PER_OP)
                 values.update(zip(op.results, self.run(op, operands)))
             except (Declined, MemoryError) as failure:
                 self.failed = self.failed or op
@@ -152,10 +169,21 @@ def _initial_value(variable: Op) -> Tensor:
     return to_tensor(variable.initial_value)
 
 
+def _plan(op: Op, operands: Sequence[Tensor]) -> _Plan:
+    kernel = kernel_of(op)
+    results = [to_result(value.type, shape) for value, shape in zip(op.results, _result_shapes(op, operands))]
+    attributes, shapes = attributes_of(op), [operand.bits.shape for operand in operands]
+    return _Plan(results, attributes, *kernel.cost(shapes, [result.shape for result in results], attributes))
+
+
+def _is_static(op: Op) -> bool:
+    return all(value.type.static is not None for value in (*op.operands, *op.results))
+
+
 def _result_shapes(op: Op, operands: Sequence[Tensor]) -> list[tuple[int, ...]]:
     """The shapes of an op's results. Where types leave sizes open, those of the operands at run time decide."""
     assert isinstance(op.kind, OpDef)
-    if all(value.type.static is not None for value in (*op.operands, *op.results)):
+    if _is_static(op):
         if reason := spec_violation(op):
             raise Declined(reason)
         return [shape_of(result.type) for result in op.results]

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from tosa_fold.errors import Declined
 from tosa_fold.evaluate import compute
-from tosa_fold.evaluate.budget import FREE_WORK, Budget, too_much_work
-from tosa_fold.evaluate.evaluator import Replace, free_reshape
+from tosa_fold.evaluate.budget import Budget, too_much_work
 from tosa_fold.evaluate.growth import plan_growth
+from tosa_fold.evaluate.interpreter import Interpreter
+from tosa_fold.evaluate.reshapes import free_reshape
 from tosa_fold.evaluate.splats import fold_splats
+from tosa_fold.evaluate.tensors import to_tensor
 from tosa_fold.files.store import Store
 from tosa_fold.ir.data import Bytes
 from tosa_fold.ir.elements import INLINE_LIMIT, Blob, Elements
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import is_block_scaled
+
+Replace = Callable[[Op, Sequence[Elements]], object]  # puts constants in the place of an op
 
 
 class Folder:
@@ -34,18 +38,19 @@ class Folder:
 
     def fold_subgraph(self, ops: Sequence[Op], replace: Replace) -> None:
         """`ops` depend on constants alone, and each comes after its operands."""
-        while ops := self._fold_free(ops, replace):
+        while work := self._fold_free(ops, replace):
+            ops = list(work)
             wanted = plan_growth(ops, self._budget, self._reasons)
             spent = self._budget.spent_after(wanted.values())
-            results = self._compute_all(ops, list(wanted))
+            results = self._compute_all(work, list(wanted))
             if results is not None:  # or else an op failed, and the plan has to do without it
                 self._budget.spent = spent
                 for op in reversed(wanted):
                     replace(op, results[op])
                 return
 
-    def _fold_free(self, ops: Sequence[Op], replace: Replace) -> list[Op]:
-        """Folds splats and reshapes. Returns the other ops that their types do not rule out."""
+    def _fold_free(self, ops: Sequence[Op], replace: Replace) -> dict[Op, int]:
+        """Folds splats and reshapes. Returns the other ops that their types do not rule out, each with its steps."""
         work: dict[Op, int] = {}
         known: set[Value] = set()
         for op in ops:
@@ -64,42 +69,52 @@ class Folder:
                 self._note(op, declined)
             else:
                 known.update(op.results)
-        total = sum(work.values())
-        if total <= FREE_WORK or total <= (allowed := self._budget.max_work(work)):
-            return list(work)
+        if sum(work.values()) <= (allowed := self._budget.max_work(work)):
+            return work
         heavy = {op for op, steps in work.items() if steps * len(work) > allowed}
-        self._reasons.update(dict.fromkeys(heavy, too_much_work(allowed)))
+        self._reasons.update(dict.fromkeys(heavy, too_much_work()))
         return self._fold_free([op for op in work if op not in heavy], replace)
 
-    def _compute_all(self, ops: Sequence[Op], wanted: Sequence[Op]) -> dict[Op, list[Elements]] | None:
+    def _compute_all(self, work: Mapping[Op, int], wanted: Sequence[Op]) -> dict[Op, list[Elements]] | None:
         """The results of the wanted ops, or None if any op fails. A temporary is dropped after its last use."""
-        readers = Counter(wanted)
-        for op in reversed(ops):
-            if readers[op]:
-                readers.update(_producers(op))
+        users = Counter(wanted)
+        for op in reversed(list(work)):
+            if users[op]:
+                users.update(_producers(op))
+        needed = {op: steps for op, steps in work.items() if users[op]}
+        self._budget.spend_work(needed, sum(needed.values()))
         results: dict[Op, list[Elements]] = {}
-        for op in ops:
-            if not readers[op] or not all(producer in results for producer in _producers(op)):
+        for op in needed:
+            if not all(producer in results for producer in _producers(op)):
                 continue
             operands = [x.constant or results[x.op][x.op.results.index(x)] for x in op.operands if x.op]
             if computed := self._compute(op, operands):
                 results[op] = computed
             for producer in _producers(op):
-                readers[producer] -= 1
-                if not readers[producer]:
+                users[producer] -= 1
+                if not users[producer]:
                     del results[producer]
         return results if all(op in results for op in wanted) else None
 
     def _compute(self, op: Op, operands: Sequence[Elements]) -> list[Elements] | None:
         try:
-            max_work = self._budget.max_work([op, *op.walk()]) if op.regions else 0
-            results = compute.compute(op, operands, self._store, max_work)
+            results = self._interpret(op, operands) if op.regions else compute.compute(op, operands, self._store)
         except Declined as declined:
             self._failed.add(op)
             self._note(op, declined)
             return None
         blob = max(operands, key=lambda operand: operand.count if operand.blob else -1).blob if operands else None
         return [self._stored(result, blob) for result in results]
+
+    def _interpret(self, op: Op, operands: Sequence[Elements]) -> list[Elements]:
+        """Control flow shows its work only as it runs, and work in vain counts too."""
+        ops = [op, *op.walk()]
+        interpreter = Interpreter(min(self._budget.max_work(ops), self._budget.work_left(ops)))
+        try:
+            tensors = interpreter.run(op, list(map(to_tensor, operands)))
+        finally:
+            self._budget.spend_work(ops, interpreter.steps)
+        return compute.as_constants(op, tensors, self._store)
 
     def _stored(self, result: Elements, blob: Blob | None) -> Elements:
         """A result in its home: inline, or in a new blob that is named after the largest among the operands."""
