@@ -250,6 +250,18 @@ def depth_to_space(p):
 
 
 @motif
+def upscaled(p):
+    x = p.image(4)
+    factors, centred = [p.between(1, 3) for _ in range(2)], p.chance(0.8)
+    scale = [number for factor in factors for number in (2 * factor, 2)]
+    offset, border = ([(factor - 1) * side for factor in factors] for side in ((-1, 1) if centred else (0, 2)))
+    shape = (p.batch, x.shape[1] * factors[0], x.shape[2] * factors[1], x.shape[3])
+    mode = "mode = #tosa.resize_mode<NEAREST_NEIGHBOR>"
+    x = p.op("resize", [x, *map(p.shape, (scale, offset, border))], shape, props=mode)
+    return p.conv(x) if p.chance(0.3) else x
+
+
+@motif
 def chunks(p):
     count, depth = p.between(2, 3), p.between(1, 4)
     x = whole = p.conv(p.image(4), count * depth)

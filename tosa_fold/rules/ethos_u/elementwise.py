@@ -44,18 +44,20 @@ def _of_one_input(rescale: Op) -> tuple[Value, Op, int]:
     need(rescale.type.element is I8 and not rescale.per_channel and not rescale.output_unsigned)
     inputs, channels = set(), 1
     for operand in binary.operands[:2]:
-        if not operand.constant:
-            widening = maker(operand, tosa.rescale)
+        source = unshaped(operand)
+        if not source.constant:
+            widening = maker(source, tosa.rescale)
             need(not widening.per_channel)
-            operand = widening.input
-        if not operand.constant:
-            inputs.add(operand)
-        elif operand.scalar is None:
+            source = widening.input
+        if not source.constant:
+            need(operand.type.count == binary.type.count)
+            inputs.add(source)
+        elif source.scalar is None:
             channels = dims(binary.result)[-1]
             need(operand.type.count == dims(operand)[-1] == channels)
     need(len(inputs) == 1)
     (x,) = inputs
-    need(x.type.element is I8 and dims(x) == dims(binary.result))
+    need(x.type.element is I8)
     return x, binary, channels
 
 
@@ -106,7 +108,7 @@ def constant_by_convolution(op: Op, build: Builder) -> Value:
         if not left.size:
             break
     need(not left.size)
-    width = dims(x)[-2] if len(dims(x)) > 1 else 1
+    width = dims(x)[-2] if dims(x)[-1] == channels and len(dims(x)) > 1 else 1
     image = build.reshape(x, [1, (x.type.count or 0) // (width * channels), width, channels])
     weights, bias, multipliers, shifts = fitted
     return Layer(

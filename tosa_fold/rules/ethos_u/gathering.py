@@ -17,10 +17,13 @@ from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.ethos_u.candidates import candidate, need
 from tosa_fold.rules.ethos_u.layers import LAYER_ENDS, Layer
 from tosa_fold.rules.ethos_u.tensors import dims, transposed
-from tosa_fold.rules.ethos_u.tracing import FILLED, Origin, numbered, origins
+from tosa_fold.rules.ethos_u.tracing import FILLED, Origin, moved, numbered, origins
 
-MAX_PLANES = 8
-_MAX_SHUFFLED = 512  # channels, beyond which the one-hot weights cost too much
+RUN = 16  # elements that an NPU reads or writes at once
+
+
+def largest_divisor(number: int, most: int) -> int:
+    return max(divisor for divisor in range(1, most + 1) if number % divisor == 0)
 
 
 def from_earliest(value: Value, rewrite: Callable[[Origin], Value]) -> Value:
@@ -94,7 +97,7 @@ def reshaped_pad_into_convolution(op: Op, build: Builder) -> Value:
     return from_earliest(layer.x, rewrite)
 
 
-def matrix_of(op: Op) -> tuple[int, int, int]:
+def _matrices(op: Op) -> tuple[int, int, int]:
     """The batch, rows and columns of the matrices that a transpose turns."""
     shape = dims(op.input1)
     perms = [axis for axis in op.perms if shape[axis] > 1]
@@ -111,10 +114,37 @@ def matrix_of(op: Op) -> tuple[int, int, int]:
 @candidate(tosa.transpose)
 def interleave_by_convolution(op: Op, build: Builder) -> Value:
     """A transpose of a few planes to channels is a one-hot convolution that reads a run of each plane."""
-    batch, planes, pixels = matrix_of(op)
-    run = max(length for length in range(1, 17) if pixels % length == 0)
-    need(planes <= MAX_PLANES and run > 1)
+    batch, planes, pixels = _matrices(op)
+    run = largest_divisor(pixels, RUN if planes <= RUN // 2 else RUN // 2)
+    need(planes <= RUN and run > 1)
     x = build.reshape(op.input1, [1, batch * planes, pixels // run, run])
     layer = Layer.copying(x, build).with_phases(np.arange(planes) - np.arange(planes)[:, None], np.zeros((1, 1), int))
     layer = replace(layer, size=(batch, pixels // run), stride=(planes if batch > 1 else 1, 1))
     return layer.selecting(numbered([planes, run]).T.ravel()).built()
+
+
+@candidate(tosa.reshape, tosa.concat)
+def gather_by_convolution(op: Op, build: Builder) -> Value:
+    """A shuffle of channels or a space to depth is a one-hot convolution."""
+    need(op.type.rank == 4)
+
+    def rewrite(origin: Origin) -> Value:
+        need(origin.has(tosa.transpose, tosa.concat))
+        return _gathered(Layer.copying(op.result, build), origin.source, origin.indices()).built()
+
+    return from_earliest(op.result, rewrite)
+
+
+@candidate(tosa.concat, tosa.reshape)
+def copy_by_convolution(op: Op, build: Builder) -> Value:
+    """An image that has to be copied for a concat or a reshape is copied by a depthwise convolution."""
+
+    def copied(x: Value) -> Value:
+        maker = x.op.kind if x.op else None
+        is_moved = maker is tosa.slice or (op.kind is tosa.concat and maker in (None, tosa.reshape, tosa.concat))
+        is_image = x.type.rank == 4 and dims(x)[0] == 1 and not x.constant
+        return Layer.copying(x, build).built() if is_image and (is_moved or len(x.uses) > 1) else x
+
+    parts = list(map(copied, moved(op)))
+    need(parts != moved(op))
+    return build.like(op, *parts, *op.operands[len(parts) :])

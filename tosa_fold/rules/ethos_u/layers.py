@@ -101,14 +101,14 @@ class Layer:
         )  # fmt: skip
 
     @staticmethod
-    def copying(x: Value, build: Builder, activations: tuple[Op, ...] = ()) -> Layer:
+    def copying(x: Value, build: Builder) -> Layer:
         """The layer that gives an image as it is."""
         (_, height, width, channels), element = dims(x), x.type.element
-        need(element in ACCUMULATORS and not build.context.budget.refusal(channels**2))
-        weights, shift = np.eye(channels, dtype=np.int16)[:, None, None], 30 if element is I8 else 14
+        need(element in ACCUMULATORS)
+        weights, shift = np.ones((channels, 1, 1, 1), np.int16), 30 if element is I8 else 14
         bias, multipliers, shifts = (np.full(channels, each) for each in (0, 1 << shift, shift))
         layer = Layer(build, x, weights, bias, multipliers, shifts, (height, width), element)
-        return replace(layer, scale32=element is I8, activations=activations)
+        return replace(layer, scale32=element is I8, is_depthwise=True)
 
     @property
     def kernel(self) -> Pair:
@@ -174,13 +174,13 @@ class Layer:
 
     def selecting(self, channels: Array) -> Layer:
         """The layer that gives only these channels, in this order."""
-        need(not self.is_depthwise)
+        dense = self.dense()
         bias, multipliers, shifts = self.bias[channels], self.multipliers[channels], self.shifts[channels]
-        return replace(self, weights=self.weights[channels], bias=bias, multipliers=multipliers, shifts=shifts)
+        return replace(dense, weights=dense.weights[channels], bias=bias, multipliers=multipliers, shifts=shifts)
 
     def with_phases(self, rows: Array, columns: Array) -> Layer:
         """Gives its channels once for each pair of phases. `rows` and `columns` are [phases, taps], as for `taps`."""
-        weights = self.taps(rows, columns).transpose(1, 3, 0, 2, 4, 5)
+        weights = self.dense().taps(rows, columns).transpose(1, 3, 0, 2, 4, 5)
         repeated = self.selecting(np.tile(np.arange(len(self.bias)), len(rows) * len(columns)))
         return replace(repeated, weights=weights.reshape(-1, *weights.shape[3:]))
 

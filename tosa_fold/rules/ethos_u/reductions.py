@@ -44,6 +44,16 @@ def maximum_by_pool(op: Op, build: Builder) -> Value:
 
 
 @candidate(tosa.max_pool2d)
+def separate_max_pool(op: Op, build: Builder) -> Value:
+    """A max pool whose windows overlap much is one down the columns and one along the rows."""
+    (height, width), (down, across), x = op.kernel, op.stride, op.input
+    need(x.type.element in ACCUMULATORS and height * across + width < height * width)
+    columns = x.type.with_shape([*dims(op.result)[:2], *dims(x)[2:]])
+    x = build.like(op, x, type=columns, kernel=[height, 1], stride=[down, 1], pad=[*op.pad[:2], 0, 0])
+    return build.like(op, x, kernel=[1, width], stride=[1, across], pad=[0, 0, *op.pad[2:]])
+
+
+@candidate(tosa.max_pool2d)
 def pool_before_table(op: Op, build: Builder) -> Value:
     """A max pool goes before a table that never falls."""
     table = maker(op.input, tosa.table)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from tosa_fold.numerics.arrays import Array
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.ethos_u.candidates import candidate, maker, need
-from tosa_fold.rules.ethos_u.gathering import MAX_PLANES, from_earliest, matrix_of
+from tosa_fold.rules.ethos_u.gathering import RUN, from_earliest, largest_divisor
 from tosa_fold.rules.ethos_u.layers import LAYER_ENDS, Layer
 from tosa_fold.rules.ethos_u.tensors import dims, framed, joined, sliced, unshaped
 from tosa_fold.rules.ethos_u.tracing import Origin, numbered, origins, run_length
@@ -22,64 +24,73 @@ Parts = Callable[[Layer, Array], list[Value]]  # for each row of an array of cha
 _MAX_PARTS = 32
 
 
+class _Spread(NamedTuple):
+    """How a tensor of [batch, planes, height, phases, width, depth] is made of the pixels of an image."""
+
+    batch: int
+    height: int
+    width: int
+    channels: Array  # [planes, phases, depth]
+
+    @staticmethod
+    def of(origin: Origin) -> _Spread:
+        depth, flat = math.prod(dims(origin.source)[-1:]), origin.indices().ravel()
+        pixel, channel = np.divmod(flat, depth)
+        sizes, step, count = list[int](), 1, 1
+        for repeats in True, False, True, False, True:  # from the last axis: one stays at a pixel, the next goes on
+            ahead = pixel[::step]
+            sizes.insert(0, run_length(ahead == (0 if repeats else np.arange(len(ahead)) * count)))
+            need(sizes[0] and len(ahead) % sizes[0] == 0)
+            step, count = step * sizes[0], count * (1 if repeats else sizes[0])
+        grid, (planes, height, phases, width, _) = flat.reshape(-1, *sizes), sizes
+        channels = channel.reshape(grid.shape)[0, :, 0, :, 0]
+        starts = numbered([len(grid), 1, height, 1, width, 1]) * depth
+        need(starts.size * depth == origin.source.type.count and planes * phases <= _MAX_PARTS)
+        need((grid == starts + channels[:, None, :, None]).all())
+        return _Spread(len(grid), height, width, channels)
+
+    def written(self, layer: Layer) -> Value:
+        """The tensor, as concats of a convolution for each plane and phase. The layer may give pixels in runs."""
+        build, (_, phases, depth) = layer.build, self.channels.shape
+        run = dims(layer.x)[0] * math.prod(layer.size)
+        run = self.batch * self.height * self.width // run
+        channels = self.channels.reshape(-1, 1, depth) + numbered([run, 1]) * (len(layer.bias) // run)
+        shape = [self.batch, self.height, self.width // run, run * depth]
+        images = [build.reshape(part, shape) for part in _convolved(layer, channels.reshape(-1, run * depth))]
+        return joined(build, [joined(build, images[at : at + phases], 2) for at in range(0, len(images), phases)], 1)
+
+
 def _convolved(layer: Layer, channels: Array) -> list[Value]:
     return [layer.selecting(each).trimmed().built() for each in channels]
 
 
-def _sliced(layer: Layer, channels: Array) -> list[Value]:
-    whole, depth = layer.selecting(channels.ravel()).built(), channels.shape[1]
-    return [sliced(layer.build, whole, {3: (start, start + depth)}) for start in range(0, channels.size, depth)]
+@candidate(tosa.transpose)
+def layout_out_of_convolution(op: Op, build: Builder) -> Value:
+    """A depth to space or a split into heads after a convolution is a concat of one convolution for each part."""
 
-
-def _scattered(layer: Layer, indices: Array, parts: Parts) -> Value:
-    """What has these indices into a layer's result, if they are [batch, planes, rows, phases, pixels, channels]."""
-    build, flat = layer.build, indices.ravel()
-    pixel, channel = np.divmod(flat, len(layer.bias))
-    sizes, step, count = list[int](), 1, 1  # from the last axis, by turns one that repeats a pixel and one that goes on
-    for repeats in True, False, True, False, True:
-        ahead = pixel[::step]
-        sizes.append(run_length(ahead == (0 if repeats else np.arange(len(ahead)) * count)))
-        need(sizes[-1] and len(ahead) % sizes[-1] == 0)
-        step, count = step * sizes[-1], count * (1 if repeats else sizes[-1])
-    depth, width, phases, height, planes = sizes
-    grid = flat.reshape(-1, planes, height, phases, width, depth)
-    batch, channels = len(grid), channel.reshape(grid.shape)[0, :, 0, :, 0]
-    need(batch * count == dims(layer.x)[0] * layer.size[0] * layer.size[1] and planes * phases <= _MAX_PARTS)
-    starts = numbered([batch, 1, height, 1, width, 1]) * len(layer.bias)
-    need(channels.size <= len(layer.bias) and (grid == starts + channels[:, None, :, None]).all())
-    need(planes * phases == 1 or depth > 1)
-    images = [build.reshape(part, [batch, height, width, depth]) for part in parts(layer, channels.reshape(-1, depth))]
-    return joined(build, [joined(build, images[at : at + phases], 2) for at in range(0, len(images), phases)], 1)
-
-
-def _after_convolution(op: Op, build: Builder, parts: Parts) -> Value:
     def rewrite(origin: Origin) -> Value:
         need(all(len(each.operands[0].uses) == 1 for each in origin.ops))
-        return _scattered(Layer.ending_in(maker(origin.source, *LAYER_ENDS), build), origin.indices(), parts)
+        layer, spread = Layer.ending_in(maker(origin.source, *LAYER_ENDS), build), _Spread.of(origin)
+        depth = spread.channels.shape[2]
+        need(not layer.is_depthwise and (depth > 1 or spread.channels.size <= 4))
+        in_pairs = depth <= 4 and layer.stride[1] == 1 and layer.size[1] % 2 == spread.width % 2 == 0
+        return spread.written(layer.widened(2) if in_pairs else layer)
 
     return from_earliest(op.result, rewrite)
 
 
-@candidate(tosa.transpose)
-def shuffle_pixels_by_slices(op: Op, build: Builder) -> Value:
-    """A depth to space after a convolution is a concat of slices, once the channels are in the right order."""
-    return _after_convolution(op, build, _sliced)
+@candidate(tosa.transpose, tosa.resize)
+def scatter_by_convolution(op: Op, build: Builder) -> Value:
+    """A depth to space, an upscale or a transpose to a few planes is a concat of one-hot convolutions."""
 
+    def rewrite(origin: Origin) -> Value:
+        batch, height, width, channels = spread = _Spread.of(origin)
+        run = largest_divisor(width, max(RUN // channels.shape[2], 1))
+        need(channels.size > channels.shape[2] and run * channels.shape[2] > 1)
+        depth = run * dims(origin.source)[-1]
+        return spread.written(Layer.copying(build.reshape(origin.source, [batch, height, width // run, depth]), build))
 
-@candidate(tosa.transpose)
-def shuffle_pixels_by_convolutions(op: Op, build: Builder) -> Value:
-    """A depth to space after a convolution is a concat of one convolution for each of its rows."""
-    return _after_convolution(op, build, _convolved)
-
-
-@candidate(tosa.transpose)
-def deinterleave_by_convolution(op: Op, build: Builder) -> Value:
-    """A transpose of a few channels to planes is a concat of one-hot convolutions that each write runs of a plane."""
-    batch, pixels, planes = matrix_of(op)
-    run = max(length for length in range(1, 17) if pixels % length == 0)
-    need(planes <= MAX_PLANES and run > 1)
-    layer = Layer.copying(build.reshape(op.input1, [1, batch, pixels // run, run * planes]), build)
-    return joined(build, _convolved(layer, numbered([run, planes]).T), 2)
+    return from_earliest(op.result, rewrite)
 
 
 def _sub_pixel(op: Op, build: Builder, parts: Parts) -> Value:
@@ -137,6 +148,7 @@ def split_sliced_convolution(op: Op, build: Builder) -> Value:
     cuts = _slices_of(op.result)
     need(cuts)
     layer = Layer.ending_in(op, build)
+    need(not layer.is_depthwise)
     bounds = sorted({0, len(layer.bias), *[bound for cut in cuts for bound in _channel_range(cut)[1:]]})
     need(len(bounds) > 2)
     return joined(build, [layer.selecting(np.arange(*pair)).built() for pair in pairwise(bounds)], 3)

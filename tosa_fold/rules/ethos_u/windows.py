@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.ethos_u.candidates import candidate, need
 from tosa_fold.rules.ethos_u.layers import LAYER_ENDS, Layer
-from tosa_fold.rules.ethos_u.tensors import dims, framed
+from tosa_fold.rules.ethos_u.tensors import dims, framed, joined, sliced
 
 _MAX_STRIDE, _MAX_DILATION = 3, 2  # that the hardware has
-_FEW_CHANNELS = 8
+_FEW_CHANNELS, _MAX_PHASES = 8, 36
 
 
 def _as_row(layer: Layer) -> Layer:
@@ -29,7 +30,10 @@ def _as_row(layer: Layer) -> Layer:
 def space_to_depth_for_stride(op: Op, build: Builder) -> Value:
     """A convolution with a stride over 3 has stride 1 on a space to depth of its input."""
     layer = Layer.ending_in(op, build)
-    need(max(layer.stride) > _MAX_STRIDE)
+    need(
+        max(layer.stride) > _MAX_STRIDE
+        or (layer.stride[0] > 1 and layer.depth * math.prod(layer.stride) <= _FEW_CHANNELS)
+    )
     layer = _as_row(layer)
     return layer.folded(1, layer.stride[1]).folded(0, layer.stride[0] if layer.size[0] > 1 else 1).built()
 
@@ -49,9 +53,12 @@ def patches_as_batch(op: Op, build: Builder) -> Value:
 
 def _with_wide_pixels(op: Op, build: Builder, factor: int) -> Value:
     layer = Layer.ending_in(op, build)
-    need(layer.depth <= _FEW_CHANNELS and layer.stride[1] * factor > 1)
-    layer = _as_row(layer).dense().widened(factor)
-    return layer.folded(1, layer.stride[1]).built()
+    if layer.depth > _FEW_CHANNELS:
+        need(1 < factor <= _MAX_STRIDE // layer.stride[1] and len(layer.bias) * factor <= _FEW_CHANNELS)
+        return layer.widened(factor).built()
+    layer = _as_row(layer)
+    need(layer.stride[1] * factor > 1)
+    return layer.widened(factor).folded(1, layer.stride[1] * factor).built()
 
 
 @candidate(*LAYER_ENDS)
@@ -97,6 +104,23 @@ def dilate_by_rows(op: Op, build: Builder) -> Value:
     ).built()  # fmt: skip
     result = build.reshape(result, [batch, 1, rows * step, len(layer.bias)])
     return framed(build, result, [0, 0, 0, length - rows * step])
+
+
+@candidate(*LAYER_ENDS)
+def dilate_by_phases(op: Op, build: Builder) -> Value:
+    """A convolution with a dilation d over 2 down its columns is one with none on every d-th row, d times."""
+    layer = Layer.ending_in(op, build)
+    (batch, height, width, depth), step, (length, columns) = dims(layer.x), layer.dilation[0], layer.size
+    need(_MAX_DILATION < step <= _MAX_PHASES and layer.stride[0] == 1 and min(height, width, layer.kernel[0]) > 1)
+    layer = layer.dilated((step, 2 - layer.dilation[1] % 2))
+    x = framed(build, layer.x, [0, -height % step, 0, 0], layer.input_zp)
+    x, rows, parts = build.reshape(x, [batch, dims(x)[1] // step, step * width, depth]), -(-length // step), []
+    for phase in range(step):
+        start, row = divmod(phase - layer.pad[0], step)
+        part = replace(layer, x=sliced(build, x, {2: (row * width, (row + 1) * width)}), size=(rows, columns))
+        parts.append(replace(part, pad=(-start, layer.pad[1]), dilation=(1, layer.dilation[1])).built())
+    result = build.reshape(joined(build, parts, 2), [batch, rows * step, columns, len(layer.bias)])
+    return framed(build, result, [0, length - rows * step, 0, 0])
 
 
 @candidate(*LAYER_ENDS)
