@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from tosa_fold import formats, syntax, versions
 from tosa_fold.errors import FoldError, UsageError
-from tosa_fold.evaluate.budget import ATTEMPTS, DEFAULT_MAX_GROWTH, Budget, Overspent
+from tosa_fold.evaluate.budget import DEFAULT_MAX_GROWTH, FIRST_ATTEMPT, Attempt, Budget, Overspent
 from tosa_fold.evaluate.evaluator import Evaluator
 from tosa_fold.files.input import Input
 from tosa_fold.files.output import Printed
@@ -144,13 +144,21 @@ class Job:
         if self._options.get("verify_roundtrip"):
             from tosa_fold.checks.roundtrip import verify_roundtrip
 
+<<<<<<< ours
             # A model in MLIR may fit a flatbuffer only once it is rewritten.
             is_unfit = self.format is Format.FLATBUFFER and formats.format_of(source) is not Format.FLATBUFFER
             verify_roundtrip(source, self._read, partial(self._whole_output, format=Format.TEXT if is_unfit else None))
         for attempt in ATTEMPTS[:-1]:
             with suppress(Overspent):
+=======
+            verify_roundtrip(source, self._read, self._whole_output)
+        attempt = FIRST_ATTEMPT
+        while True:
+            try:
+>>>>>>> theirs
                 return self._fold_within(attempt, source)
-        return self._fold_within(ATTEMPTS[-1], source)
+            except Overspent as overspent:
+                attempt = overspent.next_attempt(attempt)
 
     def _read(
         self, source: Source, emit: versions.Version | None = None
@@ -173,7 +181,7 @@ class Job:
                 note_current_ops(error, document, version)
             raise
 
-    def _fold_within(self, attempt: Sequence[bool], source: Source) -> Pieces:
+    def _fold_within(self, attempt: Attempt, source: Source) -> Pieces:
         self._drop_modules()
         document, version = self._read(source, self._emit)
         module, before = document.module, Census.of(document.module)
@@ -195,22 +203,27 @@ class Job:
         return pieces
 
     def _rewrite(
-        self, attempt: Sequence[bool], document: syntax.Document, version: versions.OutputVersion, journal: Journal
+        self, attempt: Attempt, document: syntax.Document, version: versions.OutputVersion, journal: Journal
     ) -> Context:
         module, fired, changes = document.module, Counter[str](), list[str]()
         if shapes := self._options.get("input_shapes"):
             from tosa_fold.rules.input_shapes import fix_input_shapes
 
             fix_input_shapes(module, {name: tuple(shape) for name, shape in shapes.items()}, self._rewriter(module))
+<<<<<<< ours
         for is_frugal in attempt:
             budget = Budget(module, self._max_growth, is_frugal, has_splats=self.format is not Format.FLATBUFFER)
             evaluator = Evaluator(budget, self._store, self._is_full)
+=======
+        for frugal in attempt:
+            evaluator = Evaluator(Budget(module, self._max_growth, frugal), self._store, self._is_full)
+>>>>>>> theirs
             context = Context(evaluator, version.knows, fired)
             context.journal, context.changes = journal, changes
             self._run_passes(document, version, context)
         return context
 
-    def _replay(self, attempt: Sequence[bool], source: Source, steps: int) -> Op:
+    def _replay(self, attempt: Attempt, source: Source, steps: int) -> Op:
         """The module after so many rules, for a check that has failed."""
         (document, version), journal = self._read(source, self._emit), Journal()
         journal.fuel, self._dumped = steps, {}
