@@ -130,3 +130,15 @@ def test_an_invalid_op_does_not_pass_for_an_old_one_with_a_run_time_operand(name
     )
     with pytest.raises(FoldError, match=words):
         fold(text)
+
+
+def test_an_op_with_no_new_form_can_be_inlined():
+    signature, types = "(%x: tensor<2x2xf32>, %p: tensor<2xi32>)", "(tensor<2x2xf32>, tensor<2xi32>)"
+    text = "\n".join(
+        f"func.func {name}{signature} -> tensor<2x2xf32> {{\n%0 = {op} : {types} -> tensor<2x2xf32>\n"
+        "return %0 : tensor<2x2xf32>\n}"
+        for name, op in [("private @f", "tosa.transpose %x, %p"), ("@main", "call @f(%x, %p)")]
+    )
+    printed = fold(text, passes="inline")
+    assert "= tosa.transpose %arg0, %arg1 :" in printed
+    assert "@f" not in printed

@@ -1,5 +1,7 @@
 """A function that anything names keeps its place and its signature."""
 
+from cProfile import Profile
+
 import pytest
 
 import tosa_fold
@@ -65,3 +67,14 @@ def test_a_path_reaches_into_a_module(mention):
 def test_any_in_a_pipeline_takes_in_functions(pipeline):
     text = model("%e = tosa.exp %y : (tensor<3xf32>) -> tensor<?xf32>").replace("@main(", "@main(%y: tensor<3xf32>, ")
     assert "-> tensor<3xf32>" in tosa_fold.fold(text, passes=pipeline.format("tosa-infer-shapes"))
+
+
+def test_named_modules_take_linear_work():
+    def calls(count):
+        body = "func.func private @g() { return }\nfunc.func @f() {\ncall @g() : () -> ()\nreturn\n}"
+        with Profile() as profile:
+            tosa_fold.fold("\n".join(f"module @m{at} {{\n{body}\n}}" for at in range(count)))
+        return sum(entry.callcount for entry in profile.getstats())
+
+    calls(1)  # imports are not the modules' work
+    assert calls(120) < 3.3 * calls(40)

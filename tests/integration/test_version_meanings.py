@@ -314,9 +314,9 @@ def test_the_full_job_on_generated_graphs_is_at_its_fixpoint_in_each_spelling(em
     assert written > 12
 
 
-@pytest.mark.parametrize(("source", "both"), [("%x", "false"), ("%k", "false"), ("%k", "true")])
-def test_the_flips_that_stand_for_unsigned_data_in_llvm19_are_folded_and_shared(source, both):
-    flags = f"input_unsigned = true, output_unsigned = {both}, per_channel = false, scale32 = true"
+@pytest.mark.parametrize("source", ["%x", "%k"])
+def test_the_flips_that_stand_for_unsigned_data_in_llvm19_are_folded_and_shared(source):
+    flags = "input_unsigned = true, output_unsigned = false, per_channel = false, scale32 = true"
     rescale = (
         f"{{{flags}, rounding_mode = SINGLE_ROUND}} : ({{2xi8}}, {{1xi32}}, {{1xi8}}, {{1xi8}}, {{1xi8}}) -> {{2xi8}}"
     )
@@ -330,5 +330,24 @@ def test_the_flips_that_stand_for_unsigned_data_in_llvm19_are_folded_and_shared(
         f"%b = tosa.rescale {source}, %m, %s, %s, %z {rescale}",
         "%r = tosa.bitwise_or %a, %b : ({2xi8}, {2xi8}) -> {2xi8}",
     )
-    written = fold(text, emit="llvm19", check=both == "false")
+    written = fold(text, emit="llvm19", check=True)
     assert written.count("tosa.bitwise_xor") <= 1 and fold(written) == written
+
+
+@pytest.mark.parametrize(
+    ("input", "output", "unsigned"),
+    [("i8", "i8", ("true", "true")), ("i8", "i32", ("true", "false")), ("i32", "i8", ("false", "true"))],
+)
+def test_a_rescale_that_the_specification_forbids_does_not_become_legal_in_llvm19(input, output, unsigned):
+    flags = "input_unsigned = {}, output_unsigned = {}, per_channel = false, scale32 = true".format(*unsigned)
+    types = f"({{2x{input}}}, {{1xi32}}, {{1xi8}}, {{1x{input}}}, {{1x{output}}}) -> {{2x{output}}}"
+    text = function(
+        f"%x: {{2x{input}}}",
+        const("%m", "1073741824", "1xi32"),
+        const("%s", "32", "1xi8"),
+        const("%in", "0", f"1x{input}"),
+        const("%out", "0", f"1x{output}"),
+        f"%r = tosa.rescale %x, %m, %s, %in, %out {{{flags}, rounding_mode = SINGLE_ROUND}} : {types}",
+    )
+    with pytest.raises(FoldError, match="which llvm19 cannot express"):
+        fold(text, emit="llvm19")

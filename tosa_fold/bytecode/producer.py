@@ -29,9 +29,9 @@ _RELEASES = {  # of LLVM, with the versions that their ops may have
 }
 
 
-def producer_name(readers: Collection[Version]) -> str:
+def producer_name(consumers: Collection[Version]) -> str:
     """Our producer string, with the range of versions that the ops suit. A build between releases suits none."""
-    flags = [flag for flag, version in EMIT_VERSIONS.items() if version in readers]
+    flags = [flag for flag, version in EMIT_VERSIONS.items() if version in consumers]
     return f"tosa-fold {__version__}" + (f" for {flags[0]} to {flags[-1]}" if flags else "")
 
 

@@ -95,7 +95,7 @@ class Op:
     """An operation. Its operands and attributes have the names of its declaration: `conv.weight`, `conv.stride`.
 
     `props` are the declared attributes, `attrs` the extra ones. `position` is where its name stands in the input and
-    `location` its `loc(...)`, if it has one. `spelling` notes how the op was written; rewrites hand it on.
+    `location` its `loc(...)`, if it has one. `written` notes how the op was written; rewrites hand it on.
     """
 
     __slots__ = (

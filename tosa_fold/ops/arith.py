@@ -123,7 +123,7 @@ def sitofp(input: IntegerLike, *, out: FloatLike) -> Shape:
 
 @_ops("fptosi fptoui")
 def _to_integer(input: FloatLike, *, out: IntegerLike) -> Shape:
-    return _cast(input, out, lambda _, target: target is not INDEX)
+    return _cast(input, out, lambda _, result: result is not INDEX)
 
 
 @op("arith.index_cast")
@@ -143,7 +143,7 @@ def cmpf(lhs: FloatLike, rhs: FloatLike, *, predicate: Int64, fastmath: AnyAttr 
 
 @op("arith.trunci")
 def trunci(input: IntegerLike, *, overflowFlags: AnyAttr = None, out: IntegerLike) -> Shape:
-    return _cast(input, out, lambda source, target: _wider(target, source))
+    return _cast(input, out, lambda source, result: _wider(result, source))
 
 
 @op("arith.extf")
@@ -153,9 +153,9 @@ def extf(input: FloatLike, *, fastmath: AnyAttr = None, out: FloatLike) -> Shape
 
 @op("arith.truncf")
 def truncf(input: FloatLike, *, roundingmode: AnyAttr = None, fastmath: AnyAttr = None, out: FloatLike) -> Shape:
-    return _cast(input, out, lambda source, target: _wider(target, source))
+    return _cast(input, out, lambda source, result: _wider(result, source))
 
 
 @op("arith.bitcast")
 def bitcast(input: Anything, *, out: Anything) -> Shape:
-    return _cast(input, out, lambda source, target: _bits(source) == _bits(target))
+    return _cast(input, out, lambda source, result: _bits(source) == _bits(result))

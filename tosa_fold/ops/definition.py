@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Attributes, Kind, Op, Value, add_accessor
@@ -20,9 +20,7 @@ from tosa_fold.ops.attribute_kinds import AttributeKind
 from tosa_fold.ops.dims import compatible, is_possible, listed
 from tosa_fold.ops.signature import Signature
 from tosa_fold.ops.slots import check
-
-if TYPE_CHECKING:
-    from tosa_fold.ops.symbols import Symbols
+from tosa_fold.ops.symbols import Symbols
 
 Body = Callable[..., Shape | list[Shape]]
 Inferred = tuple[list[Shape], str | None]  # the results' shapes, and how the op violates the specification if it does
@@ -87,9 +85,9 @@ class OpDef(Kind):
             facts.append(_outline(attribute) if type(attribute) is Elements else attribute)
         for value in operands:
             facts.append(value.type)
-        readers = self._signature.constant_operands
-        if readers and len(operands) >= -readers[0][0]:
-            for at, read in readers:
+        constants = self._signature.constant_operands
+        if constants and len(operands) >= -constants[0][0]:
+            for at, read in constants:
                 facts.append(read(operands[at]))
         facts.append(self)  # parts the operands from the results
         for value in results or ():

@@ -1,5 +1,7 @@
 """The ops of the tensor dialect that exporters leave beside TOSA."""
 
+from collections.abc import Sequence
+
 from tosa_fold.ir.types import Shape
 from tosa_fold.ops.constraints import AnyTensor, Anything, Index, IndexList, Values
 from tosa_fold.ops.definition import op
@@ -41,6 +43,16 @@ def extract(tensor: AnyTensor, indices: IndexList, *, result: Anything) -> Shape
     )
     check(len(indices) == tensor.rank, "incorrect number of indices for extract_element")
     return None
+
+
+def extracted_place(shape: Sequence[int], indices: Sequence[int]) -> int | None:
+    """Which of a tensor's elements, counted in order, `extract` takes. None if an index is out of range."""
+    place = 0
+    for size, index in zip(shape, indices):
+        if not 0 <= index < size:
+            return None
+        place = place * size + index
+    return place
 
 
 @op("tensor.from_elements", result_names=("from_elements",))

@@ -29,7 +29,7 @@ class _Cse:
 
     def __init__(self, rewriter: Rewriter) -> None:
         self._rewriter = rewriter
-        self._equal_to: dict[Value, Value] = {}  # values inside units, which stay apart, and the first that each equals
+        self._equal_to: dict[Value, Value] = {}  # values in fused groups stay apart; the first that each equals
         self.dead: list[Op] = []
 
     def visit(self, block: Block, known: MutableMapping[Hashable, Op]) -> None:
@@ -47,7 +47,7 @@ class _Cse:
                 )
                 expression = self._expression(op, operands)
                 if self._rewriter.context.keeps_fused_groups and is_inside_fused_group(op.result) and not op.regions:
-                    self._equal_to[op.result] = known.setdefault((expression, "inside a unit"), op).result
+                    self._equal_to[op.result] = known.setdefault((expression, "inside a fused group"), op).result
                     continue
                 key = (expression, self._bodies(op)) if op.regions else expression
                 first = known.setdefault(key, op)

@@ -52,13 +52,11 @@ def gather_constant_elements(op: Op, build: Builder) -> Value | None:
 def extract_known_element(op: Op, build: Builder) -> Value | None:
     """A tensor.extract at a constant place of a small constant, or of a tensor.from_elements, is that element."""
     source, *indices = op.operands
-    if source.type.static is None:
+    known = [patterns[0] for index in indices if (patterns := _patterns(index))]
+    shape = source.type.static
+    place = None if shape is None or len(known) < len(indices) else tensor.extracted_place(shape, known)
+    if place is None:
         return None
-    place = 0
-    for size, index in zip(source.type.static, map(_patterns, indices)):
-        if index is None or index[0] >= size:
-            return None
-        place = place * size + index[0]
     if packing := source.made_by(tensor.from_elements):
         return packing.operands[place]
     patterns = _patterns(source)

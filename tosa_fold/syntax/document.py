@@ -7,13 +7,15 @@ from tosa_fold.files.source import Source
 from tosa_fold.ir.attributes import Attribute, DictAttr
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Blob
-from tosa_fold.ir.graph import Argument, Attributes, Block, Op
+from tosa_fold.ir.graph import Argument, Attributes, Block, Kind, Op
 from tosa_fold.ir.locations import FileLocation, Location
 from tosa_fold.ops import DEFINITIONS, builtin
 from tosa_fold.versions import Evidence
 
 Resource = Blob | str | bool
 WHOLE_PROPERTIES = ""  # the key in `props` of an unknown op's properties when they are no dictionary, or an empty one
+# An op that is never printed. Its result has the name of its operand, but no rule takes the two for equal.
+SHADOW = Kind("shadow")
 
 
 class Document:

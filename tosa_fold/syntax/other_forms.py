@@ -76,10 +76,10 @@ class ScalarForm:
     def __init__(self, shape: str, operands: int, *keywords: Keyword, predicate: Choice | None = None) -> None:
         self.shape, self.operands, self.keywords, self.predicate = shape, operands, keywords, predicate
 
-    def signature(self, types: list[Type], target: Type | None) -> tuple[list[Type], list[Type]] | None:
+    def signature(self, types: list[Type], cast_to: Type | None) -> tuple[list[Type], list[Type]] | None:
         """The types of the operands and of the results, from those written. None if the form writes others."""
-        if self.shape == "cast" or target:
-            return (types, [target]) if self.shape == "cast" and target else None
+        if self.shape == "cast" or cast_to:
+            return (types, [cast_to]) if self.shape == "cast" and cast_to else None
         if self.shape == "select" and len(types) <= 2:
             return [types[0] if len(types) == 2 else I1, types[-1], types[-1]], types[-1:]
         if len(types) != (2 if self.shape == "carry" else 1):
@@ -92,8 +92,8 @@ class ScalarForm:
         if len(inputs) != self.operands or not results:
             return None
         types = {"cast": inputs, "carry": results, "select": inputs[inputs[0] is I1 : 2]}.get(self.shape, inputs[:1])
-        target = results[0] if self.shape == "cast" else None
-        return (types, target) if self.signature(types, target) == (inputs, results) else None
+        cast_to = results[0] if self.shape == "cast" else None
+        return (types, cast_to) if self.signature(types, cast_to) == (inputs, results) else None
 
 
 def _booleans_like(type: Type) -> Type:

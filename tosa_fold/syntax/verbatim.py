@@ -15,10 +15,6 @@ class VerbatimKind(Kind):
     is_verbatim = True
 
 
-# An op that is never printed. Its result has the name of its operand, but no rule takes the two for equal.
-SHADOW = VerbatimKind("shadow")
-
-
 class Text(OpaqueAttr):
     """A run of the op's own text. Its later lines are indented relative to the op."""
 

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import Attribute
 from tosa_fold.ir.graph import Attributes, Kind, Op
+from tosa_fold.ir.interning import Interning
 from tosa_fold.ir.written import Written
-from tosa_fold.versions.version import ANY, Version
-
-if TYPE_CHECKING:
-    from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.editor import Editor
+from tosa_fold.versions.version import ANY, Dated, Version
 
 Props = dict[str, Attribute]  # an op's own copy, which a change may edit
 UNWRITTEN = Written(ANY)  # of an op that a rewrite made
 
 
-class Change:
+class Change(Dated):
     """A difference in how ops of these `kinds` are written, which came with `version`.
 
     `up` sees unverified input, and `down` a valid op.
@@ -63,6 +61,14 @@ class NoNewForm(Exception):
 
 class NoOldForm(Exception):
     """An op that older versions cannot express. The message completes "the op has ..."."""
+
+
+class Stuck(Kind, metaclass=Interning):
+    """The kind of an op that has `what`, and so no new form. Its upgrade to `plain` stopped at the `barrier`."""
+
+    def __init__(self, name: str, plain: Kind, barrier: Change, what: str) -> None:
+        super().__init__(f"{name} (old form)")
+        self.plain, self.barrier, self.what, self.pure = plain, barrier, what, plain.pure
 
 
 def written(op: Op) -> Written:

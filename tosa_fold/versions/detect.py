@@ -18,7 +18,7 @@ _SIGNS_OF = by_kind(SIGNS)
 
 
 def detect(ops: Sequence[Op], evidence: Evidence) -> dict[Op, list[Change]]:
-    """Give each op its newest kind and its `spelling`. Returns those in an old form, with the changes to apply."""
+    """Give each op its newest kind and its `written`. Returns those in an old form, with the changes to apply."""
     for version in set(map(first_version_of, types_in(ops))):
         evidence.since(version)
     forms: dict[Hashable, _Form] = {}  # layers repeat

@@ -1,4 +1,4 @@
-"""Taking each op from its newest form to the one that the reader knows."""
+"""Taking each op from its newest form to the one that the consumer knows."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from tosa_fold.ir.types import ShapeType
 from tosa_fold.ops import tosa
 from tosa_fold.ops.verifier import verify_again
 from tosa_fold.rules import shapes, slicing, windows
-from tosa_fold.versions.change import Change, NoOldForm, former, op_error, written
+from tosa_fold.versions.change import Change, NoOldForm, Stuck, former, op_error, written
 from tosa_fold.versions.changes.respellings import having
 from tosa_fold.versions.editor import Editor
 from tosa_fold.versions.extensions import Extended
@@ -26,23 +26,23 @@ _TO_PLAIN_POOLS = (windows.constant_window_average_pool, windows.constant_window
 _TO_OLDER_OPS = by_kind([*_TO_PLAIN_POOLS, slicing.row_gather_to_gather, shapes.static_dim])
 
 
-def downgrade(module: Op, spelling: OutputVersion) -> None:
-    """Put every op in the form that the reader knows. After this the module is only fit for printing."""
-    for op in module.walk() if spelling.round_trip.extended else ():
+def downgrade(module: Op, output: OutputVersion) -> None:
+    """Put every op in the form that the consumer knows. After this the module is only fit for printing."""
+    for op in module.walk() if output.round_trip.extended else ():
         op.kind = op.kind.plain if isinstance(op.kind, Extended) else op.kind
-    if spelling.is_asked_for:
-        _Downgrade(module, spelling).lower_new_ops()
-    lower_for_reader(module, spelling)
-    _Downgrade(module, spelling).run()
+    if output.is_asked_for:
+        _Downgrade(module, output).lower_new_ops()
+    lower_for_reader(module, output)
+    _Downgrade(module, output).run()
 
 
-def lower_for_reader(module: Op, spelling: OutputVersion) -> bool:
-    """Work around what the reader's ops lack, in the newest form. If that made any op, more may fold."""
-    edit = Editor(module, spelling.round_trip, is_downgrade=True)
-    changes = by_kind(filter(spelling.has_old_forms, _LOWERINGS))
+def lower_for_reader(module: Op, output: OutputVersion) -> bool:
+    """Work around what the consumer's ops lack, in the newest form. If that made any op, more may fold."""
+    edit = Editor(module, output.round_trip, is_downgrade=True)
+    changes = by_kind(filter(output.has_old_forms, _LOWERINGS))
     for op in module.walk() if changes else ():
         for change in changes.get(op.kind, ()):
-            if spelling.wants_old_form(change, op):
+            if output.wants_old_form(change, op):
                 edit.origin = op
                 change.lower(op, edit)
     edit.finish()
@@ -50,16 +50,16 @@ def lower_for_reader(module: Op, spelling: OutputVersion) -> bool:
 
 
 class _Downgrade:
-    """One pass over a module, on the way to its reader's spelling."""
+    """One pass over a module, on the way to the output's version."""
 
-    def __init__(self, module: Op, spelling: OutputVersion) -> None:
-        self._ops, self._spelling, self._round_trip = [module, *module.walk()], spelling, spelling.round_trip
-        self._edit = Editor(module, spelling.round_trip, is_downgrade=True)
-        self._changes = by_kind(filter(spelling.has_old_forms, reversed(_HISTORY)))
+    def __init__(self, module: Op, output: OutputVersion) -> None:
+        self._ops, self._output, self._round_trip = [module, *module.walk()], output, output.round_trip
+        self._edit = Editor(module, output.round_trip, is_downgrade=True)
+        self._changes = by_kind(filter(output.has_old_forms, reversed(_HISTORY)))
 
     def lower_new_ops(self) -> None:
-        """Replace each op that the reader lacks by an older one that says exactly the same, or else refuse it."""
-        version, edit = self._spelling.version, self._edit
+        """Replace each op that the consumer lacks by an older one that says exactly the same, or else refuse it."""
+        version, edit = self._output.version, self._edit
         lacking = by_kind(feature for feature in FEATURES if version not in feature.versions)
         for op in self._ops:
             if FIRST_VERSION.get(op.kind, version) > version:
@@ -81,8 +81,8 @@ class _Downgrade:
             try:
                 if op.kind in self._changes and not op.kind.is_constant:
                     self._undo(op, self._changes[op.kind])
-                elif op in self._round_trip.stuck:
-                    self._undo_partly(op)
+                elif isinstance(op.kind, Stuck):
+                    self._undo_partly(op, op.kind)
             except FoldError as refusal:
                 first_refusal = refusal
         if first_refusal:
@@ -119,26 +119,26 @@ class _Downgrade:
             if any(value.op in inside for value in pin.operands):
                 edit.erase(pin)
         edit.released += [op.result for op in made if op in inside]
-        if self._spelling.version < Version.LLVM20:
+        if self._output.version < Version.LLVM20:
             shapes = [op for op in self._ops if op.kind is tosa.const_shape]
             edit.released += [op.result for op in shapes if self._round_trip.translates or not op.written]
         edit.finish()
 
     def _check_types(self) -> None:
         ops = [op for op in self._ops if op.block]
-        lacking = {type: op for type, op in types_in(ops).items() if first_version_of(type) > self._spelling.version}
+        lacking = {type: op for type, op in types_in(ops).items() if first_version_of(type) > self._output.version}
         if lacking:
             uses = ((value.type, op) for op in ops for value in (*op.operands, *op.results) if value.type in lacking)
             type, op = next(uses, None) or lacking.popitem()
             raise self._refusal(op, f"the type '{type}'", since(first_version_of(type)))
 
     def _write_defaults(self, op: Op) -> None:
-        spelling = self._spelling
+        output = self._output
         if "nan_mode" not in op.kind.defaults:
-            op.props = {**written(op).explicit_defaults, **op.props}
-        elif spelling.fixpoint and spelling.oldest_reader <= Version.LLVM19 < spelling.version:
-            if op.nan_mode == "PROPAGATE":  # the reader may not know the attribute
-                op.props = {name: attribute for name, attribute in op.props.items() if name != "nan_mode"}
+            self._edit.respell(op, {**written(op).explicit_defaults, **op.props})
+        elif output.fixpoint and output.oldest_consumer <= Version.LLVM19 < output.version:
+            if op.nan_mode == "PROPAGATE":  # the consumer may not know the attribute
+                self._edit.respell(op, {name: value for name, value in op.props.items() if name != "nan_mode"})
         elif "nan_mode" not in op.props:
             self._edit.rewriter.set_attributes(op, nan_mode="PROPAGATE")
 
@@ -146,22 +146,21 @@ class _Downgrade:
         if op.block is None or not changes:
             return
         self._edit.origin, props = op, dict(op.props)
-        changes = [change for change in changes if self._spelling.wants_old_form(change, op)]
+        changes = [change for change in changes if self._output.wants_old_form(change, op)]
         for change in changes:
             try:
                 change.down(op, props, self._edit)
             except NoOldForm as what:
                 raise self._refusal(op, str(what), since(change.version)) from None
-        op.props = props
-        if op.attrs:  # a leftover of an old form meant nothing, and must not mean something now
-            taken = {*props, *(name for change in changes for name in change.names)}
-            op.attrs = {name: attribute for name, attribute in op.attrs.items() if name not in taken}
+        # A leftover of an old form meant nothing, and must not mean something now.
+        taken = {*props, *(name for change in changes for name in change.names)} if op.attrs else ()
+        self._edit.respell(op, props, taken)
 
-    def _undo_partly(self, op: Op) -> None:
+    def _undo_partly(self, op: Op, stuck: Stuck) -> None:
         """For an op that has no new form: undoes only the changes that its upgrade got through."""
-        op.kind, barrier, what = self._round_trip.stuck[op]
-        if not self._spelling.has_old_forms(barrier):
-            raise self._refusal(op, what, before(barrier.version))
+        op.kind, barrier = stuck.plain, stuck.barrier
+        if not self._output.has_old_forms(barrier):
+            raise self._refusal(op, stuck.what, before(barrier.version))
         passed = _HISTORY[: _HISTORY.index(barrier)]
         self._undo(op, [change for change in self._changes[op.kind] if change in passed])
         if barrier in CHANGES:
@@ -169,7 +168,7 @@ class _Downgrade:
 
     def _refusal(self, op: Op, what: str, able: Versions) -> FoldError:
         """The error for an op that has `what`, or without that, for the op itself. The `able` versions have it."""
-        target = self._spelling.version
-        trouble = f"has {what}, which {target.flag} cannot express" if what else f"does not exist in {target.flag}"
-        age, version = ("oldest", min(able & since(target))) if max(able) > target else ("newest", max(able))
+        wanted = self._output.version
+        trouble = f"has {what}, which {wanted.flag} cannot express" if what else f"does not exist in {wanted.flag}"
+        age, version = ("oldest", min(able & since(wanted))) if max(able) > wanted else ("newest", max(able))
         return op_error(op, f"{trouble}; the {age} version that has it is {version.flag}")

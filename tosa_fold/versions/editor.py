@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Container, Hashable, Iterable, Sequence
 from itertools import takewhile
 
 from tosa_fold.files.store import Store
@@ -16,8 +16,7 @@ from tosa_fold.ops.definition import OpDef
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.versions.change import Change
-from tosa_fold.versions.version import Version
+from tosa_fold.versions.version import Dated, Version
 
 _PIN = Kind("pin")
 
@@ -31,13 +30,12 @@ class RoundTrip:
 
     def __init__(self) -> None:
         self.source = self.output = Version.LLVM22
-        self.translates = False  # the text was not written for the target
-        self.leniencies: set[Change] = set()  # those that the text needs
+        self.translates = False  # the text was not written for the output's version
+        self.leniencies: set[Dated] = set()  # those that the text needs
         self.made: dict[Op, None] = {}  # by the upgrade
         self.operand_types: dict[Op, list[Type]] = {}  # of each op that had an old form, as they were read
-        self.stuck: dict[Op, tuple[Kind, Change, str]] = {}  # an op with no new form: its kind, the change, and why
         self.extended: list[Op] = []  # with a setting that TOSA lacks
-        self.pins: dict[Op, list[tuple[Change, Op]]] = {}
+        self.pins: dict[Op, list[tuple[Dated, Op]]] = {}
         self.variable_places: dict[Op, tuple[Block, Op | None]] = {}  # where each stood inside a function
         self.symbols: dict[Block, set[Hashable]] = {}  # the names in each module that a variable moved to
 
@@ -75,6 +73,12 @@ class Editor(Builder):
         self.released += op.operands
         self.rewriter.erase(op)
 
+    def respell(self, op: Op, props: Attributes, dropped: Container[str] = ()) -> None:
+        """Give an op the attributes of another version, less the `dropped` extra ones. No declaration checks them."""
+        op.props = props
+        if op.attrs and dropped:
+            op.attrs = {name: attribute for name, attribute in op.attrs.items() if name not in dropped}
+
     def finish(self) -> None:
         """Erase what was released and is unused. Not sooner, since a later op may share it."""
         while self.released:
@@ -82,7 +86,7 @@ class Editor(Builder):
             if op and op.block and (op.kind.is_constant or op.kind in (tosa.reshape, tosa.slice)) and is_dead(op):
                 self.erase(op)
 
-    def pin(self, change: Change, value: Value) -> None:
+    def pin(self, change: Dated, value: Value) -> None:
         """If an old operand is a constant, have `constant` give it back when `origin` is downgraded."""
         if value.constant is not None:
             self.round_trip.pins.setdefault(self.origin, []).append((change, Op(_PIN, [value])))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Protocol, TypeVar
 
 from tosa_fold.ir.graph import Kind
 from tosa_fold.ir.types import I8, I32, I64
@@ -23,10 +23,6 @@ from tosa_fold.versions.changes.nan_modes import NanMode
 from tosa_fold.versions.changes.quantization import RESULT, QuantizationInfo, ZeroPoints
 from tosa_fold.versions.changes.respellings import AttributeRenamed, BecameShapes, Narrowed, Renamed, having
 from tosa_fold.versions.version import Version
-
-if TYPE_CHECKING:
-    from tosa_fold.rewrite.rule import LocalRule
-    from tosa_fold.versions.features import Feature
 
 V19, V20, V21, V22 = Version.LLVM19, Version.LLVM20, Version.LLVM21, Version.LLVM22
 V24_ATTRDICT, V24 = Version.LLVM24_ATTRDICT, Version.LLVM24
@@ -102,7 +98,13 @@ LENIENCIES: list[Change] = [
     leniencies.SameQuantization(V21, *_MOVING, tosa.select),
 ]
 
-Entry = TypeVar("Entry", Change, "Feature", "LocalRule")
+
+class HasKinds(Protocol):
+    @property
+    def kinds(self) -> Sequence[Kind]: ...
+
+
+Entry = TypeVar("Entry", bound=HasKinds)
 
 
 def by_kind(entries: Iterable[Entry]) -> dict[Kind, list[Entry]]:

@@ -9,7 +9,7 @@ from tosa_fold.ir.graph import Op
 from tosa_fold.ops import func
 from tosa_fold.ops.definition import OpDef
 from tosa_fold.ops.verifier import verify
-from tosa_fold.versions.change import Change, NoNewForm, former, op_error, written
+from tosa_fold.versions.change import Change, NoNewForm, Stuck, op_error, written
 from tosa_fold.versions.changes.nan_modes import forget_idle_nan_modes, imply_old_nan_modes
 from tosa_fold.versions.detect import detect
 from tosa_fold.versions.editor import Editor, RoundTrip
@@ -34,17 +34,17 @@ def upgrade(module: Op, evidence: Evidence, emit: Version | None = None, fixpoin
     if emit is Version.LLVM19:
         forget_idle_nan_modes(ops, edit)
     if evidence.fitting or emit is not None:
-        spelling = OutputVersion(evidence, emit, round_trip, fixpoint)
+        output = OutputVersion(evidence, emit, round_trip, fixpoint)
     else:
-        spelling = MixedVersion(evidence, round_trip, fixpoint, ops)
+        output = MixedVersion(evidence, round_trip, fixpoint, ops)
     for pins in round_trip.pins.values():
         for change, pin in pins:
-            if fixpoint or not spelling.has_old_forms(change):
+            if fixpoint or not output.has_old_forms(change):
                 edit.erase(pin)
     edit.finish()
     round_trip.made = edit.made
     round_trip.extended = [op for op in ops if op.attrs and op.block and set_aside(op)]
-    return spelling
+    return output
 
 
 def _apply(op: Op, changes: Sequence[Change], edit: Editor) -> None:
@@ -57,12 +57,11 @@ def _apply(op: Op, changes: Sequence[Change], edit: Editor) -> None:
         try:
             change.up(op, props, edit)
         except NoNewForm as reason:
-            edit.round_trip.stuck[op] = op.kind, change, str(reason)
-            op.kind = former(f"{written(op).name} (old form)", op.kind.pure)
+            op.kind = Stuck(written(op).name, op.kind, change, str(reason))
             break
         for name in change.names:
             props.pop(name, None)
-    op.props = props
+    edit.respell(op, props)
 
 
 class _Leniencies(ShapeInference):

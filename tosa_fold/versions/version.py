@@ -30,6 +30,12 @@ EMIT_VERSIONS = {version.flag: version for version in Version if version is not 
 _SINCE = [frozenset(later for later in Version if later >= number) for number in range(len(Version) + 1)]
 
 
+class Dated:
+    """Something that came with a version."""
+
+    version: Version
+
+
 def since(version: Version) -> Versions:
     return _SINCE[version]
 

@@ -8,8 +8,9 @@ it, so that what is valid is said in one place.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
+from tosa_fold.bytecode.reading.container import Container
 from tosa_fold.bytecode.reading.cursor import Cursor
 from tosa_fold.ir.attributes import Attribute, StringAttr, SymbolAttr
 from tosa_fold.ir.data import Data
@@ -17,10 +18,43 @@ from tosa_fold.ir.elements import Blob, Elements
 from tosa_fold.ir.locations import Location
 from tosa_fold.ir.types import Type
 
-if TYPE_CHECKING:
-    from tosa_fold.bytecode.reading.entries import Entry
 
-Field = Callable[["Entry"], Any]
+class Entry:
+    """An attribute or a type. `size` estimates its text, of which `data_size` is data, and `depth` is its nesting."""
+
+    value: Any = None
+    build: Callable[..., Any] | None = None  # set once the fields are read
+    depth = data_size = 0
+    fields: list[Any]
+    references: list[tuple[Entry, type, str]]  # each with the class that it must have, and that in words
+
+    def __init__(
+        self,
+        container: Container,
+        tables: dict[str, list[Entry]],
+        sort: str,
+        dialect: str,
+        cursor: Cursor,
+        is_text: bool,
+    ) -> None:
+        self.container, self._tables = container, tables  # by sort
+        self.sort, self.dialect, self.cursor, self.is_text = sort, dialect, cursor, is_text
+        self.start, self.size = cursor.offset, cursor.left
+
+    @property
+    def text_size(self) -> int:
+        """Data is streamed to the output, so only the rest of the text takes memory."""
+        return self.size - self.data_size
+
+    def refer(self, expected: type, what: str) -> Entry:
+        """Reads the index of an entry that has to be decoded before this one."""
+        sort = "type" if expected is Type else "attribute"
+        entry = self.cursor.pick(self._tables[sort], sort)
+        self.references.append((entry, expected, what))
+        return entry
+
+
+Field = Callable[[Entry], Any]
 Builder = TypeVar("Builder", bound=Callable[..., Attribute | Type | str])
 ENCODINGS: dict[tuple[str, str, int], tuple[tuple[Field, ...], Callable[..., Attribute | Type | str]]] = {}
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from tosa_fold import syntax
@@ -10,7 +9,7 @@ from tosa_fold.bytecode.format import Section
 from tosa_fold.bytecode.reading import builtin_attributes, builtin_types, quant_types  # noqa: F401  (they declare)
 from tosa_fold.bytecode.reading.container import Container
 from tosa_fold.bytecode.reading.cursor import Cursor
-from tosa_fold.bytecode.reading.encodings import ENCODINGS
+from tosa_fold.bytecode.reading.encodings import ENCODINGS, Entry
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.attributes import TypeAttr
 from tosa_fold.ir.locations import Location
@@ -22,33 +21,6 @@ from tosa_fold.syntax.document import Document
 _TEXT_ALLOWANCE = 1 << 20  # characters that the text reader is given, beyond a multiple of the file's size
 
 
-class Entry:
-    """An attribute or a type. `size` estimates its text, of which `data_size` is data, and `depth` is its nesting."""
-
-    value: Any = None
-    build: Callable[..., Any] | None = None  # set once the fields are read
-    depth = data_size = 0
-    fields: list[Any]
-    references: list[tuple[Entry, type, str]]  # each with the class that it must have, and that in words
-
-    def __init__(self, table: EntryTable, sort: str, dialect: str, cursor: Cursor, is_text: bool) -> None:
-        self.table, self.container = table, table.container
-        self.sort, self.dialect, self.cursor, self.is_text = sort, dialect, cursor, is_text
-        self.start, self.size = cursor.offset, cursor.left
-
-    @property
-    def text_size(self) -> int:
-        """Data is streamed to the output, so only the rest of the text takes memory."""
-        return self.size - self.data_size
-
-    def refer(self, expected: type, what: str) -> Entry:
-        """Reads the index of an entry that has to be decoded before this one."""
-        table, sort = (self.table.types, "type") if expected is Type else (self.table.attributes, "attribute")
-        entry = self.cursor.pick(table, sort)
-        self.references.append((entry, expected, what))
-        return entry
-
-
 class EntryTable:
     def __init__(self, container: Container, document: Document) -> None:
         self.container, self._document = container, document
@@ -58,18 +30,24 @@ class EntryTable:
         self._text_left = _TEXT_ALLOWANCE + 16 * size
         index = container.sections[Section.ENTRY_SIZES]
         attribute_count, type_count = index.count(), index.count()
+        self._tables: dict[str, list[Entry]] = {}
         self.attributes = self._entries(index, attribute_count, "attribute")
         self.types = self._entries(index, type_count, "type")
         index.check_at_end()
 
+    def close(self) -> None:
+        """Entries and their tables make a cycle, which would keep the data alive."""
+        self._tables.clear()
+
     def _entries(self, index: Cursor, count: int, sort: str) -> list[Entry]:
-        entries: list[Entry] = []
+        entries = self._tables[sort] = []
         contents, what = self.container.sections[Section.ENTRIES], f"the {sort}"
         while len(entries) < count:
             dialect = index.pick(self.container.dialects, "dialect")
             for _ in range(index.count()):
                 size, is_encoded = index.flagged()
-                entries.append(Entry(self, sort, dialect, contents.part(size, what), not is_encoded))
+                cursor = contents.part(size, what)
+                entries.append(Entry(self.container, self._tables, sort, dialect, cursor, not is_encoded))
         return entries
 
     def type(self, cursor: Cursor, index: int | None = None) -> Type:

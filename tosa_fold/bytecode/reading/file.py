@@ -27,7 +27,7 @@ def read(source: BytecodeSource) -> Document:
         )
         properties.finish()
     finally:
-        vars(entries).clear()  # it makes a cycle with its entries, which would keep the data alive
+        entries.close()
     return document
 
 

@@ -26,14 +26,14 @@ Encoded = tuple[bytes] | tuple[bytes, Data]
 class EntryWriter:
     """Numbers attributes, types, strings and blobs in the order of their first use, and encodes the first two."""
 
-    def __init__(self, document: Document, spelling: OutputVersion) -> None:
+    def __init__(self, document: Document, output: OutputVersion) -> None:
         self.strings, self.blobs = Table[str](), Table[Blob]()
-        self.printer = AttributePrinter(document, spelling, PrintOptions(local_scope=True, fixpoint=True))
+        self.printer = AttributePrinter(document, output, PrintOptions(local_scope=True, fixpoint=True))
         self._attributes, self._types = Table[Attribute](), Table[Type]()
         self._attribute_contents, self._attribute_sizes = Pieces(), list[int]()
         self._type_texts: list[bytes] = []
         self._queue: deque[Attribute] = deque()  # in place of recursion, which call stacks are too deep for
-        self._has_ranges = spelling.version >= Version.LLVM20
+        self._has_ranges = output.version >= Version.LLVM20
 
     def type(self, type: Type) -> int:
         if type not in self._types:

@@ -25,16 +25,16 @@ _VERSION = Since.PROPERTIES - 1
 _LARGEST_ALIGNMENT = 1 << 16  # text only names an alignment, but here it costs as many bytes
 
 
-def write(document: Document, spelling: OutputVersion, debuginfo: bool) -> list[bytes | Data]:
+def write(document: Document, output: OutputVersion, debuginfo: bool) -> list[bytes | Data]:
     """The pieces of the output, for a verified module after `downgrade`.
 
     Ops keep their locations. Those without one get their place in the input only with `debuginfo`, since its path
     would make the output depend on where the input lay, and would tell that to whoever gets the model.
     """
-    entries = EntryWriter(document, spelling)
+    entries = EntryWriter(document, output)
     sections = _FileWriter(document, entries, debuginfo).sections()
     vars(entries.printer).clear()  # its caches make a cycle, which would keep the data alive
-    producer = producer_name([spelling.version] if spelling.is_asked_for else document.evidence.fitting)
+    producer = producer_name([output.version] if output.is_asked_for else document.evidence.fitting)
     file = Pieces([BYTECODE_MAGIC, varint(_VERSION), producer.encode(), b"\0"])
     for id, content in sorted(sections.items()):
         file.add_section(id, content)
@@ -155,7 +155,7 @@ class _FileWriter:
 
 
 def _all_attributes(op: Op) -> DictAttr:
-    """Properties and attributes in one dictionary. A reader that knows the op tells them apart."""
+    """Properties and attributes in one dictionary. A consumer that knows the op tells them apart."""
     if WHOLE_PROPERTIES in op.props or not op.props.keys().isdisjoint(op.attrs):
         raise FoldError(f"bytecode cannot hold the properties of '{op.kind}' among its attributes")
     return DictAttr.of({**op.attrs, **op.props})

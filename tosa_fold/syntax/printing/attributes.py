@@ -69,10 +69,10 @@ def sparse_literal(attribute: Attribute) -> str:
 
 
 class AttributePrinter:
-    """Prints the types and attributes of one output. Its text has `marks` in it. Without a spelling it is LLVM 24's."""
+    """Prints the types and attributes of one output. Its text has `marks` in it. With no `output` it is LLVM 24's."""
 
-    def __init__(self, document: Document, spelling: OutputVersion | None, options: PrintOptions) -> None:
-        self.document, self.options, self._spelling = document, options, spelling
+    def __init__(self, document: Document, output: OutputVersion | None, options: PrintOptions) -> None:
+        self.document, self.options, self._output = document, options, output
         self.marks = Marks()
         self.aliases = AliasTable(self.marks, self.definition)
         self.resources = Resources(document, self.marks, options.elide_resources_over)
@@ -80,7 +80,7 @@ class AttributePrinter:
         self.signature: Callable[[tuple[Type, ...], tuple[Type, ...]], str] = cache(self._signature)
         self._key = cache(strings.key)
         self._number = cache(lambda type: cache(numbers.printer_of(type)))
-        self._is_newest = spelling is None or spelling.version >= Version.LLVM24_ATTRDICT
+        self._is_newest = output is None or output.version >= Version.LLVM24_ATTRDICT
         self._locations: dict[Location, str] = {}
         self._location_sizes = 0
         self._distinct: dict[DistinctAttr, int] = {}
@@ -234,12 +234,12 @@ class AttributePrinter:
             return f"dense_resource<{strings.key(self.resources.name(elements.blob))}> : {type}"
         splat, data, shape = elements.splat_bytes, elements.data, elements.type.static or ()
         assert data is not None
-        may_be_shape = element is INDEX and elements.count <= 2 * limits.RANK  # no reader takes an elided one
+        may_be_shape = element is INDEX and elements.count <= 2 * limits.RANK  # no consumer takes an elided one
         if limit is not None and elements.count > limit and not splat and not may_be_shape:
             return f"dense_resource<__elided__> : {type}"
         was_listed = elements.home in self.document.listed
         if not splat and self._may_be_hex(elements, was_listed):
-            packed = elements.format is BOOL and self._spelling and self._spelling.packs_booleans
+            packed = elements.format is BOOL and self._output and self._output.packs_booleans
             return f'dense<"0x{self.marks.new(pack_bits(data) if packed else data)}"> : {type}'
         patterns: Any = unpack_patterns(splat, elements.format) if splat else elements.bits
         if holds_strings(element) and not (self._is_newest and was_listed):
@@ -254,7 +254,7 @@ class AttributePrinter:
         element = elements.type.element
         if holds_strings(element) or (was_listed and isinstance(element, (Mxint8Type, BlockScaledType))):
             return False
-        is_unreadable = elements.format is BOOL and self._spelling and self._spelling.booleans_open
+        is_unreadable = elements.format is BOOL and self._output and self._output.booleans_open
         if is_unreadable and (self.options.fixpoint or not was_listed):  # all versions read only a list alike
             return False
         return 0 <= self.options.hex_over < elements.count

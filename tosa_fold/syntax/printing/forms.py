@@ -11,13 +11,13 @@ from tosa_fold.ir import strings
 from tosa_fold.ir.attributes import Attribute, sorted_entries
 from tosa_fold.ir.graph import Argument, Block, Op, Region, Value
 from tosa_fold.ir.types import Type
-from tosa_fold.syntax.document import WHOLE_PROPERTIES, Document
+from tosa_fold.syntax.document import SHADOW, WHOLE_PROPERTIES, Document
 from tosa_fold.syntax.printing.attributes import AttributePrinter
 from tosa_fold.syntax.printing.names import Names
 from tosa_fold.syntax.printing.options import PrintOptions
-from tosa_fold.syntax.verbatim import SHADOW
 from tosa_fold.versions import OutputVersion
 
+VERBATIM = ""  # the key of the form for ops that are held as their text
 _TYPE = attrgetter("type")
 _WITH_REGIONS = ("builtin.module", "func.func", "tosa.cond_if", "tosa.while_loop")
 
@@ -29,14 +29,14 @@ class OpPrinter(AttributePrinter):
     """Prints `top` and all inside it. `forms` are the custom forms, by the op's name."""
 
     def __init__(
-        self, top: Op, document: Document, spelling: OutputVersion, options: PrintOptions, forms: dict[str, CustomForm]
+        self, top: Op, document: Document, output: OutputVersion, options: PrintOptions, forms: dict[str, CustomForm]
     ) -> None:
-        super().__init__(document, spelling, options)
-        self.spelling = spelling
+        super().__init__(document, output, options)
+        self.output = output
         self.names = Names(top, options.generic)
         self.name: Callable[[Value], str] = self.names.of.__getitem__
         self.indent = ""
-        self._forms = {} if options.generic else forms
+        self._forms, self._verbatim = {} if options.generic else forms, forms[VERBATIM]
         self.labels: dict[Block, str] = {}
         self._remembered: dict[tuple[Any, ...], str | None] = {}
         self.any_op = cache(lambda test: any(map(test, top.walk())))
@@ -85,9 +85,7 @@ class OpPrinter(AttributePrinter):
 
     def _generic(self, op: Op) -> str:
         if op.kind.is_verbatim:
-            from tosa_fold.syntax.printing.verbatim import verbatim  # most files need none of it
-
-            return verbatim(self, op)
+            return self._verbatim(self, op) or ""
         head = f"{strings.quoted(op.kind.name)}({self.values(op.operands)})"
         if op.successors:
             head += f"[{', '.join([self.labels[block] for block in op.successors])}]"

@@ -8,7 +8,7 @@ from tosa_fold.ir import strings
 from tosa_fold.ir.attributes import BoolAttr, NumberAttr, SymbolAttr
 from tosa_fold.ir.graph import Op, Region, Value
 from tosa_fold.ir.types import IntegerType
-from tosa_fold.syntax.verbatim import SHADOW
+from tosa_fold.syntax.document import SHADOW
 
 _SUGGESTIONS = {
     "func.constant": ("f",),

@@ -34,7 +34,7 @@ def _symbol(op: Op) -> str:
 def _properties(printer: OpPrinter, op: Op, *names: str) -> tuple[str, tuple[str, ...]]:
     """The `<...>` in which LLVM 24 lists these properties, in this order, and the names that it thereby shows."""
     entries = [(name, op.props[name]) for name in names if name in op.props]
-    if not entries or printer.spelling.version_of(op) < Version.LLVM24:
+    if not entries or printer.output.version_of(op) < Version.LLVM24:
         return "", ()
     return f" <{printer.entries(entries)}>", names
 
@@ -121,8 +121,8 @@ def _scalar_op(printer: OpPrinter, op: Op) -> str | None:
     if written is None or predicate is None or None in words or not attributes.keys().isdisjoint(op.props):
         return None
     head = " ".join(filter(None, [op.kind.name, predicate and f"{predicate},", printer.values(op.operands), *words]))
-    shown, target = written
-    cast = f" to {printer.type(target)}" if target else ""
+    shown, cast_to = written
+    cast = f" to {printer.type(cast_to)}" if cast_to else ""
     return f"{head}{printer.dictionary(attributes)} : {printer.types(shown)}{cast}"
 
 

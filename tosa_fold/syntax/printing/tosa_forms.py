@@ -21,7 +21,7 @@ def _ordinary(printer: OpPrinter, op: Op) -> str | None:
 
 
 def _tail(printer: OpPrinter, op: Op) -> str | None:
-    version = printer.spelling.version_of(op)
+    version = printer.output.version_of(op)
     if version >= Version.LLVM24:
         attributes = _clauses(printer, op)
     else:
@@ -35,7 +35,7 @@ def _is_default_nan_mode(name: str, value: Attribute) -> bool:
 
 def _tells_version(printer: OpPrinter, op: Op, version: Version) -> bool:
     """Whether to print a default `nan_mode`. Without it the text may pass for LLVM 19's, whose argmax ignores NaN."""
-    is_rewritten = printer.options.fixpoint or printer.spelling.round_trip.translates
+    is_rewritten = printer.options.fixpoint or printer.output.round_trip.translates
     is_old_argmax = version is Version.LLVM20 and op.kind is tosa.argmax
     return is_rewritten and is_old_argmax and isinstance(op.input.type.format, FloatFormat)
 
@@ -105,9 +105,9 @@ def _cond_if(printer: OpPrinter, op: Op) -> str | None:
     results = types(op.results)
     arguments = [block.arguments for block in op.blocks()]
     head = f"tosa.cond_if {printer.name(condition)}"
-    is_old = printer.spelling.version_of(op) < Version.LLVM22
+    is_old = printer.output.version_of(op) < Version.LLVM22
     needs_new_form = inputs or any(arguments) or not results or condition.type is not tensor((), I1)
-    if needs_new_form and (is_old or (printer.options.fixpoint and printer.spelling.may_lack_new_cond_if)):
+    if needs_new_form and (is_old or (printer.options.fixpoint and printer.output.may_lack_new_cond_if)):
         return None
     if is_old:
         head += f" -> ({printer.types(results)})"

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from tosa_fold.ir.graph import Op
+from tosa_fold.syntax.printing.forms import OpPrinter
 from tosa_fold.syntax.verbatim import Digits, Gap, Text, no_generic_form_error
-
-if TYPE_CHECKING:
-    from tosa_fold.syntax.printing.forms import OpPrinter
 
 
 def verbatim(printer: OpPrinter, op: Op) -> str:

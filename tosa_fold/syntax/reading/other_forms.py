@@ -109,10 +109,10 @@ class OtherFormSection(Section):
         flags: list[tuple[Token, Tokens]] | None,
         attrs: Entries,
         types: list[Type],
-        target: Type | None,
+        cast_to: Type | None,
     ) -> Form:
         syntax = scalar_form(name.text)
-        signature = syntax.signature(types, target)
+        signature = syntax.signature(types, cast_to)
         if signature is None or len(operands) != syntax.operands:
             raise FoldError(f"custom op '{name.text}' has the wrong number of operands or types", name.position)
         props = _keywords(syntax, name, predicate, flags or [])

@@ -8,8 +8,8 @@ from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Argument, Block, Op, Region, Value
 from tosa_fold.ir.locations import Location
 from tosa_fold.ir.types import Type
+from tosa_fold.syntax.document import SHADOW
 from tosa_fold.syntax.lalr import Token
-from tosa_fold.syntax.verbatim import SHADOW
 
 UNTYPED = Type("?")  # of a value in an unknown custom form, until a known op tells its type
 Place = Location | Token | None  # a trailing location: written out, an alias that may be defined later, or absent

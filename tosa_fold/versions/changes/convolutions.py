@@ -59,7 +59,7 @@ def _in_f32(value: Value, edit: Editor) -> Value:
 
 
 class PoolAccumulator(Change):
-    """Before LLVM 17, an average pool did not name the type of its sum. Every reader that we write for wants it."""
+    """Before LLVM 17, an average pool did not name the type of its sum. Every consumer that we write for wants it."""
 
     new_names = ("acc_type",)
 

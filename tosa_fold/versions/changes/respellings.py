@@ -81,7 +81,7 @@ class Narrowed(Change):
 
 
 class BracketedLists(Change):
-    """Up to LLVM 15, `stride = [1, 1]`. No reader that we write for takes that."""
+    """Up to LLVM 15, `stride = [1, 1]`. No consumer that we write for takes that."""
 
     _NAMES = ("pad", "out_pad", "stride", "dilation", "kernel", "new_shape", "start", "size", "multiples")
 
