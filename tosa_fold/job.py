@@ -144,18 +144,12 @@ class Job:
         if self._options.get("verify_roundtrip"):
             from tosa_fold.checks.roundtrip import verify_roundtrip
 
-<<<<<<< ours
             # A model in MLIR may fit a flatbuffer only once it is rewritten.
             is_unfit = self.format is Format.FLATBUFFER and formats.format_of(source) is not Format.FLATBUFFER
             verify_roundtrip(source, self._read, partial(self._whole_output, format=Format.TEXT if is_unfit else None))
-        for attempt in ATTEMPTS[:-1]:
-            with suppress(Overspent):
-=======
-            verify_roundtrip(source, self._read, self._whole_output)
         attempt = FIRST_ATTEMPT
         while True:
             try:
->>>>>>> theirs
                 return self._fold_within(attempt, source)
             except Overspent as overspent:
                 attempt = overspent.next_attempt(attempt)
@@ -210,14 +204,9 @@ class Job:
             from tosa_fold.rules.input_shapes import fix_input_shapes
 
             fix_input_shapes(module, {name: tuple(shape) for name, shape in shapes.items()}, self._rewriter(module))
-<<<<<<< ours
-        for is_frugal in attempt:
-            budget = Budget(module, self._max_growth, is_frugal, has_splats=self.format is not Format.FLATBUFFER)
-            evaluator = Evaluator(budget, self._store, self._is_full)
-=======
         for frugal in attempt:
-            evaluator = Evaluator(Budget(module, self._max_growth, frugal), self._store, self._is_full)
->>>>>>> theirs
+            budget = Budget(module, self._max_growth, frugal, has_splats=self.format is not Format.FLATBUFFER)
+            evaluator = Evaluator(budget, self._store, self._is_full)
             context = Context(evaluator, version.knows, fired)
             context.journal, context.changes = journal, changes
             self._run_passes(document, version, context)

@@ -38,6 +38,10 @@ def parse(arguments: Iterable[str]) -> tuple[str | None, dict[str, Any]]:
         raise UsageError(f"there is one input, but '{paths[1]}' names another; -o names the output")
     if passes and "passes" in options:
         raise UsageError("--pass-pipeline cannot go with single pass flags")
+    if "input_shape" in options:
+        from tosa_fold.rules.input_shapes import read_input_shapes
+
+        options["input_shapes"] = read_input_shapes(options.pop("input_shape"), "--input-shape")
     return next(iter(paths), None), {"passes": ",".join(passes) or None, **options}
 
 
@@ -84,15 +88,7 @@ def _value(flag: Flag, text: str | None, rest: Iterator[str]) -> Any:
 def _set(options: dict[str, Any], flag: Flag, value: Any) -> None:
     if flag.metavar.endswith(",..."):
         options.setdefault(flag.option, []).extend(value.split(","))
-    elif flag.option == "input_shape":
-        match = re.fullmatch(r"%?(.+):((?:[0-9]{1,18}|\?)(?:x(?:[0-9]{1,18}|\?))*)?", value)
-        if match is None:
-            raise UsageError(f"cannot read --input-shape={value}; write it as arg0:1x3x224x224")
-        if match[1] in options.setdefault("input_shapes", {}):
-            raise UsageError(f"--input-shape names {match[1]} twice")
-        sizes = match[2].split("x") if match[2] else []
-        options["input_shapes"][match[1]] = [None if size == "?" else int(size) for size in sizes]
-    elif flag.metavar == "FILE.npy":
+    elif flag.metavar in ("FILE.npy", "ARG:DIMS"):
         options.setdefault(flag.option, []).append(value)
     elif flag.option == "vela_flags":
         options.setdefault(flag.option, []).extend(_words(value, flag.names[-1]))
