@@ -32,7 +32,10 @@ _TYPES = [make_signless, narrow_f64_to_f32, narrow_i64_to_i32]
 LEGALIZATIONS: list[Rule] = [whole_power_by_mul, *local_rules(ranks, forms, casts, element_types, products)]
 # For a TOSA target, these sweeps run once before all else, and once at the end.
 _FIRST = [graphs.hide_nested_functions, tensor_ops.convert_tensor_ops, storage.store_data_densely]
-_LAST = [storage.drop_unused_variables, storage.store_data_densely, graphs.give_outputs_own_values]
+_LAST = [
+    storage.drop_unused_variables, storage.read_variables_outside_regions, storage.store_data_densely,
+    graphs.give_outputs_own_values,
+]  # fmt: skip
 TARGET_RULES: list[Rule] = [inline_calls, *_TYPES, *LEGALIZATIONS, graphs.close_regions, *_FIRST, *_LAST]
 TARGET_RULES = list(dict.fromkeys([*TARGET_RULES, *iree.ADDED, *iree.LAST]))
 _MAX_ROUNDS = 4  # of the full job between legalizations

@@ -24,13 +24,15 @@ def problems(ops: Sequence[Op]) -> Iterator[Problem]:
         elif op.kind is func.func and len(op.blocks()) > 1:
             yield Problem(op, "has several blocks, and a TOSA graph has only one")
         elif op.kind in (tosa.const, tosa.variable):
-            yield from _missing_data(op)
+            yield from _unfit_data(op)
 
 
-def _missing_data(op: Op) -> Iterator[Problem]:
+def _unfit_data(op: Op) -> Iterator[Problem]:
     held = op.props.get(op.kind.value_attr or "initial_value")
     if isinstance(held, Elements) and held.blob and held.blob.data is None:
         yield Problem(op, "has elided data, which a back end cannot run", advice="export the model with its weights")
-    elif isinstance(held, OpaqueElements) and getattr(held, "sparse", None) and held.type.format:
+    elif isinstance(held, Elements) and held.blob and held.blob.data and held.blob.data.size > held.size > 0:
+        yield Problem(op, f"has a resource of padded {held.type.element}, which Arm's serializer misreads")
+    elif isinstance(held, OpaqueElements) and held.sparse and held.type.format:
         size = -(-(held.type.count or 0) * held.type.format.size // 1024)
         yield Problem(op, "is sparse, and would swell the model", advice=f"--max-growth={size}KiB has it written out")

@@ -24,7 +24,7 @@ def close_regions(function: Op, rewriter: Rewriter) -> None:
     for op in reversed([op for op in ops_of(function) if op.kind in (tosa.cond_if, tosa.while_loop)]):
         for block in op.blocks():
             _copy_into(block, rewriter)
-        if outer := captures(op.blocks()):
+        if outer := captures(op.blocks()) or op.operands[: not op.results]:
             _pass_as_operands(op, outer, rewriter)
 
 
@@ -49,11 +49,17 @@ def _read_instead(block: Block, values: dict[Value, Value], rewriter: Rewriter) 
 
 
 def _pass_as_operands(op: Op, outer: list[Value], rewriter: Rewriter) -> None:
-    """Replaces an op by one that has the `outer` values as further operands. A loop carries them round."""
-    build, is_loop = rewriter.builder(op), op.kind is tosa.while_loop
+    """Replaces an op by one that has the `outer` values as further operands. A loop carries them round.
+
+    So does a branch that would have no result, which the reference model refuses.
+    """
+    build, carries = rewriter.builder(op), op.kind is tosa.while_loop or not op.results
     first, second = op.blocks()
-    regions = [[_with_arguments(first, outer, yields=False)], [_with_arguments(second, outer, yields=is_loop)]]
-    types = [value.type for value in (*op.results, *outer * is_loop)]
+    regions = [
+        [_with_arguments(first, outer, yields=carries and op.kind is tosa.cond_if)],
+        [_with_arguments(second, outer, yields=carries)],
+    ]
+    types = [value.type for value in (*op.results, *outer * carries)]
     closed = Op(op.kind, [*op.operands, *outer], types, op.props, op.attrs, regions, op.position, op.location)
     closed.written = op.written
     build.built.append(closed)
