@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tosa_fold.errors import Declined
 from tosa_fold.ir.types import Shape
 from tosa_fold.ops.constraints import AnyTensor, Anything, Index, IndexList, Values
 from tosa_fold.ops.definition import op
@@ -45,12 +46,12 @@ def extract(tensor: AnyTensor, indices: IndexList, *, result: Anything) -> Shape
     return None
 
 
-def extracted_place(shape: Sequence[int], indices: Sequence[int]) -> int | None:
-    """Which of a tensor's elements, counted in order, `extract` takes. None if an index is out of range."""
+def extracted_place(shape: Sequence[int], indices: Sequence[int]) -> int:
+    """Which of a tensor's elements, counted in order, `extract` takes. Raises `Declined` if it is none."""
     place = 0
     for size, index in zip(shape, indices):
         if not 0 <= index < size:
-            return None
+            raise Declined("an index is out of range")
         place = place * size + index
     return place
 

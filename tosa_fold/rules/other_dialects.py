@@ -53,9 +53,11 @@ def extract_known_element(op: Op, build: Builder) -> Value | None:
     """A tensor.extract at a constant place of a small constant, or of a tensor.from_elements, is that element."""
     source, *indices = op.operands
     known = [patterns[0] for index in indices if (patterns := _patterns(index))]
-    shape = source.type.static
-    place = None if shape is None or len(known) < len(indices) else tensor.extracted_place(shape, known)
-    if place is None:
+    if source.type.static is None or len(known) < len(indices):
+        return None
+    try:
+        place = tensor.extracted_place(source.type.static, known)
+    except Declined:
         return None
     if packing := source.made_by(tensor.from_elements):
         return packing.operands[place]
