@@ -70,5 +70,5 @@ def _largest_sum(op: Op) -> float:
 
 
 def _magnitude(value: Value) -> float:
-    low, high, _ = nearby_range(value)
+    low, high = nearby_range(value)
     return max(-low, high)
