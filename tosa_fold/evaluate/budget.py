@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import IntFlag
 from functools import cached_property
 from itertools import islice
+from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
 from tosa_fold.errors import Declined, FoldError
@@ -34,7 +35,7 @@ class Frugal(IntFlag):
 # A job starts over after each `Overspent`. Its attempt says how often it runs the passes, and how frugally each time.
 Attempt = Sequence[Frugal]
 FIRST_ATTEMPT: Attempt = (Frugal.NOTHING,)
-ATTEMPTS = ((0,), (3, 0), (3,))
+ATTEMPTS: Any = ((0,), (3, 0), (3,))
 
 
 class Overspent(FoldError):

@@ -8,9 +8,9 @@ from typing import ClassVar
 from tosa_fold.errors import FoldError, UsageError
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.locations import UNKNOWN
-from tosa_fold.ir.types import F64, I64, Type
 from tosa_fold.mlir_opt import folds, patterns
 from tosa_fold.mlir_opt.base import Options, Pass, on_demand
+from tosa_fold.mlir_opt.narrowing import ConvertToSignless, NarrowF32, NarrowF64, NarrowI64
 from tosa_fold.mlir_opt.rounds import MAX_ROUNDS, Rounds
 from tosa_fold.pipeline import FULL_JOB
 from tosa_fold.rewrite.context import Context
@@ -218,18 +218,6 @@ class Validate(Pass):
         validate(self.anchors(module), self.options)
 
 
-class ConvertToSignless(Pass):
-    """Turn unsigned and signed integers into signless ones, keeping what each op computes."""
-
-    name, title = "tosa-convert-integer-type-to-signless", "TosaConvertIntegerTypeToSignless"
-
-    def run(self, module: Op, context: Context) -> None:
-        """Sees the whole module, however it is nested, so that calls agree with the signatures."""
-        from tosa_fold.rules.legalize.signless import make_signless
-
-        make_signless(module, Rewriter(context), quantized=False)
-
-
 class Inline(Pass):
     """Replace calls by the bodies of their functions, canonicalize, and drop the private ones that are left unused."""
 
@@ -260,28 +248,6 @@ class ArithConstToTosaConst(Pass):
     name, title = "tosa-arith-const-to-tosa-const", "TosaArithConstantToTosaConstPass"
     rules = (folds.convert_arith_constants,)
     on_functions = True
-
-
-class NarrowI64(Pass):
-    """Turn i64 into i32 where it provably fits, or with aggressive-rewrite everywhere."""
-
-    name, title = "tosa-narrow-i64-to-i32", "TosaNarrowI64ToI32Pass"
-    defaults: ClassVar[Options] = {"aggressive-rewrite": False, "convert-function-boundaries": False}
-    wide: Type = I64
-
-    def run(self, module: Op, context: Context) -> None:
-        """Sees the whole module, however it is nested, so that calls agree with the signatures."""
-        from tosa_fold.mlir_opt.narrowing import narrow
-
-        aggressive, boundaries = self.options["aggressive-rewrite"], self.options["convert-function-boundaries"]
-        narrow(module, self.wide, Rewriter(context, like_mlir=True), aggressive, boundaries)
-
-
-class NarrowF64(NarrowI64):
-    """Turn f64 into f32 where no digit is lost, or with aggressive-rewrite everywhere."""
-
-    name, title = "tosa-narrow-f64-to-f32", "TosaNarrowF64ToF32Pass"
-    wide = F64
 
 
 class Cse(Pass):
@@ -325,6 +291,7 @@ PASSES: Mapping[str, type[Pass]] = {
         ArithConstToTosaConst,
         NarrowI64,
         NarrowF64,
+        NarrowF32,
         ConvertToSignless,
         AttachTarget,
         Validate,
