@@ -3,7 +3,7 @@
 usage: python docs/generate.py
 """
 
-import textwrap
+import re
 from pathlib import Path
 
 from tosa_fold.catalog import all_rules
@@ -19,19 +19,22 @@ def table(header, rows):
 def rule_group(rule, passes):
     if "full" in passes:
         return "The full job" if rule.exact else "Added by `--fast-math`"
+    if "ethos-u" in passes:
+        return "Tried for an Ethos-U target"
     return "Added by `--target`" if "target" in passes else "Only under pass flags"
 
 
 def rules():
     groups = {}
     for rule, passes in all_rules().items():
-        groups.setdefault(rule_group(rule, passes), []).append(f"`{rule.name}`")
-    sections = "\n\n".join(f"## {title}\n\n{textwrap.fill(', '.join(names), 120)}" for title, names in groups.items())
+        sentence = re.sub(r"([|*<])", r"\\\1", rule.meaning) + " It changes rounding." * rule.rounds
+        groups.setdefault(rule_group(rule, passes), []).append((f"`{rule.name}`", sentence))
+    sections = "\n\n".join(f"## {title}\n\n{table(['Rule', 'Meaning'], rows)}" for title, rows in groups.items())
     return f"""{NOTICE}
 # Rules
 
-`--stats` counts rules by these names, and `--disable-patterns` takes them. `tosa-fold --list-rules` says what each one
-does, which passes run it, and its label in `mlir-opt`.
+`--stats` counts rules by these names, and `--disable-patterns` and `--enable-patterns` take them.
+`tosa-fold --list-rules` also says which passes run each, and its label in `mlir-opt`.
 
 {sections}
 """

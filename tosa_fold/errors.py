@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 
+_LONG = 96  # characters; with its place, a longer message passes 120, so its clauses are shown as notes
+
 
 class FoldError(Exception):
     """The input was refused, or the output could not be written.
@@ -39,10 +41,12 @@ class FoldError(Exception):
     def describe(self, style: Callable[[str, str | None], str]) -> str:
         """`style` is given each part that a terminal highlights, with its colour."""
         place = place_text(self.file, self.line, self.column, self.offset, self.origin)
+        cause, *details = self.message.split("; ") if len(self.message) > _LONG else [self.message]
         headline = [style(printable(place), None)] if place else []
-        headline += [style(f"{self.severity}:", self.colour), style(printable(self.message), None)]
+        headline += [style(f"{self.severity}:", self.colour), style(printable(cause), None)]
         excerpt = [self.excerpt[:-1] + style(self.excerpt[-1], "green")] if self.excerpt else []
-        return "\n".join([" ".join(headline), *excerpt, *[note.describe(style) for note in self.notes]])
+        notes = [*map(Note, details), *self.notes]
+        return "\n".join([" ".join(headline), *excerpt, *[note.describe(style) for note in notes]])
 
 
 class Note(FoldError):
@@ -59,7 +63,7 @@ class InternalError(FoldError):
     """A fault of tosa-fold itself."""
 
     def __init__(self, message: str, position: int | None = None) -> None:
-        super().__init__(f"internal error: {message}. This is a bug in tosa-fold; please report it", position)
+        super().__init__(f"internal error: {message}; this is a bug in tosa-fold, so please report it", position)
 
 
 class Declined(Exception):

@@ -43,7 +43,7 @@ def test_a_rule_that_crashes_is_named_with_its_op(monkeypatch):
         return op.operands[7]
 
     with_rule(monkeypatch, careless)
-    with pytest.raises(tosa_fold.FoldError, match=r"'careless' failed on 'tosa.sub'.*please report") as raised:
+    with pytest.raises(tosa_fold.FoldError, match=r"(?s)'careless' failed on 'tosa.sub'.*please report") as raised:
         tosa_fold.fold(squared_distance("f32", "<f4"))
     assert raised.value.line == 4
 
@@ -84,7 +84,9 @@ def test_a_contradiction_that_folding_exposes_is_not_printed():
       return %y : tensor<7xf32>
     }"""
     tosa_fold.fold(text, no_fold=True)
-    with pytest.raises(tosa_fold.FoldError, match=r":4:12: error: 'tosa.reshape'.*once constants and shapes are known"):
+    with pytest.raises(
+        tosa_fold.FoldError, match=r"(?s):4:12: error: 'tosa.reshape'.*once constants and shapes are known"
+    ):
         tosa_fold.fold(text)
 
 

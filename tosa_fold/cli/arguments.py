@@ -33,7 +33,7 @@ def parse(arguments: Iterable[str]) -> tuple[str | None, dict[str, Any]]:
             passes.append(f"{name}{{{value}}}" if value else name)
         else:
             known = [*pass_names, *[f"--{name}" for name in _BY_NAME]]
-            raise unknown("option or pass", f"--{name}", known, f"the passes are {', '.join(pass_names)}")
+            raise unknown("option or pass", f"--{name}", known, "--help lists them")
     if len(paths) > 1:
         raise UsageError(f"there is one input, but '{paths[1]}' names another; -o names the output")
     if passes and "passes" in options:

@@ -27,8 +27,7 @@ class Hoister:
             self._rewriter.replace(op, first.results)
             return
         if block is not entry or (op.previous is not None and op.previous not in self._placed):
-            block.remove(op)
-            entry.insert(op, entry.first)
+            self._rewriter.hoist(op, entry)
         self._placed.add(op)
 
     def _entry(self, block: Block) -> Block:

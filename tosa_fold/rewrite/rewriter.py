@@ -107,6 +107,12 @@ class Rewriter:
         block.insert(op, before)
         self.changes += 1
 
+    def hoist(self, constant: Op, block: Block) -> None:
+        """Moves a constant to the front of a block. No rule can tell, so it counts as no change."""
+        assert constant.block is not None and constant.kind.is_constant
+        constant.block.remove(constant)
+        block.insert(constant, block.first)
+
     def set_attributes(self, op: Op, **values: Any) -> None:
         assert isinstance(op.kind, OpDef)
         op.props = {**op.props, **op.kind.props(**values)}

@@ -36,7 +36,7 @@ def tie_transposed_weights(function: Op, rewriter: Rewriter) -> None:
         first, second = [axis for axis, size in enumerate(shape) if size > 1]
         perms[first], perms[second] = second, first
         build = rewriter.builder(op)
-        rewriter.move(source, op.block, next(other for other in op.block if other is not source))
+        rewriter.hoist(source, op.block)
         rewriter.replace(op, [build.rearranged(build(tosa.transpose, source.result, perms=perms), op.type)], build)
 
 

@@ -47,10 +47,9 @@ def extract_parameters(root: Op, rewriter: Rewriter, threads: int) -> dict[str, 
         load = Op(ml_program.global_load_const, (), [op.type], {"global": SymbolAttr((views[op.type],))})
         build.built.append(load)
         rewriter.replace(op, load.results, build)
-    for block in {op.block: None for op in ops if op.block and op.kind.is_constant}:  # hoisted, as by a second run
-        first = next((op for op in block if not op.kind.is_constant), None)
-        for constant in [op for op in block if op.kind.is_constant]:
-            rewriter.move(constant, block, first)
+    for op in reversed(ops):
+        if op.block and op.kind.is_constant:  # above the loads, as a second run would put it
+            rewriter.hoist(op, op.block)
     return parameters
 
 
