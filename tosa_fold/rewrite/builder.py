@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tosa_fold.ir.elements import Elements
-from tosa_fold.ir.graph import Attributes, Block, Op, Value
+from tosa_fold.ir.graph import Attributes, Block, Kind, Op, Value
 from tosa_fold.ir.types import I8, ShapeType, Type, tensor
 from tosa_fold.numerics.formats import Number
 from tosa_fold.ops import tosa
@@ -21,6 +21,7 @@ class Builder:
         self.context = context
         self.origin = origin
         self.built: list[Op] = []
+        self._known: tuple[Kind, ...] = ()  # the kinds that were copied, and so are in the model already
 
     def __call__(self, kind: OpDef, *operands: Value, type: Type | None = None, **props: Any) -> Value:
         """Without `type`, the shape is inferred and the element type is the first operand's."""
@@ -72,6 +73,7 @@ class Builder:
     def clone(self, op: Op, values: dict[Value, Value]) -> Op:
         """A copy of an op. `values` maps old values to new ones, and learns those that it defines."""
         self.built.append(op.clone(values))
+        self._known += (op.kind,) * (op.kind not in self._known)
         return self.built[-1]
 
     def inline(self, block: Block, inputs: Sequence[Value]) -> list[Value]:
@@ -101,8 +103,9 @@ class Builder:
         return folded[0]
 
     def suits_consumer(self) -> bool:
-        """Whether the output's consumer knows every op that was built."""
-        return all(op.kind is self.origin.kind or self.context.may_build(op.kind) for op in self.built)
+        """Whether the output's consumer knows every kind of op that was brought in."""
+        kinds = [op.kind for op in self.built if op.kind is not self.origin.kind and op.kind not in self._known]
+        return all(map(self.context.may_build, kinds))
 
     def keeps_to_target(self, replaced: Op) -> bool:
         """Whether the target takes every op that was built, or did not take the one that they replace either."""
