@@ -11,7 +11,8 @@ from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import BlockScaledType, TensorType, Type
 from tosa_fold.ir.walk import defined_in
 from tosa_fold.ops import func, tosa
-from tosa_fold.target.support import names_of, needs_of
+from tosa_fold.target.support import name_of, names_of, needs_of
+from tosa_fold.target.table import BLOCK_SCALED
 
 TARGET_HELPS = "--target=tosa-1.0 turns what it can into TOSA's own ops and types"
 
@@ -25,8 +26,9 @@ def refusal(what: str, position: int, hint: str = "") -> FoldError:
 def type_fields(type: Type, position: int) -> dict[str, int]:
     """What a tensor's table says of its type, but for the sizes."""
     element, fields = type.element, {"is_unranked": 1} if type.shape is None else {}
-    if isinstance(element, BlockScaledType) and element.scale is schema.TYPES[schema.SCALE_TYPE]:
-        element, fields = element.value, fields | {"scale_type": schema.SCALE_TYPE, "block_shape": element.block}
+    if isinstance(element, BlockScaledType) and name_of(element) in BLOCK_SCALED.values():
+        fields |= {"scale_type": schema.SCALE_TYPE, "block_shape": schema.BLOCK_SHAPE}
+        element = element.value
     if not isinstance(type, TensorType) or type.encoding or element not in schema.TYPE_NUMBERS:
         raise refusal(f"the type {shown(str(type))}", position, TARGET_HELPS)
     if any(size and size >= 1 << 31 for size in type.shape or ()):
