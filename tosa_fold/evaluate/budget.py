@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import IntFlag
 from functools import cached_property
 from itertools import islice
-from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
 from tosa_fold.errors import Declined, FoldError
@@ -35,7 +34,6 @@ class Frugal(IntFlag):
 # A job starts over after each `Overspent`. Its attempt says how often it runs the passes, and how frugally each time.
 Attempt = Sequence[Frugal]
 FIRST_ATTEMPT: Attempt = (Frugal.NOTHING,)
-ATTEMPTS: Any = ((0,), (3, 0), (3,))
 
 
 class Overspent(FoldError):

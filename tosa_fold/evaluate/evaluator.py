@@ -52,7 +52,8 @@ class Evaluator:
         known: set[Value] = set()
         subgraph = []
         for op in ops:
-            if not self._is_foldable(op, known):
+            first = op.operands[0].op if op.operands else None  # which rules out most ops, and quickly
+            if not (first and (first.kind.is_constant or op.operands[0] in known) and self._is_foldable(op, known)):
                 continue
             if free := free_reshape(op):  # here, since many models have no other fold and then need no NumPy
                 replace(op, [free])

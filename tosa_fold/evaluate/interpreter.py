@@ -216,7 +216,7 @@ def _run_size_op(op: Op, operands: Sequence[Tensor]) -> Tensor:
         elif op.kind is tensor.dim:
             bits = arrays[0].shape[arrays[1].item()]
         elif op.kind is tensor.extract:
-            bits = arrays[0][tuple([index.item() for index in arrays[1:]])]
+            bits = arrays[0].flat[tensor.extracted_place(arrays[0].shape, [index.item() for index in arrays[1:]])]
         elif op.kind is tensor.from_elements:
             bits = np.reshape(arrays, shape_of(op.type))
         elif arrays:

@@ -17,6 +17,7 @@ from tosa_fold.target.fused_groups import is_inside_fused_group
 
 # What exporters expand with, beside a tile: an op with a large splat that leaves every number alone.
 _NEUTRAL: dict[Kind, int] = {tosa.logical_and: 1, tosa.logical_or: 0, tosa.mul: 1, tosa.add: 0}
+_EXPANDERS = {*_NEUTRAL, *COPIERS}
 _MAX_STEPS = 8  # from an expansion to the ops that make it needless; so the search stays linear
 
 
@@ -24,7 +25,7 @@ _MAX_STEPS = 8  # from an expansion to the ops that make it needless; so the sea
 def drop_needless_expansions(scope: Op, rewriter: Rewriter) -> None:
     """A mask is not expanded if the elementwise ops that read it end in ones that broadcast just as far."""
     for op in ops_of(scope):
-        source = _expanded_by(op) if op.kind in _NEUTRAL or op.kind in COPIERS else None
+        source = _expanded_by(op) if op.kind in _EXPANDERS and op.block else None
         shapes = source and _shapes_without(op, source)
         if not source or not shapes or (rewriter.context.keeps_fused_groups and is_inside_fused_group(op.result)):
             continue
@@ -51,22 +52,19 @@ def _single(build: Builder, splat: Value, beside: Type) -> Value:
 
 def _expanded_by(op: Op) -> Value | None:
     """The tensor of which `op` only repeats the axes of size 1."""
-    if op.block is None or op.type.static is None or not is_plain(op.type):
-        return None
+    source, type = op.operands[0], op.type
     if op.kind in COPIERS:
-        source = op.operands[0]
-        if multiples_of(op) is None:
-            return None
-    elif op.kind is not tosa.mul or op.shift.scalar == 0:
-        source, splat = constant_last(op)
-        if splat.scalar != _NEUTRAL[op.kind]:
-            return None
+        only_repeats = multiples_of(op) is not None
     else:
+        other = op.operands[1]
+        source, splat = (other, source) if source.op and source.op.kind.is_constant else (source, other)
+        only_repeats = source.type is not type and splat.scalar == _NEUTRAL[op.kind]
+    if not only_repeats or (op.kind is tosa.mul and op.shift.scalar != 0) or type.static is None or not is_plain(type):
         return None
     sizes = source.type.static
-    if sizes is None or sizes == op.type.static or source.type.with_shape(op.type.static) is not op.type:
+    if sizes is None or sizes == type.static or source.type.with_shape(type.static) is not type:
         return None
-    return source if all(size in (1, full) for size, full in zip(sizes, op.type.static)) else None
+    return source if all(size in (1, full) for size, full in zip(sizes, type.static)) else None
 
 
 def _shapes_without(expansion: Op, source: Value) -> dict[Value, tuple[int, ...]] | None:

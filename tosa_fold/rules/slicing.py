@@ -13,6 +13,7 @@ from tosa_fold.ops.dims import total
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
 from tosa_fold.rules.layout.axes import dims_of, only_rearranges, sizes_of, with_unreshaped
+from tosa_fold.rules.layout.npu import batch_of
 from tosa_fold.rules.matching import only_from
 from tosa_fold.target.environment import declared_level
 from tosa_fold.target.levels import LEVEL_8K, LEVEL_NONE
@@ -59,7 +60,7 @@ def merge_concats(op: Op, build: Builder) -> Value | None:
 def concat_without_reshapes(op: Op, build: Builder) -> Value | None:
     """A reshape of a concat, as of a stack, is one concat if the inputs or their own inputs have the shapes for it."""
     concat = only_from(op.input1, tosa.concat)
-    if concat is None or not only_rearranges(op):
+    if concat is None or not only_rearranges(op) or batch_of(op.type) > batch_of(concat.type):
         return None
     shapes = sizes_of([concat.type.shape or (), op.type.shape or ()])
     lengths = [part.type.shape[concat.axis] for part in concat.operands if part.type.shape]

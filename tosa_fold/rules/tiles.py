@@ -21,6 +21,7 @@ from tosa_fold.rules.layout.axes import (
     sizes_of,
     with_unreshaped,
 )
+from tosa_fold.rules.layout.npu import batch_of
 from tosa_fold.rules.matching import only_from
 from tosa_fold.target.levels import LEVEL_NONE
 
@@ -51,7 +52,7 @@ def tile_without_reshapes(op: Op, build: Builder) -> Value | None:
     if tile is None or not only_rearranges(op) or tile.input1.type.element is not op.type.element:
         return None
     multiples, viewed = tile.multiples.ints, plain_dims(tile.input1.type)
-    if not multiples or not viewed or min(multiples) < 1:
+    if not multiples or not viewed or min(multiples) < 1 or batch_of(op.type) > batch_of(tile.type):
         return None
     for source in with_unreshaped(tile.input1):
         shapes = sizes_of([source.type.shape or (), viewed]) if source.type.rank == op.type.rank else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from tosa_fold.ir.graph import Op, Value
@@ -36,14 +37,18 @@ def plain_dims(type: Type) -> Dims | None:
 
 def only_rearranges(op: Op) -> bool:
     """Whether `op` is a transpose or a reshape that its types describe in full."""
-    if op.kind is not tosa.transpose and op.kind is not tosa.reshape:
-        return False
-    source, result = op.input1.type, op.type
+    if op.kind is tosa.reshape:
+        return _describe(op.operands[0].type, op.type, None)
+    return op.kind is tosa.transpose and _describe(op.operands[0].type, op.type, op.perms)
+
+
+@lru_cache(maxsize=1024)  # layers repeat
+def _describe(source: Type, result: Type, perms: Perms | None) -> bool:
     before, after = plain_dims(source), plain_dims(result)
     if before is None or after is None or source.element is not result.element:
         return False
-    if op.kind is tosa.transpose:
-        return permuted(before, op.perms) == after
+    if perms is not None:
+        return permuted(before, perms) == after
     return before.count(None) <= 1 and after.count(None) <= 1
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from tosa_fold.rules.layout.npu import batch_of
 from tosa_fold.rules.layout.views import ALONG_AN_AXIS, PER_AXIS_OPERANDS, UNCHANGED, View, data_operands
 
 NOMINAL_SIZE = 16  # of a `?`, for weighing one transpose against another
-_MAX_USES = 16  # of one value that are looked at, which keeps a sweep linear
+_MAX_LOOKS = 16  # at the uses of a value or at the edges of a region, where more would not be linear
 
 
 class Placement(NamedTuple):
@@ -56,7 +56,9 @@ def count_demand(bridges: Iterable[Op]) -> Counter[Conversion]:
     demand = Counter[Conversion]()
     for bridge in filter(only_rearranges, bridges):
         source = bridge.input1
-        demand[_conversion(source, source.type, bridge.type, _perms(bridge))] += len(bridge.result.uses)
+        demand[Conversion(source, source.type, bridge.type, _composed(source.type, _perms(bridge)))] += len(
+            bridge.result.uses
+        )
     return demand
 
 
@@ -69,13 +71,20 @@ class LayoutRegion:
         self.members, self.view, self.demand, self.rewriter = members, view, demand, rewriter
         self.block = next(iter(members)).block
         self.edges = [*self._entering(), *self._leaving()]
-        self.old_conversions, self.new_conversions = self._conversions({}), self._conversions(members)
+        self.old_conversions = self._conversions([edge for edge in self.edges if edge.bridge], {})
+
+    @cached_property
+    def new_conversions(self) -> dict[Conversion, list[Edge]]:
+        return self._conversions(self.edges, self.members)
 
     def gains(self, can_rearrange: Callable[[Type], bool]) -> bool:
         """Whether the view moves fewer bytes at run time, or as many with fewer ops."""
         if self.view.splits_unknown and not self._has_one_unknown():
             return False
-        before, after = self._paid_for(self.old_conversions), self._paid_for(self.new_conversions)
+        before = self._paid_for(self.old_conversions)
+        if self._surely_costs(_cost(before)):
+            return False
+        after = self._paid_for(self.new_conversions)
         if _cost(after) >= _cost(before) or _unbounded_cost(after) > _unbounded_cost(before):
             return False
         if any(new.perms is None for new in after) and not self.rewriter.context.may_build(tosa.reshape):
@@ -134,25 +143,39 @@ class LayoutRegion:
         return edges
 
     def _reads_inside(self, user: Op, index: int) -> bool:
-        return user in self.members and index < len(data_operands(user))
+        return user in self.members and (index == 0 or index < len(data_operands(user)))
 
     def _has_one_unknown(self) -> bool:
         """Of two `?`, one may be a 1 that broadcasts, which no longer works once they are regrouped."""
         entering = {user.operands[index] for user, index, _, _ in self.edges if self._reads_inside(user, index)}
         return sum([value.type.count is None for value in entering]) <= 1
 
-    def _conversions(self, placed: Mapping[Op, Placement]) -> dict[Conversion, list[Edge]]:
+    def _surely_costs(self, limit: tuple[int, int]) -> bool:
+        """Whether the new bridges alone cost that much. It is so for most regions, and the first few edges show it."""
+        needed: dict[Conversion, None] = {}
+        for edge in self.edges:
+            if edge.bridge is None and not edge.source.constant:
+                conversion = self._conversion_at(edge, self.members)
+                if not conversion.is_noop and not self.demand[conversion]:
+                    needed[conversion] = None
+                    if len(needed) > _MAX_LOOKS or _cost(needed) >= limit:
+                        break
+        return _cost(needed) >= limit
+
+    def _conversions(self, edges: list[Edge], placed: Mapping[Op, Placement]) -> dict[Conversion, list[Edge]]:
         """What the edges have to do if the ops are `placed` so. Edges that do the same share an op."""
         conversions: dict[Conversion, list[Edge]] = {}
-        for edge in self.edges:
-            user, index, source, bridge = edge
-            written = placed[source.op].result if source.op and source.op in placed else UNCHANGED
-            read = placed[user].operands if user in placed and self._reads_inside(user, index) else UNCHANGED
-            given, wanted = written.type(source.type), read.type(user.operands[index].type)
-            assert given is not None and wanted is not None
-            perms = _composed(written.back, _perms(bridge), read.order)
-            conversions.setdefault(_conversion(source, given, wanted, perms), []).append(edge)
+        for edge in edges:
+            conversions.setdefault(self._conversion_at(edge, placed), []).append(edge)
         return conversions
+
+    def _conversion_at(self, edge: Edge, placed: Mapping[Op, Placement]) -> Conversion:
+        user, index, source, bridge = edge
+        written = placed[source.op].result if source.op and source.op in placed else UNCHANGED
+        read = placed[user].operands if user in placed and self._reads_inside(user, index) else UNCHANGED
+        given, wanted = written.type(source.type), read.type(user.operands[index].type)
+        assert given is not None and wanted is not None
+        return Conversion(source, given, wanted, _composed(given, written.back, _perms(bridge), read.order))
 
     def _paid_for(self, conversions: dict[Conversion, list[Edge]]) -> list[Conversion]:
         """The conversions that are done at run time, and for this region alone."""
@@ -164,15 +187,16 @@ class LayoutRegion:
             and self.demand[conversion] <= len(self.old_conversions.get(conversion, ()))
         ]
 
-    def _copied_bytes(self, conversions: Collection[Conversion]) -> int:
+    def _copied_bytes(self, conversions: dict[Conversion, list[Edge]]) -> int:
         """The bytes of the transposes at the border, and of the reshapes there whose input has a second user."""
-        border = {(edge.user, edge.place) for edge in self.edges}
-        reshapes: dict[Value, set[Type | None]] = {}  # by their input; None stands for its other users
+        border = {(edge.user, edge.place) for edges in conversions.values() for edge in edges}
+        # The types that each value is reshaped to. None stands for its other users.
+        reshapes = {edge.source: set[Type | None]() for edge in self.edges if not edge.source.constant}
         for source, given, wanted, perms in conversions:
-            if not source.constant:
-                reshapes.setdefault(source, set()).add(None if perms or given is wanted else wanted)
+            if source in reshapes:
+                reshapes[source].add(None if perms or given is wanted else wanted)
         for source, types in reshapes.items():
-            for user, index in islice(source.uses, _MAX_USES):
+            for user, index in islice(source.uses, _MAX_LOOKS):
                 if not border.issuperset(user.result.uses if self._is_bridge(user) else [(user, index)]):
                     types.add(user.type if user.kind is tosa.reshape else None)
         copies = [type for types in reshapes.values() if len(types) > 1 for type in types if type]
@@ -227,17 +251,15 @@ def _perms(bridge: Op | None) -> Perms | None:
     return tuple(bridge.perms) if bridge and bridge.kind is tosa.transpose else None
 
 
-def _composed(*steps: Perms | None) -> Perms | None:
-    """The one transpose that does what several do in turn."""
+@lru_cache(maxsize=1024)  # layers repeat
+def _composed(given: Type, *steps: Perms | None) -> Perms | None:
+    """The one transpose that does what several do in turn. None if a reshape can do it."""
     transposes = list(filter(None, steps))
-    return reduce(permuted, transposes) if transposes else None
+    perms = reduce(permuted, transposes) if transposes else None
+    return perms if perms and reorders(given.shape or (), perms) else None
 
 
-def _conversion(source: Value, given: Type, wanted: Type, perms: Perms | None) -> Conversion:
-    return Conversion(source, given, wanted, perms if perms and reorders(given.shape or (), perms) else None)
-
-
-def _cost(conversions: list[Conversion]) -> tuple[int, int]:
+def _cost(conversions: Collection[Conversion]) -> tuple[int, int]:
     return sum([_bytes(given) for _, given, _, perms in conversions if perms]), len(conversions)
 
 
@@ -246,5 +268,6 @@ def _unbounded_cost(conversions: list[Conversion]) -> int:
     return sum([_bytes(given) for _, given, _, perms in conversions if perms and given.static is None])
 
 
+@lru_cache(maxsize=1024)
 def _bytes(type: Type) -> int:
     return math.prod([dim or NOMINAL_SIZE for dim in type.shape or ()]) * (type.format.size if type.format else 1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import cache, cached_property
 
@@ -14,7 +14,7 @@ from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
 from tosa_fold.rules.layout.axes import inverse, only_rearranges, sizes_of
 from tosa_fold.rules.layout.regions import Conversion, LayoutRegion, Placement, count_demand
-from tosa_fold.rules.layout.views import Permutation, Regrouping, View, can_move, data_operands
+from tosa_fold.rules.layout.views import MOVABLE, Permutation, Regrouping, View, data_operands
 from tosa_fold.target.fused_groups import is_inside_fused_group
 from tosa_fold.target.profiles import integer_profile_rearranges, is_always_rearranged, shows_integer_profile
 
@@ -37,10 +37,11 @@ def move_transposes(function: Op, rewriter: Rewriter) -> None:
 @sweep()
 def move_reshapes(function: Op, rewriter: Rewriter) -> None:
     """A connected region of ops is reshaped as a whole, if fewer reshapes are then needed around it."""
+    sizes = cache(lambda shapes: tuple(sizes_of(shapes) or ()))
 
     def regrouping(reshape: Op, undo: bool) -> tuple[Hashable, ...]:
-        shapes = [reshape.input1.type.shape or (), reshape.type.shape or ()]
-        return tuple(sizes_of(shapes[::-1] if undo else shapes) or ())
+        shapes = reshape.input1.type.shape or (), reshape.type.shape or ()
+        return sizes(shapes[::-1] if undo else shapes)
 
     _sweep(function, rewriter, tosa.reshape, Regrouping, regrouping)
 
@@ -67,7 +68,7 @@ def _sweep(
                 if bridge.block is None:
                     break
                 neighbours = bridge.result.users if undo else [bridge.input1.op]
-                seeds = [op for op in neighbours if op and search.may_join(op)]
+                seeds = [op for op in neighbours if op and op.kind in search.kinds]
                 if seeds and only_rearranges(bridge) and (key := arguments(bridge, undo)):
                     # Where the whole region does not gain, the part of it that feeds the bridge still may.
                     for upstream_only in (False,) if undo else (False, True):
@@ -80,21 +81,19 @@ class _Search:
     def __init__(self, block: Block, bridges: list[Op], view_for: Callable[..., View], rewriter: Rewriter) -> None:
         self.block, self.bridges, self.view_for, self.rewriter = block, bridges, view_for, rewriter
         self.bridge = bridges[0].kind
+        self.kinds = MOVABLE | {tosa.reshape} if self.bridge is tosa.transpose else MOVABLE  # that may join a region
         self.across = cache(lambda view, near, far: view.across(near, far))  # layers repeat
         self.tries = Counter[Op]()
-        self.tried: set[tuple[Op, View, bool, bool]] = set()
+        self.tried = defaultdict[tuple[bool, bool], set[tuple[Op, View]]](set)  # for each way of spreading
 
     @cached_property
     def open(self) -> dict[Op, int]:
         """The place in the block of each op that may yet move."""
-        return {op: place for place, op in enumerate(self.block) if self.may_join(op)}
+        return {op: place for place, op in enumerate(self.block) if op.kind in self.kinds}
 
     @cached_property
     def demand(self) -> Counter[Conversion]:
         return count_demand(self.bridges)
-
-    def may_join(self, op: Op) -> bool:
-        return can_move(op) or (op.kind is tosa.reshape and self.bridge is tosa.transpose)
 
     def attempt(self, seeds: Sequence[Op], are_users: bool, view: View, upstream_only: bool) -> list[Op]:
         """Moves the region around the seeds if it gains, and returns the ops that then lead out of it.
@@ -102,11 +101,11 @@ class _Search:
         A region that gains nothing as far as the nearest reshapes is tried once more, across them.
         """
         if view.empties_last_axis and self._has_rescales:
-            return []  # an NPU reshapes for free, but its lanes run along the last axis
+            return []  # see `npu.py`
         for crosses in False, True:
             found, could_cross = self._connected(seeds, are_users, view, upstream_only, crosses)
-            members = {op: found[op] for op in sorted(self._whole_groups(found), key=self.open.__getitem__)}
-            region = LayoutRegion(members, view, self.demand, self.rewriter) if members else None
+            members = sorted(self._whole_groups(found), key=self.open.__getitem__) if found else ()
+            region = members and LayoutRegion({op: found[op] for op in members}, view, self.demand, self.rewriter)
             if region and region.gains(self._can_rearrange) and (not self._has_rescales or region.suits_npu()):
                 for op in members:
                     del self.open[op]
@@ -121,26 +120,29 @@ class _Search:
     ) -> tuple[dict[Op, Placement], bool]:
         """The ops that the view spreads to, and whether it met a reshape that it can cross."""
         found: dict[Op, Placement] = {}
-        could_cross = False
-        pending: list[tuple[Op | None, View, bool]] = [(op, first_view, are_users) for op in seeds]
+        could_cross, tried = False, self.tried[upstream_only, crosses]
+        pending = [(op, first_view, are_users) for op in seeds]
         while pending:
             op, view, is_user = pending.pop()
-            if op is None or op in found or op not in self.open or (op, view, upstream_only, crosses) in self.tried:
+            if op in found or op not in self.open or (op, view) in tried:
                 continue
-            self.tried.add((op, view, upstream_only, crosses))
-            placement = self._placement(op, view, is_user) if self.tries[op] < MAX_TRIES else None
-            if placement and op.kind is tosa.reshape:
-                could_cross = True
-            if placement and (crosses or op.kind is not tosa.reshape):
-                found[op] = placement
-                pending += [(x.op, placement.operands, False) for x in data_operands(op) if self._ties(x)]
-                if not upstream_only and self._ties(op.result):
-                    pending += [(user, placement.result, True) for user, _ in op.result.uses]
+            tried.add((op, view))
+            placement = self._placement(op, view, is_user) if self.tries.get(op, 0) < MAX_TRIES else None
+            could_cross |= placement is not None and op.kind is tosa.reshape
+            if placement is None or (op.kind is tosa.reshape and not crosses):
+                continue
+            found[op] = placement
+            for operand in data_operands(op):
+                if operand.op and operand.op not in found and self._joins_layouts(operand):
+                    pending.append((operand.op, placement.operands, False))
+            if not upstream_only and self._joins_layouts(op.result):
+                for user, _ in op.result.uses:
+                    pending.append((user, placement.result, True))
         self.tries.update(found.keys())
         return found, could_cross
 
-    def _ties(self, value: Value) -> bool:
-        """Whether the ops on the two sides of a value had better agree. No transpose changes a single number."""
+    def _joins_layouts(self, value: Value) -> bool:
+        """Whether the ops on the two sides of a value should have one layout. No transpose changes a single number."""
         return value.type.count != 1 or self.bridge is tosa.reshape or is_inside_fused_group(value)
 
     def _placement(self, op: Op, view: View, is_user: bool) -> Placement | None:
@@ -154,7 +156,7 @@ class _Search:
         return Placement(view, self.view_for(order)) if is_user else Placement(self.view_for(order), view)
 
     def _whole_groups(self, found: Collection[Op]) -> Collection[Op]:
-        """The ops, less those of a quantized unit that is not all among them. A new bridge would cut it in two."""
+        """The ops, less those of a fused group that is not all among them. A new bridge would cut it in two."""
         if not self._has_rescales:
             return found
         kept, pending = set(found), list(found)
@@ -170,7 +172,8 @@ class _Search:
 
     @cached_property
     def _has_rescales(self) -> bool:
-        return any(op.kind is tosa.rescale for op in self.block)
+        """Whether the model is quantized, and so may be meant for an NPU. It is asked before any op has moved."""
+        return tosa.rescale in {op.kind for op in self.open}
 
     def _can_rearrange(self, element: Type) -> bool:
         """Whether a transpose or reshape of this type keeps the model within the profiles that it fits."""

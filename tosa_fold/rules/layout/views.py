@@ -8,19 +8,14 @@ from operator import mul
 
 from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ir.types import Dim, Type
-from tosa_fold.ops import tosa
+from tosa_fold.ops import DEFINITIONS, tosa
 from tosa_fold.rules.layout.axes import Dims, Perms, Sizes, dims_of, inverse, permuted, plain_dims, sizes_of
 from tosa_fold.target.levels import LEVEL_8K
 
 ALONG_AN_AXIS: frozenset[Kind] = frozenset([tosa.concat, tosa.reverse, *tosa.REDUCTIONS])
 # The operands of these that hold something for each axis.
 PER_AXIS_OPERANDS: dict[Kind, tuple[int, ...]] = {tosa.slice: (1, 2), tosa.pad: (1,), tosa.tile: (1,)}
-
-
-def can_move(op: Op) -> bool:
-    """Whether there is any view for which `op` might do."""
-    kind = op.kind
-    return bool(kind.elementwise) or kind in ALONG_AN_AXIS or kind in PER_AXIS_OPERANDS
+MOVABLE = ALONG_AN_AXIS.union(PER_AXIS_OPERANDS, [kind for kind in DEFINITIONS.values() if kind.elementwise])
 
 
 def data_operands(op: Op) -> Sequence[Value]:
@@ -64,8 +59,11 @@ class View:
 
     def fits(self, op: Op) -> bool:
         result = self.type(op.type)
-        if result is None or not all(self.type(operand.type) for operand in data_operands(op)):
+        if result is None:
             return False
+        for operand in data_operands(op):
+            if self.type(operand.type) is None:
+                return False
         if self.splits_unknown and bool(result.count) != all(operand.type.count for operand in data_operands(op)):
             return False
         if op.kind in ALONG_AN_AXIS:
