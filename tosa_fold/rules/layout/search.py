@@ -56,7 +56,7 @@ def _sweep(
     """Tries, for each bridge (an op of `kind`), the views that make it needless: one for its users, one above it."""
     view_for = cache(make_view)
     blocks: dict[Block | None, list[Op]] = {}
-    for op in ops_of(function):
+    for op in ops_of(function) if rewriter.context.may_build(kind) else ():
         if op.kind is kind:
             blocks.setdefault(op.block, []).append(op)
     for block, bridges in blocks.items():
