@@ -87,7 +87,7 @@ def give_outputs_own_values(function: Op, rewriter: Rewriter) -> None:
         if end is None or end.kind not in (func.return_, tosa.yield_):
             continue
         for index, value in enumerate(end.operands):
-            if value in taken:
+            if value in taken and rewriter.context.may_build(tosa.identity):
                 build = rewriter.builder(end)
                 rewriter.set_operand(end, index, build(tosa.identity, value, type=value.type), build)
             taken.add(value)
