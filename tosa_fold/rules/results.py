@@ -20,7 +20,7 @@ def distinct_results(module: Op, rewriter: Rewriter) -> Iterator[None]:
     returned = {end: list(end.operands) for function in public for end in func.returns(function)}
     yield
     for end, originals in returned.items():
-        if end.block is not None:
+        if end.block is not None and rewriter.context.may_build(tosa.identity):
             _separate(end, originals, rewriter)
 
 
