@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ir.types import I32, I48, ShapeType, Type
-from tosa_fold.ops import tosa
+from tosa_fold.ops import builtin, tosa
 from tosa_fold.target.environment import Target
 from tosa_fold.target.levels import LEVEL_NONE
 from tosa_fold.target.support import Names, name_of, needs_of
 from tosa_fold.target.table import FLOAT, FP8, INT, PROFILES
 from tosa_fold.target.validation import Cause, Problem
 
+FUSED_BYTES = 256  # IREE puts a constant of up to this size into the code that reads it
 _FP8 = frozenset(FP8.split("|"))
 _ELEMENTS = _FP8.union(f"i1|i4|{INT}|i48|i64|{FLOAT}".split("|"))
 _NEVER = frozenset([
@@ -25,6 +26,14 @@ _LOWERED_WITH_ZERO_POINTS = frozenset([
     tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.transpose_conv2d, tosa.matmul, tosa.matmul_t,
     tosa.avg_pool2d, tosa.avg_pool2d_adaptive,
 ])  # fmt: skip
+_WIDE_WEIGHTS = ("i16", "i16", "i48", "i48")
+_ALL, _BUT_BATCH = slice(None), slice(1, None)
+# The sizes that have to be static, by operand.
+_STATIC: dict[Kind, dict[str, slice]] = {
+    **{kind: {"weight": _ALL, "bias": _ALL} for kind in tosa.CONVOLUTIONS},
+    **{kind: {"input": _BUT_BATCH} for kind in (tosa.avg_pool2d, tosa.avg_pool2d_adaptive, tosa.resize)},
+    tosa.scatter: {"values_in": _ALL, "indices": _ALL, "input": _ALL},
+}
 
 
 class Iree(Target):
@@ -57,6 +66,8 @@ class Iree(Target):
             return False
         if kind is tosa.matmul and len(set(names)) == 1 and names[0] in ("i16", "i32", "i48", "i64", "bf16"):
             return True
+        if (kind, names) == (tosa.max_pool2d, ("i32",)) or (kind in tosa.CONVOLUTIONS and names == _WIDE_WEIGHTS):
+            return True
         return kind in _ANY_TYPE or bool(needs_of(kind, names))
 
 
@@ -68,17 +79,25 @@ def is_unchecked(op: Op) -> bool:
 def problem_of(op: Op) -> Problem | None:
     """What IREE fails on in an op that passes the validator."""
     if op.kind.dialect != "tosa":
-        return None
+        return Problem(op, "is not lowered by iree") if op.kind is builtin.unrealized_conversion_cast else None
     if not all(x.constant for x in op.operands if isinstance(x.type, ShapeType)):
         return Problem(op, "has a shape that is not a constant, which iree lacks", Cause.OPEN_SIZE)
-    reason = obstacle(op)
+    for name, axes in _STATIC.get(op.kind, {}).items():
+        if None in (getattr(op, name).type.shape or ())[axes]:
+            return Problem(op, f"has a size in '{name}' that iree needs to know", Cause.OPEN_SIZE)
+    reason = _obstacle(op)
     return Problem(op, f"{reason}, which iree cannot compile") if reason else None
 
 
-def obstacle(op: Op) -> str | None:
+def _obstacle(op: Op) -> str | None:
     """Why IREE fails on a TOSA op whose types it takes, if it does."""
-    if op.kind in _LOWERED_WITH_ZERO_POINTS and not all(point.constant for point in _zero_points(op)):
+    has_constant_points = all(getattr(op, name).constant for name in op.kind.places if name.endswith("_zp"))
+    if op.kind in _LOWERED_WITH_ZERO_POINTS and not has_constant_points:
         return "has a zero point that is not a constant"
+    if op.kind is tosa.rescale and bool(op.multiplier.constant) != bool(op.shift.constant):
+        return "has a constant for only one of its multiplier and its shift"
+    if op.kind is tosa.rescale and (op.input_unsigned or op.output_unsigned) and not has_constant_points:
+        return "is unsigned and has a zero point that is not a constant"
     if op.kind is tosa.apply_scale and op.type.element is not I32:
         return "does not give i32"
     if op.kind is tosa.variable and op.props["type"].value is I48:
@@ -88,8 +107,9 @@ def obstacle(op: Op) -> str | None:
     return "ends a way between f16 and fp8" if "f16" in ends and ends & _FP8 else None  # it merges the two casts
 
 
-def _zero_points(op: Op) -> list[Value]:
-    return [getattr(op, name) for name in op.kind.places if name.endswith("_zp")]
+def is_rescale_parameter(value: Value) -> bool:
+    """Whether it is a multiplier or a shift. IREE takes one for 0 unless both are inline constants, or neither is."""
+    return any(user.kind is tosa.rescale and value in (user.multiplier, user.shift) for user, _ in value.uses)
 
 
 def _fails_on_fp8(kind: Kind, names: Names) -> bool:

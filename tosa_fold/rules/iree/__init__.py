@@ -1,9 +1,12 @@
 """What `--target=iree` does differently, to keep clear of the bugs and gaps of IREE 3.14."""
 
-from tosa_fold.rewrite.rule import Rule, Sweep
+from tosa_fold.rewrite.rule import Rule, Sweep, local_rules
+from tosa_fold.rules import decompositions
 from tosa_fold.rules.attention import group_queries
+from tosa_fold.rules.iree import data, sizes, values
 from tosa_fold.rules.tied_weights import tie_transposed_weights
 
-ADDED: list[Rule] = [tie_transposed_weights]  # to the full job, beside the legalizations of every target
+# These run with the legalizations of every target.
+ADDED: list[Rule] = [tie_transposed_weights, *local_rules(data, decompositions, sizes, values)]
 LEFT_OUT: list[Rule] = [group_queries]  # with --iree-opt-data-tiling, IREE miscompiles what it makes
-LAST: list[Sweep] = []  # each runs once, after the full job
+LAST: list[Sweep] = [sizes.cast_to_open_sizes]  # each runs once, after the full job

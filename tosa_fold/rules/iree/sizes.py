@@ -1,0 +1,124 @@
+"""Forms in which IREE takes sizes that are only known at run time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tosa_fold.analysis.shapes import ShapeInference, accepts_refinement
+from tosa_fold.ir.attributes import NumberAttr
+from tosa_fold.ir.graph import Kind, Op, Value
+from tosa_fold.ir.types import F32, INDEX, is_float
+from tosa_fold.ir.types import tensor as tensor_type
+from tosa_fold.ops import DEFINITIONS, arith, func, tensor, tosa
+from tosa_fold.ops.dims import times
+from tosa_fold.rewrite.builder import Builder
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import rule, sweep
+from tosa_fold.rules.shapes import retype_with_casts
+
+_TENSOR_RESHAPE = Kind("tensor.reshape")
+
+
+@rule(tosa.reshape, tosa.slice)
+def leave_size_open(op: Op, build: Builder) -> Value | None:
+    """A computed size is -1 if it is the only one of a reshape, or the whole axis of a slice."""
+    *others, computed = op.operands
+    if computed.constant or op.type.shape is None:
+        return None
+    sizes = [declared or size for declared, size in zip(op.type.shape, _sizes(computed))]
+    unknown = [(axis, size) for axis, size in enumerate(sizes) if not isinstance(size, int) or size < 0]
+    if op.kind is tosa.slice:
+        is_implied = all(isinstance(dim, Op) and (dim.input1, dim.axis) == (op.input1, axis) for axis, dim in unknown)
+    else:
+        is_implied = len(unknown) < 2
+    written = [size if isinstance(size, int) else -1 for size in sizes]
+    return build.like(op, *others, build.shape(written)) if is_implied else None
+
+
+def _sizes(shape: Value) -> Sequence[int | Op | None]:
+    """For each element of a shape, its number or the `tosa.dim` that reads it, if there is one."""
+    if parts := shape.made_by(tosa.concat_shape):
+        return [size for part in parts.operands for size in _sizes(part)]
+    if (cut := shape.made_by(tosa.slice_shape)) and (start := cut.start.ints):
+        return _sizes(cut.operands[0])[start[0] :][: shape.type.count]
+    return shape.ints or [shape.made_by(tosa.dim)] * (shape.type.count or 0)
+
+
+@rule(tosa.assert_equal_shape)
+def drop_open_assertion(op: Op, build: Builder) -> list[Value] | None:
+    """For IREE, an assertion about sizes at run time goes, since a model that fails it has no defined result."""
+    return None if all(shape.constant for shape in op.operands) else []
+
+
+@rule(tosa.tile)
+def tile_by_concat(op: Op, build: Builder) -> Value | None:
+    """For IREE, a tile with several `?` is a concat of copies along each axis."""
+    value, multiples = op.input1, op.multiples.ints
+    if (op.type.shape or ()).count(None) < 2 or not multiples or min(multiples) < 1 or value.type.shape is None:
+        return None
+    for axis, count in enumerate(multiples):
+        powers = [value]  # of two copies, so that many copies take few ops
+        while count >> len(powers):
+            powers.append(build(tosa.concat, powers[-1], powers[-1], axis=axis))
+        parts = [power for bit, power in enumerate(powers) if count >> bit & 1]
+        value = build(tosa.concat, *parts, axis=axis) if parts[1:] else parts[0]
+    return build(tosa.identity, value, type=op.type)
+
+
+@rule(tosa.avg_pool2d, rounds=True)
+def average_by_depthwise(op: Op, build: Builder) -> Value | None:
+    """For IREE, an unpadded average of floats over an image of unknown size is a depthwise convolution."""
+    _, height, width, depth = op.input.type.shape or (None,) * 4
+    if (height and width) or not depth or any(op.pad) or not is_float(op.type):
+        return None
+    x = build(tosa.cast, op.input, type=op.input.type.with_element(F32))
+    share = build.splat(1 / (op.kernel[0] * op.kernel[1]), tensor_type([*op.kernel, depth, 1], F32))
+    zero = build.splat(0, tensor_type([1], F32))
+    window = {"pad": op.pad, "stride": op.stride, "dilation": [1, 1], "acc_type": F32}
+    averages = build(tosa.depthwise_conv2d, x, share, zero, zero, zero, type=op.type.with_element(F32), **window)
+    return build(tosa.cast, averages, type=op.type)
+
+
+@rule(tosa.transpose_conv2d)
+def spread_transposed_input(op: Op, build: Builder) -> Value | None:
+    """For IREE, a transposed convolution that has no other form has a stride of 1, with zeros between the pixels."""
+    down, across = op.stride
+    if down == across == 1 or op.input.type.shape is None or not op.weight.type.static:
+        return None
+    pixels = _resized(build, op.input, op.input, [(0, 1), (1, 1), None, (2, 1), None, (3, 1)])
+    spaced = build(tosa.pad, pixels, build.shape([0, 0, 0, 0, down - 1, 0, 0, 0, across - 1, 0, 0, 0]), op.input_zp)
+    image = _resized(build, spaced, op.input, [(0, 1), (1, down), (2, across), (3, 1)])
+    image = build(tosa.slice, image, build.shape([0, down - 1, across - 1, 0]), build.shape([-1] * 4))
+    return build.like(op, image, *op.operands[1:], stride=[1, 1])
+
+
+def _resized(build: Builder, value: Value, model: Value, sizes: Sequence[tuple[int, int] | None]) -> Value:
+    """A reshape. Each size is 1, or an axis of `model` and a factor. TOSA's own allows only one `?`."""
+    shape = model.type.shape or ()
+    type = value.type.with_shape([times(shape[size[0]], size[1]) if size else 1 for size in sizes])
+    if (type.shape or ()).count(None) < 2:
+        return build.rearranged(value, type)
+
+    def index(number: int) -> Value:
+        return build(arith.constant, type=INDEX, value=NumberAttr.of(number, INDEX))
+
+    def product(axis: int, factor: int) -> Value:
+        return build(
+            DEFINITIONS["arith.muli"], build(tensor.dim, model, index(axis), type=INDEX), index(factor), type=INDEX
+        )
+
+    numbers = [product(*size) if size else index(1) for size in sizes]
+    listed = build(tensor.from_elements, *numbers, type=tensor_type([len(sizes)], INDEX))
+    build.built.append(Op(_TENSOR_RESHAPE, [value, listed], [type], position=build.origin.position))
+    return build.built[-1].result
+
+
+@sweep()
+def cast_to_open_sizes(function: Op, rewriter: Rewriter) -> None:
+    """For IREE, each TOSA op has the sizes that its operands decide, and a `tensor.cast` gives a result its `?`."""
+    ops = function.walk() if function.kind is func.func else []
+    if any(result.type.static is None for op in ops for result in op.results):
+        inference = ShapeInference(rewriter.context.evaluator)
+        inference.through(function.regions[0])
+        if not inference.contradiction(ops):
+            retype_with_casts(inference, accepts_refinement, rewriter)
