@@ -25,7 +25,7 @@ PRODUCTS = [  # input, weight, accumulator, result
     *[("f32", "f32", "f32", "f32"), ("i8", "i8", "i32", "i32")] * 4,
     ("f16", "f16", "f32", "f16"), ("f16", "f16", "f16", "f16"), ("bf16", "bf16", "f32", "bf16"),
     ("i8", "i4", "i32", "i32"), ("i16", "i8", "i48", "i48"), ("i16", "i8", "i48", "i32"),
-    ("f8E4M3FN", "f8E4M3FN", "f16", "f16"),
+    ("i32", "i32", "i32", "i32"), ("f8E4M3FN", "f8E4M3FN", "f16", "f16"),
 ]  # fmt: skip
 MATMULS = [  # operands, result
     *[("f32", "f32"), ("i8", "i32")] * 4,
@@ -275,7 +275,7 @@ def transposed_convolution(p, x):
 @motif(weight=5)
 def pool(p, x):
     name = p.pick(["max_pool2d", "avg_pool2d"])
-    element = p.pick([*FLOATS, "i8", "i8", "i16", p.pick(["i32", *FP8] if name == "max_pool2d" else FP8)])
+    element = p.pick([*FLOATS, "i8", "i8", "i16", p.pick(["i32", "i64", *FP8] if name == "max_pool2d" else FP8)])
     sizes, results, kernel, named = geometry(p, 2, is_pool=True)
     x = p.fresh([p.pick([1, 2]), *sizes, p.pick([1, 3])], element, loose=[1, 2, 3])
     named = {"kernel": kernel, "stride": named["stride"], "pad": named["pad"]}
@@ -321,6 +321,30 @@ def matmul(p, x):
     b = p.constant(shape, element) if p.chance(0.5) else p.fresh(shape, element, loose=range(1, len(shape)))
     dims = [*a.dims[:-1], b.dims[-1 if name == "matmul" else -2]]
     p.end(p.op(name, [a, b, p.zero_point(element), p.zero_point(element)], [*batch, rows, width], dims, wide))
+
+
+@motif(weight=3)
+def matmul_of_computed(p, x):
+    """As in attention, with sizes around those of a compiler's tiles."""
+    element, wide = p.pick([("f32", "f32")] * 4 + [("bf16", "f32"), ("f16", "f32"), ("i8", "i32")])
+    batch, depth = p.pick([2, 3, 4, 9]), p.pick([4, 16, 33])
+    sizes = [p.pick([1, 3, 6, 7, 12, 15, 16, 23, 31]) for _ in range(2)]
+
+    def computed(rows):
+        y = p.fresh([batch, rows, depth], element, loose=[1])
+        other = p.parameter(p.pick([[1, 1, depth], [1, 1, depth], [batch, rows, 1]]), element, varies=0.5)
+        return ops.binary(p, y, "add" if y.is_float else "bitwise_xor", other) if p.chance(0.8) else y
+
+    a, b = computed(sizes[0]), ops.transpose(p, computed(sizes[1]), [0, 2, 1])
+    operands = [a, b, p.scalar(element), p.scalar(element)]
+    p.op("matmul", operands, [batch, *sizes], [*a.dims[:2], b.dims[2]], wide)
+
+
+@motif(weight=2)
+def convolution_of_larger_image(p, x):
+    results, window, stride = [p.pick([4, 6, 8, 12, 16]) for _ in range(2)], p.pick([1, 3, 3]), p.pick([1, 1, 2])
+    named = {"pad": [window // 2] * 4, "stride": [stride] * 2, "dilation": [1, 1]}
+    convolved(p, "conv2d", [(size - 1) * stride + 1 for size in results], results, [window] * 2, named)
 
 
 @motif(weight=5)
@@ -397,7 +421,7 @@ def reshape_by_own_sizes(p, x):
 @motif(weight=2)
 def stored_operand(p, x):
     """A resource of any type, on either side of the sizes at which a compiler inlines data."""
-    element, count = p.pick(DATA), p.pick([1, 2, 8, 64, 128, 300, 1100])
+    element, count = p.pick(DATA), p.pick([1, 2, 8, 64, 128, 129, 257, 1100, 2049])
     data = np.array([p.number(element, wild=False) for _ in range(count)])
     stored = p.value([count], [count], element)
     resource = p.resource(data.astype(ml_dtypes.bfloat16 if element == "bf16" else DTYPES[element]))

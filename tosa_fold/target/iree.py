@@ -26,13 +26,16 @@ _LOWERED_WITH_ZERO_POINTS = frozenset([
     tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.transpose_conv2d, tosa.matmul, tosa.matmul_t,
     tosa.avg_pool2d, tosa.avg_pool2d_adaptive,
 ])  # fmt: skip
-_WIDE_WEIGHTS = ("i16", "i16", "i48", "i48")
+_ALSO = frozenset([
+    (tosa.matmul, "bf16", "bf16", "bf16"), (tosa.matmul, "i48", "i48", "i48"), (tosa.max_pool2d, "i32"),
+    (tosa.max_pool2d, "i64"),
+])  # fmt: skip
 _ALL, _BUT_BATCH = slice(None), slice(1, None)
 # The sizes that have to be static, by operand.
 _STATIC: dict[Kind, dict[str, slice]] = {
     **{kind: {"weight": _ALL, "bias": _ALL} for kind in tosa.CONVOLUTIONS},
     **{kind: {"input": _BUT_BATCH} for kind in (tosa.avg_pool2d, tosa.avg_pool2d_adaptive, tosa.resize)},
-    tosa.scatter: {"values_in": _ALL, "indices": _ALL, "input": _ALL},
+    tosa.scatter: {"values_in": _ALL},
 }
 
 
@@ -64,11 +67,8 @@ class Iree(Target):
             kind is tosa.matmul_t and "f16" in names and names[2] == "bf16"
         ):
             return False
-        if kind is tosa.matmul and len(set(names)) == 1 and names[0] in ("i16", "i32", "i48", "i64", "bf16"):
-            return True
-        if (kind, names) == (tosa.max_pool2d, ("i32",)) or (kind in tosa.CONVOLUTIONS and names == _WIDE_WEIGHTS):
-            return True
-        return kind in _ANY_TYPE or bool(needs_of(kind, names))
+        is_beyond_tosa = kind in _ANY_TYPE or (kind, *names) in _ALSO or _is_whole_product(kind, names)
+        return is_beyond_tosa or bool(needs_of(kind, names))
 
 
 def is_unchecked(op: Op) -> bool:
@@ -82,7 +82,8 @@ def problem_of(op: Op) -> Problem | None:
         return Problem(op, "is not lowered by iree") if op.kind is builtin.unrealized_conversion_cast else None
     if not all(x.constant for x in op.operands if isinstance(x.type, ShapeType)):
         return Problem(op, "has a shape that is not a constant, which iree lacks", Cause.OPEN_SIZE)
-    for name, axes in _STATIC.get(op.kind, {}).items():
+    is_one_batch = op.kind is tosa.scatter and all((x.type.shape or ())[:1] == (1,) for x in op.operands[1:])
+    for name, axes in () if is_one_batch else _STATIC.get(op.kind, {}).items():
         if None in (getattr(op, name).type.shape or ())[axes]:
             return Problem(op, f"has a size in '{name}' that iree needs to know", Cause.OPEN_SIZE)
     reason = _obstacle(op)
@@ -110,6 +111,15 @@ def _obstacle(op: Op) -> str | None:
 def is_rescale_parameter(value: Value) -> bool:
     """Whether it is a multiplier or a shift. IREE takes one for 0 unless both are inline constants, or neither is."""
     return any(user.kind is tosa.rescale and value in (user.multiplier, user.shift) for user, _ in value.uses)
+
+
+def _is_whole_product(kind: Kind, names: Names) -> bool:
+    """Whether it multiplies integers into a sum that is no narrower. For an i8 the sum has to be an i32."""
+    if kind not in (tosa.matmul, *tosa.CONVOLUTIONS) or not all(name[0] == "i" for name in names):
+        return False
+    first, second, *sums = [int(name[1:]) for name in names]
+    fits = set(sums) == {32} if 8 in (first, second) else len(set(sums)) == 1
+    return fits and {first, second} <= {8, 16, 32, 64} and max(first, second) <= sums[0]
 
 
 def _fails_on_fp8(kind: Kind, names: Names) -> bool:
