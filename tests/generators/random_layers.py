@@ -114,7 +114,10 @@ class Network(Program):
         operands += [self.data(weight_zp, weight_type)]
         props = ", ".join(f"{name} = {array('i64', numbers)}" for name, numbers in props.items())
         sums = self.op(kind, operands, shape, element=accumulator, props=f"acc_type = {accumulator}, {props}")
-        return self.activated(self.narrowed(sums, 2 * largest, per_channel=self.chance(0.7)))
+        if self.chance(0.9):
+            return self.activated(self.narrowed(sums, 2 * largest, per_channel=self.chance(0.7)))
+        sums = self.reshape(sums, *self.pick([(-1, shape[3]), (shape[0], -1)]))
+        return self.reshape(self.activated(self.narrowed(sums, 2 * largest, self.chance(0.5))), *shape)
 
     def conv(self, x, outputs=None, kernel=None, stride=(1, 1), dilation=(1, 1), input_zp=None, depthwise=False):
         """Pads at random, and cuts off or pads what the stride does not reach."""
@@ -250,18 +253,6 @@ def depth_to_space(p):
 
 
 @motif
-def upscaled(p):
-    x = p.image(4)
-    factors, centred = [p.between(1, 3) for _ in range(2)], p.chance(0.8)
-    scale = [number for factor in factors for number in (2 * factor, 2)]
-    offset, border = ([(factor - 1) * side for factor in factors] for side in ((-1, 1) if centred else (0, 2)))
-    shape = (p.batch, x.shape[1] * factors[0], x.shape[2] * factors[1], x.shape[3])
-    mode = "mode = #tosa.resize_mode<NEAREST_NEIGHBOR>"
-    x = p.op("resize", [x, *map(p.shape, (scale, offset, border))], shape, props=mode)
-    return p.conv(x) if p.chance(0.3) else x
-
-
-@motif
 def chunks(p):
     count, depth = p.between(2, 3), p.between(1, 4)
     x = whole = p.conv(p.image(4), count * depth)
@@ -324,7 +315,15 @@ def pooled(p, name, x, operands, props):
 @motif
 def average_pool(p):
     zero_points = [p.data(p.zero_point(), p.element) for _ in range(2)]
-    return p.activated(pooled(p, "avg_pool2d", p.image(9), zero_points, "acc_type = i32"))
+    return p.activated(
+        pooled(
+            p,
+            "avg_pool2d",
+            p.input(p.batch, p.between(5, 13), p.between(8, 13), p.between(1, 4)),
+            zero_points,
+            "acc_type = i32",
+        )
+    )
 
 
 @motif

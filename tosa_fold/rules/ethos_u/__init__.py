@@ -32,6 +32,7 @@ ETHOS_U: list[LocalRule] = [
     reductions.maximum_by_pool,
     reductions.sum_by_matmul,
     reductions.sum_by_convolution,
+    reductions.average_by_columns,
     elementwise.unshift_operands,
     elementwise.constant_by_convolution,
     windows.depthwise_to_dense,

@@ -15,11 +15,9 @@ from tosa_fold.numerics.arrays import Array
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.ethos_u.candidates import candidate, need
-from tosa_fold.rules.ethos_u.layers import LAYER_ENDS, Layer
-from tosa_fold.rules.ethos_u.tensors import dims, transposed
+from tosa_fold.rules.ethos_u.layers import LAYER_ENDS, MAX_STRIDE, Layer
+from tosa_fold.rules.ethos_u.tensors import RUN, dims, transposed
 from tosa_fold.rules.ethos_u.tracing import FILLED, Origin, moved, numbered, origins
-
-RUN = 16  # elements that an NPU reads or writes at once
 
 
 def largest_divisor(number: int, most: int) -> int:
@@ -56,6 +54,7 @@ def _gathered(layer: Layer, source: Value, indices: Array) -> Layer:
         need(down * across > 1)
         image = transposed(build, build.reshape(source, [batch, planes, rows * down, columns * across]), [0, 2, 3, 1])
         taps = row, column, plane
+    need(layer.size[0] == 1 or layer.stride[0] * down <= MAX_STRIDE or planes > 1)
     layer = layer.dense().dilated((1, 1))
     weights = layer.blank(len(layer.bias), *layer.kernel, down, across, dims(image)[3])
     weights[(..., *taps)] = layer.weights

@@ -13,10 +13,21 @@ from tosa_fold.numerics.arrays import Array
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.ethos_u.candidates import maker, need
-from tosa_fold.rules.ethos_u.tensors import ACCUMULATORS, array_of, constant, dims, framed, joined, number, sliced
+from tosa_fold.rules.ethos_u.tensors import (
+    ACCUMULATORS,
+    array_of,
+    constant,
+    dims,
+    framed,
+    joined,
+    number,
+    sliced,
+    unshaped,
+)
 
 Pair = tuple[int, int]  # for height and width
 CONVOLUTIONS = (tosa.conv2d, tosa.depthwise_conv2d)
+MAX_STRIDE, MAX_DILATION = 3, 2  # that the hardware has
 LAYER_ENDS = (tosa.rescale, tosa.clamp, tosa.table)
 
 
@@ -76,7 +87,8 @@ class Layer:
         """Only one whose sums cannot overflow, in any order. For a transposed convolution, `pad` is its `out_pad`."""
         value, activations = before_activations(last)
         rescale = maker(value, tosa.rescale)
-        conv = maker(rescale.input, *kinds)
+        conv = maker(unshaped(rescale.input), *kinds)
+        need(len(rescale.input.uses) == 1 and (not rescale.per_channel or dims(value)[-1] == dims(conv.result)[-1]))
         x, weight_type, weight_zp = conv.input, conv.weight.type.element, number(conv.weight_zp)
         need(ACCUMULATORS.get(x.type.element) is conv.type.element and weight_type in (I4, I8))
         need(len(conv.result.uses) == 1 and not rescale.input_unsigned and not rescale.output_unsigned)
@@ -129,11 +141,15 @@ class Layer:
         ]
 
     def built(self) -> Value:
+        return self.scaled(self.sums())
+
+    def sums(self) -> Value:
+        """The convolution alone."""
         build, margins, element, weights = self.build, self.margins(), self.x.type.element, self.weights
         x, accumulator = framed(build, self.x, [min(margin, 0) for margin in margins]), ACCUMULATORS[element]
         if self.is_depthwise:
             weights = np.moveaxis(weights, 0, 2).reshape(*self.kernel, self.depth, -1)
-        sums = build(
+        return build(
             tosa.depthwise_conv2d if self.is_depthwise else tosa.conv2d,
             x, constant(build, weights + self.weight_zp, self.weight_type), constant(build, self.bias, accumulator),
             constant(build, [self.input_zp], element), constant(build, [self.weight_zp], self.weight_type),
@@ -141,7 +157,6 @@ class Layer:
             pad=[max(margin, 0) for margin in margins], stride=self.stride, dilation=self.dilation,
             acc_type=accumulator,
         )  # fmt: skip
-        return self.scaled(sums)
 
     def scaled(self, sums: Value) -> Value:
         """The rescale and the activations alone."""
@@ -213,6 +228,8 @@ class Layer:
 
     def widened(self, factor: int) -> Layer:
         """Gives `factor` neighbours in a row as one pixel. Their elements keep their order."""
+        if factor == 1:
+            return self
         (height, width), (down, across), plain = self.size, self.stride, self.dilated((self.dilation[0], 1))
         need(width % factor == 0)
         columns = np.arange(plain.kernel[1] + (factor - 1) * across) - np.arange(factor)[:, None] * across

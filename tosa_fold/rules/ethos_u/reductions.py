@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import I8, I32
+from tosa_fold.ir.types import I8, I32, tensor
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.ethos_u.candidates import candidate, maker, need
@@ -16,6 +16,8 @@ from tosa_fold.rules.ethos_u.layers import LAYER_ENDS, Layer, activated, before_
 from tosa_fold.rules.ethos_u.tensors import ACCUMULATORS, array_of, constant, dims, number, transposed, unshaped
 from tosa_fold.rules.quantized.rescales import exact_left_shift
 from tosa_fold.target.fused_groups import widens
+
+_MAX_TERMS = 1 << 20  # of 8 bits, so that no sum overflows
 
 
 def _around(reduction: Op) -> tuple[int, int, int]:
@@ -61,67 +63,59 @@ def pool_before_table(op: Op, build: Builder) -> Value:
     return activated(build, build.like(op, table.input1), (table,))
 
 
-def _summing(op: Op, build: Builder) -> Layer:
-    """A quantized sum or an average pool with no padding, as a depthwise layer of ones."""
+def _summed(op: Op, build: Builder) -> tuple[Value, Op, Op, tuple[Op, ...]]:
+    """For a quantized sum: its terms as [outer, terms, inner], the rescales before and after, and the activations."""
     value, activations = before_activations(op)
-    last = maker(value, tosa.rescale, tosa.avg_pool2d)
-    if last.kind is tosa.avg_pool2d:
-        x, kernel, count, input_zp = last.input, last.kernel, math.prod(last.kernel), last.input_zp
-        need(not any(last.pad) and x.type.element is I8)
-        bits = (count - 1).bit_length()  # this and the multiplier are the specification's reciprocal_scale
-        multiplier, shift, rounding = ((1 << 30) + 1 << bits) // count, 30 + bits, "SINGLE_ROUND"
-        size, stride = dims(value)[1:3], last.stride
-    else:
-        total = maker(unshaped(last.input), tosa.reduce_sum)
-        outer, count, inner = _around(total)
-        while (first := unshaped(total.input).made_by(tosa.reduce_sum)) and inner <= _around(first)[2] <= count * inner:
-            need(_around(first)[2] in (inner, count * inner))
-            total, count = first, count * _around(first)[1]
-        rescale = maker(unshaped(total.input), tosa.rescale)
-        need(rescale.input.type.element is I8 and rescale.type.element is I32 and exact_left_shift(rescale) == 0)
-        need(last.scale32 and not last.output_unsigned)
-        multiplier, shift, rounding = number(last.multiplier), number(last.shift), last.rounding_mode
-        x, input_zp = build.reshape(rescale.input, [1, outer, count, inner]), rescale.input_zp
-        kernel, size, stride = (1, count), (outer, 1), (1, 1)
-    need(1 < count < 1 << 22)
-    channels = dims(x)[3]
-    bias, multipliers, shifts = (np.full(channels, each) for each in (0, multiplier, shift))
-    return Layer(
-        build, x, np.ones((channels, *kernel, 1), np.int16), bias, multipliers, shifts, (size[0], size[1]),
-        op.type.element, stride=stride, is_depthwise=True, input_zp=number(input_zp),
-        output_zp=number(last.output_zp), rounding_mode=rounding, activations=activations,
-    )  # fmt: skip
+    last = maker(value, tosa.rescale)
+    total = maker(unshaped(last.input), tosa.reduce_sum)
+    outer, count, inner = _around(total)
+    while (earlier := unshaped(total.input).made_by(tosa.reduce_sum)) and _around(earlier)[2] in (inner, count * inner):
+        total, count = earlier, count * _around(earlier)[1]
+    first = maker(unshaped(total.input), tosa.rescale)
+    need(first.input.type.element is I8 and first.type.element is I32 and exact_left_shift(first) == 0)
+    need(1 < count <= _MAX_TERMS and not last.per_channel and not last.output_unsigned)
+    return build.reshape(first.input, [outer, count, inner]), first, last, activations
 
 
-@candidate(tosa.avg_pool2d, *LAYER_ENDS)
+@candidate(*LAYER_ENDS)
 def sum_by_convolution(op: Op, build: Builder) -> Value:
-    """A quantized sum or an average pool is a convolution with ones."""
-    layer = _summing(op, build)
-    _, rows, count, depth = dims(layer.x)
-    if depth == 1 and layer.kernel == (1, count):
-        x = build.reshape(layer.x, [1, 1, -1 * -dims(layer.x)[0] * rows, count])
-        need(layer.size[0] == rows)
-        layer = replace(
-            layer, x=x, weights=layer.weights.swapaxes(2, 3), size=(1, dims(x)[2]), is_depthwise=False, stride=(1, 1)
-        )
-    return layer.built()
+    """An int8 sum is a convolution with ones."""
+    terms, first, last, activations = _summed(op, build)
+    outer, count, inner = dims(terms)
+    x = build.reshape(terms, [1, 1, outer, count] if inner == 1 else [1, outer, count, inner])
+    layer = replace(
+        Layer.copying(x, build), size=(1, outer) if inner == 1 else (outer, 1), input_zp=number(first.input_zp),
+        weights=np.ones((1, 1, 1, count) if inner == 1 else (inner, 1, count, 1), np.int16),
+        bias=np.zeros(inner, int), is_depthwise=inner > 1,
+    )  # fmt: skip
+    sums = layer.sums()
+    return activated(
+        build, build.like(last, sums, *last.operands[1:], type=op.type.with_shape(dims(sums))), activations
+    )
 
 
-@candidate(tosa.avg_pool2d, *LAYER_ENDS)
+@candidate(*LAYER_ENDS)
 def sum_by_matmul(op: Op, build: Builder) -> Value:
-    """A quantized sum or an average over all pixels is a matmul with ones."""
-    layer = _summing(op, build)
-    (batch, rows, _, depth), count = dims(layer.x), math.prod(layer.kernel)
-    outer = batch * layer.size[0]
-    need(
-        depth > 1
-        and layer.size[1] == 1
-        and layer.size[0] * layer.kernel[0] == rows
-        and layer.x.type.count == outer * count * depth
+    """An int8 sum along an axis other than the last is a matmul with ones."""
+    terms, first, last, activations = _summed(op, build)
+    outer, count, inner = dims(terms)
+    need(inner > 1)
+    ones, zero = constant(build, np.ones((outer, 1, count), int), I8), constant(build, [0], I8)
+    sums = build(tosa.matmul, ones, terms, zero, first.input_zp, type=tensor([outer, 1, inner], I32))
+    return activated(
+        build, build.like(last, sums, *last.operands[1:], type=op.type.with_shape(dims(sums))), activations
     )
-    need(layer.size[0] == 1 or layer.stride[0] == layer.kernel[0])
-    x, ones = build.reshape(layer.x, [outer, count, depth]), constant(build, np.ones((outer, 1, count), int), I8)
-    zero_points = constant(build, [0], I8), constant(build, [layer.input_zp], I8)
-    return layer.scaled(
-        build(tosa.matmul, ones, x, *zero_points, type=x.type.with_shape([outer, 1, depth]).with_element(I32))
-    )
+
+
+@candidate(tosa.avg_pool2d)
+def average_by_columns(op: Op, build: Builder) -> Value:
+    """An int8 average of a whole image adds up its columns, which a depthwise convolution has summed."""
+    (_, height, width, depth), count = dims(op.input), math.prod(op.kernel)
+    need(op.type.element is I8 and op.kernel == (height, width) and not any(op.pad) and 64 < count <= _MAX_TERMS)
+    copy = Layer.copying(op.input, build)
+    ones = np.ones((depth, height, 1, 1), np.int16)
+    columns = replace(copy, weights=ones, size=(1, width), input_zp=number(op.input_zp), output=I32).built()
+    bits = (count - 1).bit_length()  # the scale is the specification's reciprocal_scale
+    multipliers, shifts = np.array([((1 << 30) + 1 << bits) // count]), np.array([30 + bits])
+    average = replace(copy, multipliers=multipliers, shifts=shifts, output_zp=number(op.output_zp))
+    return average.scaled(build(tosa.reduce_sum, columns, axis=2))

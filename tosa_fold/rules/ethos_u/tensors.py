@@ -16,6 +16,7 @@ from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.ethos_u.candidates import need
 
 ACCUMULATORS: dict[Type, Type] = {I8: I32, I16: I48}
+RUN = 16  # channels that an NPU reads or writes at once
 
 
 def dims(value: Value) -> tuple[int, ...]:
@@ -63,8 +64,14 @@ def framed(build: Builder, image: Value, margins: Sequence[int], fill: int = 0) 
     image = sliced(build, image, {1: (top, dims(image)[1] - bottom), 2: (left, dims(image)[2] - right)})
     if max(margins) <= 0:
         return image
-    padding = build.shape([0, 0, *[max(margin, 0) for margin in margins], 0, 0])
-    return build(tosa.pad, image, padding, constant(build, [fill], image.type.element))
+    (batch, height, width, depth), (top, bottom, left, right) = dims(image), (max(margin, 0) for margin in margins)
+    fill_value, rows = constant(build, [fill], image.type.element), image
+    padding = [0, 0, top, bottom, left, right, 0, 0]
+    if depth < RUN:  # an NPU would store each pixel in a whole run
+        rows = build.reshape(image, [1, batch, height, width * depth])
+        padding = [0, 0, 0, 0, top, bottom, left * depth, right * depth]
+    padded = build(tosa.pad, rows, build.shape(padding), fill_value)
+    return build.reshape(padded, [batch, top + height + bottom, left + width + right, depth])
 
 
 def unshaped(value: Value) -> Value:

@@ -12,10 +12,9 @@ from tosa_fold.ir.walk import post_order
 from tosa_fold.numerics.arrays import Array
 from tosa_fold.ops import tosa
 from tosa_fold.rules.ethos_u.tensors import dims
-from tosa_fold.target.error_ifs import error_if
 
 FILLED, OTHER = -1, -2  # the indices of a constant that is the `fill`, and of any other
-_LAYOUT = (tosa.reshape, tosa.transpose, tosa.slice, tosa.concat, tosa.pad, tosa.resize)
+_LAYOUT = (tosa.reshape, tosa.transpose, tosa.slice, tosa.concat, tosa.pad)
 _MAX_OPS, _MAX_ELEMENTS = 128, 1 << 26
 
 
@@ -46,17 +45,8 @@ class Origin(NamedTuple):
                 x = np.concatenate(list(map(of, op.operands)), op.axis)
             elif op.kind is tosa.pad:
                 x = np.pad(x, np.reshape(op.padding.ints or (), (-1, 2)), constant_values=of(op.pad_const).item())
-            elif op.kind is tosa.resize:
-                x = x.take(_nearest(op, 0), 1).take(_nearest(op, 1), 2)
             known[op.result] = x.reshape(dims(op.result))
         return known[self.ops[-1].result]
-
-
-def _nearest(resize: Op, axis: int) -> Array:
-    """The row or column that each of a resize's result repeats."""
-    up, down = (resize.scale.ints or ())[2 * axis : 2 * axis + 2]
-    places = np.arange(dims(resize.result)[axis + 1]) * down + (resize.offset.ints or ())[axis]
-    return np.clip((2 * places + up) // (2 * up), 0, dims(resize.input)[axis + 1] - 1)
 
 
 def numbered(shape: Sequence[int]) -> Array:
@@ -67,8 +57,6 @@ def only_moves(op: Op) -> bool:
     """Whether it is a valid layout op, on tensors whose indices are not too many to follow."""
     if op.kind not in _LAYOUT or not all(0 < (x.type.count or 0) <= _MAX_ELEMENTS for x in (op.result, *moved(op))):
         return False
-    if op.kind is tosa.resize:
-        return op.mode == "NEAREST_NEIGHBOR" and op.type.element is op.input.type.element and not error_if(op, True)
     if op.kind is tosa.slice:
         bounds = zip(op.start.ints or [-1], dims(op.result), dims(op.input1))
         return all(0 <= start <= extent - size for start, size, extent in bounds)

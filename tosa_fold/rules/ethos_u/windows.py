@@ -8,10 +8,9 @@ from dataclasses import replace
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.ethos_u.candidates import candidate, need
-from tosa_fold.rules.ethos_u.layers import LAYER_ENDS, Layer
-from tosa_fold.rules.ethos_u.tensors import dims, framed, joined, sliced
+from tosa_fold.rules.ethos_u.layers import LAYER_ENDS, MAX_DILATION, MAX_STRIDE, Layer
+from tosa_fold.rules.ethos_u.tensors import RUN, dims, framed, joined, sliced
 
-_MAX_STRIDE, _MAX_DILATION = 3, 2  # that the hardware has
 _FEW_CHANNELS, _MAX_PHASES = 8, 36
 
 
@@ -31,7 +30,7 @@ def space_to_depth_for_stride(op: Op, build: Builder) -> Value:
     """A convolution with a stride over 3 has stride 1 on a space to depth of its input."""
     layer = Layer.ending_in(op, build)
     need(
-        max(layer.stride) > _MAX_STRIDE
+        max(layer.stride) > MAX_STRIDE
         or (layer.stride[0] > 1 and layer.depth * math.prod(layer.stride) <= _FEW_CHANNELS)
     )
     layer = _as_row(layer)
@@ -43,7 +42,7 @@ def patches_as_batch(op: Op, build: Builder) -> Value:
     """A convolution whose rows of windows do not overlap runs on a batch of these rows."""
     layer = Layer.ending_in(op, build)
     (rows, columns), down = layer.size, layer.stride[0]
-    need(down > _MAX_STRIDE and rows > 1 and (layer.kernel[0] - 1) * layer.dilation[0] < down)
+    need(down > MAX_STRIDE and rows > 1 and (layer.kernel[0] - 1) * layer.dilation[0] < down)
     layer = layer.folded(1, layer.stride[1])
     batch, height, width, depth = dims(layer.x)
     x = framed(build, layer.x, [layer.pad[0], rows * down - layer.pad[0] - height, 0, 0], layer.input_zp)
@@ -54,10 +53,10 @@ def patches_as_batch(op: Op, build: Builder) -> Value:
 def _with_wide_pixels(op: Op, build: Builder, factor: int) -> Value:
     layer = Layer.ending_in(op, build)
     if layer.depth > _FEW_CHANNELS:
-        need(1 < factor <= _MAX_STRIDE // layer.stride[1] and len(layer.bias) * factor <= _FEW_CHANNELS)
+        need(1 < factor <= MAX_STRIDE // layer.stride[1] and len(layer.bias) * factor <= _FEW_CHANNELS)
         return layer.widened(factor).built()
     layer = _as_row(layer)
-    need(layer.stride[1] * factor > 1)
+    need(layer.stride[1] * factor > 1 and max(layer.stride) <= MAX_STRIDE)
     return layer.widened(factor).folded(1, layer.stride[1] * factor).built()
 
 
@@ -83,7 +82,7 @@ def convolve_pixel_quads(op: Op, build: Builder) -> Value:
 def dilate_by_zeros(op: Op, build: Builder) -> Value:
     """A dilation over 2 is one of 1 or 2 with zeros in the kernel, less the taps that meet only padding."""
     layer = Layer.ending_in(op, build)
-    need(max(layer.dilation) > _MAX_DILATION)
+    need(max(layer.dilation) > MAX_DILATION)
     return layer.trimmed().dilated((2 - layer.dilation[0] % 2, 2 - layer.dilation[1] % 2)).built()
 
 
@@ -91,7 +90,7 @@ def dilate_by_zeros(op: Op, build: Builder) -> Value:
 def dilate_by_rows(op: Op, build: Builder) -> Value:
     """A 1-D convolution with a dilation d over 2 has none down the columns of its input in rows of d."""
     layer = Layer.ending_in(op, build)
-    need(max(layer.dilation) > _MAX_DILATION)
+    need(max(layer.dilation) > MAX_DILATION)
     layer = _as_row(layer)
     (batch, height, width, depth), step, length = dims(layer.x), layer.dilation[1], layer.size[1]
     need(height == layer.kernel[0] == layer.size[0] == layer.stride[1] == 1 and not layer.pad[0] and step > 1)
@@ -111,7 +110,7 @@ def dilate_by_phases(op: Op, build: Builder) -> Value:
     """A convolution with a dilation d over 2 down its columns is one with none on every d-th row, d times."""
     layer = Layer.ending_in(op, build)
     (batch, height, width, depth), step, (length, columns) = dims(layer.x), layer.dilation[0], layer.size
-    need(_MAX_DILATION < step <= _MAX_PHASES and layer.stride[0] == 1 and min(height, width, layer.kernel[0]) > 1)
+    need(MAX_DILATION < step <= _MAX_PHASES and layer.stride[0] == 1 and min(height, width, layer.kernel[0]) > 1)
     layer = layer.dilated((step, 2 - layer.dilation[1] % 2))
     x = framed(build, layer.x, [0, -height % step, 0, 0], layer.input_zp)
     x, rows, parts = build.reshape(x, [batch, dims(x)[1] // step, step * width, depth]), -(-length // step), []
@@ -137,5 +136,5 @@ def batch_into_rows(op: Op, build: Builder) -> Value:
 def depthwise_to_dense(op: Op, build: Builder) -> Value:
     """A depthwise convolution of up to 16 channels is a dense one with zeros."""
     layer = Layer.ending_in(op, build)
-    need(layer.is_depthwise and layer.depth <= 2 * _FEW_CHANNELS)
+    need(layer.is_depthwise and layer.depth <= RUN and layer.kernel != (1, 1))
     return layer.dense().built()
