@@ -38,11 +38,11 @@ _FROM_FLOAT = ("extf", "truncf", "fptosi", "fptoui")
 
 def arith_result(op: Op, *patterns: int) -> int:
     """The bits of one element of the result, from those of the operands. Raises `Declined` if it is undefined."""
-    name, source, target = op.kind.name.removeprefix("arith."), op.operands[0].type.format, op.type.format
-    if source is None or target is None:
+    name, source, result = op.kind.name.removeprefix("arith."), op.operands[0].type.format, op.type.format
+    if source is None or result is None:
         raise Declined(f"it has no defined meaning for {op.type.element}")
     if name in _FROM_FLOAT and "roundingmode" not in op.props:
-        return _from_float(name, source.decode(patterns[0]), target)
+        return _from_float(name, source.decode(patterns[0]), result)
     signed = [pattern - (pattern >> source.bits - 1 << source.bits) for pattern in patterns]
     if name == "cmpi":
         predicate = op.props["predicate"].value
@@ -59,12 +59,12 @@ def arith_result(op: Op, *patterns: int) -> int:
         raise Declined(f"the quotient overflows {source}")
     if name.endswith("tofp") and abs(number) > 1 << 53:
         raise Declined("the integer would be rounded twice")
-    return target.encode(number)
+    return result.encode(number)
 
 
-def _from_float(name: str, number: Number, target: Format) -> int:
+def _from_float(name: str, number: Number, result: Format) -> int:
     if name.startswith("fpto"):
-        lowest = -(1 << target.bits - 1) if name == "fptosi" else 0
-        if not math.isfinite(number) or not lowest <= math.trunc(number) <= lowest + target.mask:
-            raise Declined(f"{number} has no value in {target}")
-    return target.encode(number)
+        lowest = -(1 << result.bits - 1) if name == "fptosi" else 0
+        if not math.isfinite(number) or not lowest <= math.trunc(number) <= lowest + result.mask:
+            raise Declined(f"{number} has no value in {result}")
+    return result.encode(number)

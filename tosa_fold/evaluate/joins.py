@@ -71,8 +71,8 @@ class Joined(Recipe):
         for index in {some[0], some[-1]}:
             first, last = max(start - self._ends[index], 0), min(stop - self._ends[index], self.sizes[index])
             if last - first < self.sizes[index]:
-                unit = self.width * self.rows
-                piece = _cut(self.sources[index], self.rows, self.width, first // unit, last // unit)
+                stride = self.width * self.rows
+                piece = _cut(self.sources[index], self.rows, self.width, first // stride, last // stride)
                 pieces[index - some.start], sizes[index - some.start] = piece, piece.size
         steps = max(self.steps, pieces[0].steps + 1, pieces[-1].steps + 1)
         return pieces[0] if len(pieces) == 1 else Joined(self.rows, self.width, pieces, sizes, steps)
@@ -114,8 +114,8 @@ def _pad(source: Elements, padding: list[int], filler: bytes, shape: Sequence[in
         return None
     for axis in reversed(range(len(shape))):
         rows = prod(sizes[:axis])
-        unit = rows * prod(shape[axis + 1 :]) * len(filler)
-        before, after = (Repeated(filler, count * unit) for count in padding[2 * axis : 2 * axis + 2])
+        stride = rows * prod(shape[axis + 1 :]) * len(filler)
+        before, after = (Repeated(filler, count * stride) for count in padding[2 * axis : 2 * axis + 2])
         data = _join([part for part in (before, data, after) if part.size], rows, len(filler))
     return data
 

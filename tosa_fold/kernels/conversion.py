@@ -16,29 +16,29 @@ from tosa_fold.numerics.formats import BOOL, MXINT8, FloatFormat, Format, IntFor
 
 def _may_not_fit(operands: Sequence[Format], results: Sequence[Format]) -> bool:
     """Whether the result has no place for something that the operand can hold."""
-    source, target = operands[0], results[0]
-    if isinstance(target, FloatFormat):
-        return not target.signed or (target.nan is None and isinstance(source, FloatFormat))
-    return isinstance(source, FloatFormat) and target is not BOOL
+    source, wanted = operands[0], results[0]
+    if isinstance(wanted, FloatFormat):
+        return not wanted.signed or (wanted.nan is None and isinstance(source, FloatFormat))
+    return isinstance(source, FloatFormat) and wanted is not BOOL
 
 
 @Kernel("tosa.cast", "elementwise", BOOLS + NUMBERS + BLOCK_SCALED, may_decline=_may_not_fit)
 def cast(values: Array, *, input_unsigned: bool, call: Call) -> Array:
-    target, is_float = call.result.format, values.dtype.kind == "f"
+    wanted, is_float = call.result.format, values.dtype.kind == "f"
     if input_unsigned:
         require(not is_float, "a float cannot be unsigned")
         values = as_unsigned(values, call.formats[0])
     if call.result.scale_format:
         return values
-    require(target is not MXINT8, "mxint8 has no meaning without a scale")
-    if target is BOOL:
+    require(wanted is not MXINT8, "mxint8 has no meaning without a scale")
+    if wanted is BOOL:
         return np.not_equal(values, 0)
-    if isinstance(target, FloatFormat):
-        call.expect(target.nan is not None or ~np.isnan(values), f"{target} has no NaN")
-        call.expect(target.signed or ~(values <= 0), f"a value is not positive, and {target} has no sign")
+    if isinstance(wanted, FloatFormat):
+        call.expect(wanted.nan is not None or ~np.isnan(values), f"{wanted} has no NaN")
+        call.expect(wanted.signed or ~(values <= 0), f"a value is not positive, and {wanted} has no sign")
         if is_float:
             return values
-        return values.astype(np.float32) if values.itemsize <= 2 else decode(encode(values, target), target)
+        return values.astype(np.float32) if values.itemsize <= 2 else decode(encode(values, wanted), wanted)
     if not is_float:
         return values
     if np.isnan(values).any():
@@ -101,10 +101,10 @@ def rescale(
 ) -> Array:
     """Per channel, `multiplier` and `shift` broadcast along the last axis. INEXACT_ROUND allows a single rounding."""
     source, source_zero = _rescale_side(call.formats[0], input_unsigned, input_zp)
-    target, target_zero = _rescale_side(call.result.format, output_unsigned, output_zp)
-    require(source.signed or target.signed, "its input and its output are both unsigned")
-    is_narrow = max(source.bits, target.bits) <= 16
-    require(is_narrow or (source.signed and target.signed), f"it has no defined meaning from {source} to {target}")
+    wanted, wanted_zero = _rescale_side(call.result.format, output_unsigned, output_zp)
+    require(source.signed or wanted.signed, "its input and its output are both unsigned")
+    is_narrow = max(source.bits, wanted.bits) <= 16
+    require(is_narrow or (source.signed and wanted.signed), f"it has no defined meaning from {source} to {wanted}")
     double_round = rounding_mode == "DOUBLE_ROUND"
     require(scale32 or not double_round, "a 16-bit multiplier cannot round twice")
     require(not scale32 or source.bits <= 32, f"a 32-bit multiplier cannot scale {source}")
@@ -112,10 +112,10 @@ def rescale(
     if source_zero:
         values = np.subtract(values, source_zero, dtype=np.int32)
     scaled = integers.apply_scale(values, multiplier, shift, scale32, double_round, call)
-    if target_zero:
-        scaled += target_zero
+    if wanted_zero:
+        scaled += wanted_zero
         call.expect(fits(scaled, I32), "a scaled value overflows i32")
-    return scaled.clip(np.int64(target.lowest), np.int64(target.highest), out=scaled)
+    return scaled.clip(np.int64(wanted.lowest), np.int64(wanted.highest), out=scaled)
 
 
 @Kernel("tosa.table", "elementwise", INTEGERS, slice(1), lambda operands, results: operands[0].bits == 16)

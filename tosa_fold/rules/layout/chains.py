@@ -24,6 +24,7 @@ from tosa_fold.rules.layout.axes import (
     permuted,
     sizes_of,
 )
+from tosa_fold.rules.layout.npu import is_npu_data
 from tosa_fold.target.levels import LEVEL_8K
 
 MAX_CHAIN = 5
@@ -53,7 +54,9 @@ def _shortened(op: Op, build: Builder, shortest: Callable[[Dims, tuple[Step, ...
         steps = ((link.type.shape or (), tuple(link.perms) if link.kind is tosa.transpose else None), *steps)
         freed += not shared
         shorter = shortest(value.type.shape or (), steps) if len(steps) > 1 else None
-        if shorter is not None and _length(shorter) < _length(steps[-freed:]):
+        # A second user of `value` would make its reshapes copies, which only fewer transposes make up for.
+        counted = 1 if shared and is_npu_data(value.type) else 2
+        if shorter is not None and _length(shorter)[:counted] < _length(steps[-freed:])[:counted]:
             for dims, perms in shorter:
                 value = build.rearranged(value, value.type.with_shape(dims), perms)
             return value

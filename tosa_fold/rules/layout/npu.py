@@ -18,8 +18,12 @@ def batch_of(type: Type) -> int:
     return math.prod(filter(None, (type.shape or ())[:-3]))
 
 
+def is_npu_data(type: Type) -> bool:
+    return type.element.storage in (I8, I16)
+
+
 def would_become_a_copy(reshape: Op) -> bool:
     """Whether a reshape of narrow integers is free now, but not once the reshapes after it read its input."""
-    if reshape.type.element.storage not in (I8, I16) or len(reshape.input1.uses) > 1:
+    if not is_npu_data(reshape.type) or len(reshape.input1.uses) > 1:
         return False
     return any(user.kind is not tosa.reshape for user, _ in reshape.result.uses)
