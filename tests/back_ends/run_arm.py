@@ -14,10 +14,12 @@ from pathlib import Path
 
 import ml_dtypes
 import numpy as np
-from trials import difference, trials
+from trials import difference, main_function, tensors, trials
 
+from tosa_fold.evaluate.interpreter import Interpreter
+from tosa_fold.ir.types import I64
 from tosa_fold.kernels import Tensor
-from tosa_fold.numerics.arrays import bits_dtype
+from tosa_fold.numerics.arrays import bits_dtype, decode
 from tosa_fold.target.names import parse_target
 
 STATEFUL = "+variable+controlflow"
@@ -31,6 +33,27 @@ TARGETS = [
 ]
 DTYPES = {"i1": "?", "i8": "i1", "i16": "i2", "i32": "i4", "i64": "i8", "f16": "f2", "f32": "f4"}
 DTYPES["bf16"] = ml_dtypes.bfloat16
+
+
+class Watcher(Interpreter):
+    """Notes whether every i64 that a program computes fits in 32 bits."""
+
+    fits = True
+
+    def run(self, op, operands):
+        results = super().run(op, operands)
+        wide = [each.bits.view("i8") for each in results if each.format is I64.format]
+        self.fits &= all(np.array_equal(numbers, numbers.astype("i4")) for numbers in wide)
+        return results
+
+
+def keeps_promise(trial):
+    """Whether --narrow-i64 is true of the original program, on the inputs that it gets."""
+    function, watchers = main_function(trial.original), [Watcher() for _ in trial.runs]
+    for watcher, run in zip(watchers, trial.runs):
+        numbers = [decode(each.bits, each.format) for each in run.inputs]
+        watcher.call(function, tensors(numbers, function.function_type.inputs))
+    return all(watcher.fits for watcher in watchers)
 
 
 class Arm:
@@ -68,8 +91,8 @@ class Arm:
         for stale in self.folder.glob("*.npy"):
             stale.unlink()
         options = ["--tosa_file=model.tosa", "--flatbuffer_dir=.", "--output_dir=."]
-        for flag, stem, tensors in ("ifm", "TosaInput", inputs), ("ofm", "TosaOutput", expected):
-            names = [f"{stem}_{number}" for number in range(len(tensors))]
+        for flag, stem, listed in ("ifm", "TosaInput", inputs), ("ofm", "TosaOutput", expected):
+            names = [f"{stem}_{number}" for number in range(len(listed))]
             options += [f"--{flag}_name={','.join(names)}", f"--{flag}_file={'.npy,'.join(names)}.npy"] * bool(names)
         for number, (tensor, type) in enumerate(zip(inputs, signature.inputs)):
             np.save(self.folder / f"TosaInput_{number}", tensor.bits.view(DTYPES[type.element.text]))
@@ -97,6 +120,7 @@ def main():
         arm = Arm(arguments.tools.absolute(), Path(folder))
         for number, target in enumerate(TARGETS):
             batch = trials(seeds, refusals, fix_shapes=True, target=target, narrow_i64="int64" not in target)
+            batch = batch if "int64" in target else filter(keeps_promise, batch)
             batch = list(itertools.islice(batch, len(range(number, arguments.programs, len(TARGETS)))))
             invalid, passed = arm.invalid(batch, target), passed + len(batch)
             for trial in batch:

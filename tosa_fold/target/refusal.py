@@ -11,14 +11,16 @@ from tosa_fold.errors import FoldError, Note
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import I64, ShapeType
 from tosa_fold.ops import builtin, func, tensor, tosa
+from tosa_fold.ops.definition import OpDef
 from tosa_fold.ops.verifier import spec_violation
 from tosa_fold.target import iree, serializer
 from tosa_fold.target.environment import Target
 from tosa_fold.target.limits import tensors_of
-from tosa_fold.target.support import name_of, needs_of
+from tosa_fold.target.support import name_of, names_of, needs_of
 from tosa_fold.target.validation import Cause, Problem, Validator
 
 _SOURCE_DIALECTS = ("torch", "torch_c", "onnx", "tf", "tf_executor", "tfl")  # that an exporter lowers to TOSA
+_NAME_OF_CHECK = re.compile(r"^(illegal|failed \w+ check|is not profile-aligned): ")
 _WIDTH = 90  # of a message, which leaves room for its place in a line of 120
 
 
@@ -71,6 +73,10 @@ def _other_problems(op: Op, target: Target) -> Iterator[Problem]:
         if op.kind.dialect == "quant" or (target.is_tosa_spec and op.kind not in (builtin.module, func.return_)):
             cause = Cause.OPEN_SIZE if op.kind in (tensor.cast, tensor.dim) else Cause.OTHER
             yield Problem(op, "is not a TOSA op, and has no form as one", cause)
+    elif not isinstance(op.kind, OpDef):
+        yield Problem(op, "is in no version of TOSA that tosa-fold knows")
+    elif op.kind is tosa.reshape_block_scaled and target.version == "1.0":  # the validator passes it with any types
+        yield Problem(op, "requires specification version 1.1", needs=frozenset(["1.1"]))
     elif any(type.shape is None for type in tensors_of(op)):
         yield Problem(op, "has an unranked tensor", Cause.OPEN_SIZE)
     elif target.is_tosa_spec and op.kind is tosa.apply_scale:
@@ -103,7 +109,7 @@ def grouped(findings: Iterable[Finding]) -> FoldError:
         headline, *details = _lines(found.message)
         details += [f"this is the first of {len(others) + 1} places"] * bool(others)
         errors.append(FoldError(headline, found.position))
-        errors[-1].notes += [Note(line) for text in (*details, advice) for line in wrap(text, _WIDTH)]
+        errors[-1].notes += [Note(line) for text in (*details, advice) for line in _lines(text)]
     errors[0].notes += errors[1:]
     return errors[0]
 
@@ -111,7 +117,9 @@ def grouped(findings: Iterable[Finding]) -> FoldError:
 def _lines(message: str) -> list[str]:
     """A long message is cut after its last clause that fits."""
     clauses = re.fullmatch(rf"(.{{30,{_WIDTH}}})[:;,] (.*)", message)
-    return list(clauses.groups()) if clauses and len(message) > _WIDTH else wrap(message, _WIDTH)
+    if clauses and len(message) > _WIDTH:
+        return [clauses[1], *_lines(clauses[2])]
+    return wrap(message, _WIDTH, break_on_hyphens=False, break_long_words=False)
 
 
 def refusal(problems: Sequence[Problem], target: Target, may_narrow: bool) -> FoldError:
@@ -127,13 +135,17 @@ def _computes_nothing(op: Op) -> bool:
 
 
 def _advised(problem: Problem, target: Target, may_narrow: bool) -> Problem:
+    """The problem in the words of `--target`, which leaves out the name of the validator's check."""
+    problem = problem._replace(message=_NAME_OF_CHECK.sub("", problem.message))
     if problem.cause is Cause.OPEN_SIZE:
         return problem._replace(advice="give the sizes of the inputs with --input-shape")
     if problem.cause is Cause.LEVEL:
         return problem._replace(advice=f"--target={target}+none has no level")
     if may_narrow and problem.cause is Cause.TYPES and any(type.element is I64 for type in tensors_of(problem.op)):
-        message = f"is not in {target} for i64, and its values are not known to fit in i32"
+        message = "has an i64 that the target lacks, and that is not known to fit in i32"
         return problem._replace(message=message, advice="if every i64 fits in 32 bits, say so with --narrow-i64")
+    if problem.cause is Cause.TYPES and not problem.needs and problem.op.kind is not func.func:
+        return problem._replace(message=f"does not exist in TOSA for ({','.join(names_of(problem.op))})")
     if problem.needs and target.is_tosa_spec:
         return problem._replace(advice=f"--target={target.extended(problem.needs)} has it")
     return problem

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from tosa_fold.ir.attributes import OpaqueElements
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
+from tosa_fold.ir.types import I4
 from tosa_fold.ops import builtin, func, tosa
 from tosa_fold.target.validation import Problem
 
@@ -27,12 +28,22 @@ def problems(ops: Sequence[Op]) -> Iterator[Problem]:
             yield from _unfit_data(op)
 
 
+def is_beyond_int4(held: Elements | None) -> bool:
+    """Whether it is i4 data with a -8. TOSA's int4 ends at -7, and the serializer then writes no data at all."""
+    if held is None or held.type.element is not I4 or held.data is None:
+        return False
+    stored = held.data.whole()
+    return 0x08 in stored or 0xF8 in stored
+
+
 def _unfit_data(op: Op) -> Iterator[Problem]:
     held = op.props.get(op.kind.value_attr or "initial_value")
     if isinstance(held, Elements) and held.blob and held.blob.data is None:
         yield Problem(op, "has elided data, which a back end cannot run", advice="export the model with its weights")
     elif isinstance(held, Elements) and held.blob and held.blob.data and held.blob.data.size > held.size > 0:
         yield Problem(op, f"has a resource of padded {held.type.element}, which Arm's serializer misreads")
+    elif isinstance(held, Elements) and is_beyond_int4(held):
+        yield Problem(op, "holds -8, and TOSA's int4 ends at -7")
     elif isinstance(held, OpaqueElements) and held.sparse and held.type.format:
         size = -(-(held.type.count or 0) * held.type.format.size // 1024)
         yield Problem(op, "is sparse, and would swell the model", advice=f"--max-growth={size}KiB has it written out")

@@ -1,4 +1,4 @@
-"""Matmuls and convolutions with a narrower result than the target has for their operands."""
+"""Matmuls and convolutions with types that the target lacks, mostly a narrower result than it has."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ from tosa_fold.analysis.ranges import nearby_range
 from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ir.types import F32, I8, I16, I32, I48, Type, is_float, is_integer, tensor
 from tosa_fold.ops import tosa
+from tosa_fold.rewrite.builder import Builder
+from tosa_fold.rewrite.rule import rule
 from tosa_fold.rules.legalize.casts import cast
 from tosa_fold.rules.legalize.steps import Steps, legalization, types_holding
+from tosa_fold.target.serializer import is_beyond_int4
 
 _PRODUCTS = (tosa.matmul, tosa.matmul_t, *tosa.CONVOLUTIONS)
 # Of the weights. The other convolutions sum over all axes but the first.
@@ -38,6 +41,19 @@ def narrow_after_matmul(op: Op, steps: Steps) -> Value:
         input_unsigned=False, output_unsigned=False,
     )  # fmt: skip
     return cast(steps, steps.checked(rescaled), op.type.element)
+
+
+@rule(*tosa.CONVOLUTIONS)
+def widen_weights_beyond_int4(op: Op, build: Builder) -> Value | None:
+    """For TOSA, i4 weights with a -8, which quantizers write and the specification lacks, are i8."""
+    target = build.context.target
+    if target is None or not target.is_tosa_spec or not (is_beyond_int4(op.weight.constant) and op.weight_zp.constant):
+        return None
+    weight, zero = (
+        build.evaluated(build(tosa.cast, value, type=value.type.with_element(I8)))
+        for value in (op.weight, op.weight_zp)
+    )
+    return build.like(op, op.input, weight, op.bias, op.input_zp, zero) if weight.constant else None
 
 
 def _with_result(op: Op, steps: Steps, wide: Type) -> Value:
