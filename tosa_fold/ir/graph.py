@@ -163,6 +163,9 @@ class Op:
     def parent(self) -> Op | None:
         return None if self.block is None else self.block.parent
 
+    def set_props(self, props: Attributes) -> None:
+        self.props = props
+
     def set_operand(self, index: int, value: Value) -> None:
         del self.operands[index].uses[self, index]
         self.operands[index] = value
