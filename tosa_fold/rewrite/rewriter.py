@@ -115,7 +115,7 @@ class Rewriter:
 
     def set_attributes(self, op: Op, **values: Any) -> None:
         assert isinstance(op.kind, OpDef)
-        op.props = {**op.props, **op.kind.props(**values)}
+        op.set_props({**op.props, **op.kind.props(**values)})
         self.changes += 1
 
     def retype(self, value: Value, type: Type) -> None:
