@@ -7,6 +7,10 @@ from tosa_fold.rules.iree import data, sizes, values
 from tosa_fold.rules.tied_weights import tie_transposed_weights
 
 # These run with the legalizations of every target.
-ADDED: list[Rule] = [tie_transposed_weights, *local_rules(data, decompositions, sizes, values)]
+ADDED: list[Rule] = [
+    tie_transposed_weights,
+    sizes.cast_to_open_sizes,
+    *local_rules(data, decompositions, sizes, values),
+]
 LEFT_OUT: list[Rule] = [group_queries]  # with --iree-opt-data-tiling, IREE miscompiles what it makes
-LAST: list[Sweep] = [sizes.cast_to_open_sizes]  # each runs once, after the full job
+LAST: list[Sweep] = []  # each runs once, after the full job

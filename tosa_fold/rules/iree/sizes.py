@@ -14,6 +14,8 @@ from tosa_fold.ops.dims import times
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
+from tosa_fold.rules.legalize.casts import cast
+from tosa_fold.rules.legalize.steps import Steps
 from tosa_fold.rules.shapes import retype_with_casts
 
 _TENSOR_RESHAPE = Kind("tensor.reshape")
@@ -71,12 +73,13 @@ def average_by_depthwise(op: Op, build: Builder) -> Value | None:
     _, height, width, depth = op.input.type.shape or (None,) * 4
     if (height and width) or not depth or any(op.pad) or not is_float(op.type):
         return None
-    x = build(tosa.cast, op.input, type=op.input.type.with_element(F32))
+    steps = Steps(build, None)
+    x = cast(steps, op.input, F32)
     share = build.splat(1 / (op.kernel[0] * op.kernel[1]), tensor_type([*op.kernel, depth, 1], F32))
     zero = build.splat(0, tensor_type([1], F32))
     window = {"pad": op.pad, "stride": op.stride, "dilation": [1, 1], "acc_type": F32}
     averages = build(tosa.depthwise_conv2d, x, share, zero, zero, zero, type=op.type.with_element(F32), **window)
-    return build(tosa.cast, averages, type=op.type)
+    return cast(steps, averages, op.type.element)
 
 
 @rule(tosa.transpose_conv2d)
@@ -120,5 +123,8 @@ def cast_to_open_sizes(function: Op, rewriter: Rewriter) -> None:
     if any(result.type.static is None for op in ops for result in op.results):
         inference = ShapeInference(rewriter.context.evaluator)
         inference.through(function.regions[0])
+        for loose in [op.result for op in ops if op.kind is tensor.cast]:
+            if not any(map(accepts_refinement, loose.users)):  # it is there to give them the `?`
+                inference.stand_ins.pop(loose, None)
         if not inference.contradiction(ops):
             retype_with_casts(inference, accepts_refinement, rewriter)
