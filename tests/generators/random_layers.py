@@ -349,6 +349,13 @@ def difference(p):
 
 
 @motif
+def residual(p):
+    x = p.input(p.between(1, 6), p.between(1, 6), p.between(1, 4))
+    y = p.conv(p.reshape(x, 1, -1, 1, x.shape[2]), x.shape[2], (1, 1))
+    return quantized_op(p, p.pick(["add", "sub", "mul"]), [x, p.reshape(y, *x.shape)])
+
+
+@motif
 def with_a_constant(p):
     p.element = "i8"
     x = any_tensor(p)

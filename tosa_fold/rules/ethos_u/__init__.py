@@ -21,6 +21,7 @@ ETHOS_U: list[LocalRule] = [
     windows.dilate_by_zeros,
     windows.dilate_by_rows,
     windows.dilate_by_phases,
+    elementwise.share_reshape,
     gathering.copy_by_convolution,
     reductions.separate_max_pool,
     windows.batch_into_rows,

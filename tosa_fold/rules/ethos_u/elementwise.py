@@ -38,6 +38,27 @@ def unshift_operands(op: Op, build: Builder) -> Value:
     return shifting(op, build.like(binary, *[shifting(each, each.input, bits) for each in rescales]), -bits)
 
 
+@candidate(*LAYER_ENDS)
+def share_reshape(op: Op, build: Builder) -> Value:
+    """A quantized add or the like takes the shape in which others read its operand, which then needs no copy."""
+    value, activations = before_activations(op)
+    last = maker(value, tosa.rescale)
+    binary = maker(unshaped(last.input), tosa.add, tosa.sub, tosa.mul)
+    rescales = [maker(unshaped(operand), tosa.rescale) for operand in binary.operands[:2]]
+    need(all(each.type.count == op.type.count and not each.per_channel for each in (last, *rescales)))
+    sources = [unshaped(each.input) for each in rescales]
+    shared = [(x, user) for x in sources if len(x.users) > 1 for user in x.users]
+    shapes = [dims(user.result if user.kind is tosa.reshape else x) for x, user in shared]
+    shape = next((each for each in shapes if each != dims(binary.result)), None)
+    need(shape)
+
+    def again(old: Op, *operands: Value) -> Value:
+        return build.like(old, *operands, *old.operands[len(operands) :], type=old.type.with_shape(shape))
+
+    wide = [again(each, build.reshape(x, shape or ())) for each, x in zip(rescales, sources)]
+    return activated(build, again(last, again(binary, *wide)), activations)
+
+
 def _of_one_input(rescale: Op) -> tuple[Value, Op, int]:
     """For a rescale that ends an int8 add, sub or mul of one tensor: that, the op, and how many constants it has."""
     binary = maker(unshaped(rescale.input), tosa.add, tosa.sub, tosa.mul)
