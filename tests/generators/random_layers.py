@@ -307,6 +307,9 @@ def pooled(p, name, x, operands, props):
     pad = [p.between(0, taps - 1) * p.chance(0.15) for taps in kernel for _ in range(2)]
     spans = [x.shape[at + 1] + sum(pad[2 * at : 2 * at + 2]) - kernel[at] for at in range(2)]
     stride = [p.pick([step for step in (1, 2, 3) if span % step == 0]) for span in spans]
+    if p.chance(0.3):
+        kernel = stride = [p.pick([taps for taps in range(1, 7) if size % taps == 0]) for size in x.shape[1:3]]
+        pad, spans = [0] * 4, [size - taps for size, taps in zip(x.shape[1:3], kernel)]
     shape = (x.shape[0], *[span // step + 1 for span, step in zip(spans, stride)], x.shape[3])
     window = [f"{key} = {array('i64', each)}" for key, each in {"kernel": kernel, "pad": pad, "stride": stride}.items()]
     return p.op(name, [x, *operands], shape, props=", ".join([*window, props]))
@@ -328,8 +331,8 @@ def average_pool(p):
 
 @motif
 def max_pool_after_table(p):
-    p.element = "i8"
-    x = p.table(p.image(), p.pick([np.sort, np.sort, np.array]))
+    x = p.image(12)
+    x = p.table(x, p.pick([np.sort, np.sort, np.array])) if p.element == "i8" else x
     return pooled(p, "max_pool2d", x, [], "nan_mode = #tosa.nan_mode<PROPAGATE>")
 
 

@@ -20,7 +20,6 @@ ETHOS_U: list[LocalRule] = [
     gathering.reshaped_pad_into_convolution,
     windows.dilate_by_zeros,
     windows.dilate_by_rows,
-    windows.dilate_by_phases,
     elementwise.share_reshape,
     gathering.copy_by_convolution,
     reductions.separate_max_pool,

@@ -135,7 +135,7 @@ def constant_by_convolution(op: Op, build: Builder) -> Value:
     return Layer(
         build, image, weights[:, None, None, None], bias, multipliers, shifts, (dims(image)[1], width), I8,
         is_depthwise=True, output_zp=zero_point, activations=activations,
-    ).built()  # fmt: skip
+    ).as_row().built()  # fmt: skip
 
 
 @candidate(tosa.clamp, tosa.table)

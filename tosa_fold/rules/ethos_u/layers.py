@@ -199,6 +199,16 @@ class Layer:
         repeated = self.selecting(np.tile(np.arange(len(self.bias)), len(rows) * len(columns)))
         return replace(repeated, weights=weights.reshape(-1, *weights.shape[3:]))
 
+    def as_row(self) -> Layer:
+        """A layer on one column as the same on one row. Others stay."""
+        batch, height, width, depth = dims(self.x)
+        if (width, self.kernel[1], self.size[1], self.pad[1]) != (1, 1, 1, 0):
+            return self
+        return replace(
+            self, x=self.build.reshape(self.x, [batch, 1, height, depth]), weights=self.weights.swapaxes(1, 2),
+            size=self.size[::-1], pad=self.pad[::-1], stride=self.stride[::-1], dilation=self.dilation[::-1],
+        )  # fmt: skip
+
     def dense(self) -> Layer:
         """A depthwise layer as one that reads all channels."""
         if not self.is_depthwise:

@@ -12,7 +12,7 @@ from tosa_fold.ir.types import I8, I32, tensor
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.ethos_u.candidates import candidate, maker, need
-from tosa_fold.rules.ethos_u.layers import LAYER_ENDS, Layer, activated, before_activations
+from tosa_fold.rules.ethos_u.layers import LAYER_ENDS, MAX_STRIDE, Layer, activated, before_activations
 from tosa_fold.rules.ethos_u.tensors import ACCUMULATORS, array_of, constant, dims, number, transposed, unshaped
 from tosa_fold.rules.quantized.rescales import exact_left_shift
 from tosa_fold.target.fused_groups import widens
@@ -36,22 +36,34 @@ def extremum_before_rescale(op: Op, build: Builder) -> Value:
     return build.like(rescale, narrow, *rescale.operands[1:], type=op.type)
 
 
+def _pooled_rows(image: Value, build: Builder) -> Value:
+    return build(tosa.max_pool2d, image, kernel=[1, dims(image)[2]], stride=[1, 1], pad=[0] * 4, nan_mode="PROPAGATE")
+
+
 @candidate(tosa.reduce_max)
 def maximum_by_pool(op: Op, build: Builder) -> Value:
     """A maximum along the last axis is a max pool on the transpose, which has a channel for each row."""
     rows, length, inner = _around(op)
     need(op.type.element in ACCUMULATORS and inner == 1 and rows > 1 and length > 1)
-    x = transposed(build, build.reshape(op.input, [1, 1, rows, length]), [0, 1, 3, 2])
-    return build(tosa.max_pool2d, x, kernel=[1, length], stride=[1, 1], pad=[0] * 4, nan_mode="PROPAGATE")
+    return _pooled_rows(transposed(build, build.reshape(op.input, [1, 1, rows, length]), [0, 1, 3, 2]), build)
 
 
 @candidate(tosa.max_pool2d)
 def separate_max_pool(op: Op, build: Builder) -> Value:
-    """A max pool whose windows overlap much is one down the columns and one along the rows."""
+    """A max pool with large windows is one down the columns and one along the rows."""
     (height, width), (down, across), x = op.kernel, op.stride, op.input
-    need(x.type.element in ACCUMULATORS and height * across + width < height * width)
-    columns = x.type.with_shape([*dims(op.result)[:2], *dims(x)[2:]])
-    x = build.like(op, x, type=columns, kernel=[height, 1], stride=[down, 1], pad=[*op.pad[:2], 0, 0])
+    batch, rows, columns, depth = dims(op.result)
+    need(x.type.element in ACCUMULATORS)
+    if max(op.stride) > MAX_STRIDE and op.kernel == op.stride and not any(op.pad):  # as rows, they need no stride
+        for count, size, inner in (
+            (batch * rows, height, columns * width * depth),
+            (batch * rows * columns, width, depth),
+        ):
+            x = _pooled_rows(build.reshape(x, [1, count, size, inner]), build) if size > 1 else x
+        return x
+    need(height * across + width < height * width)
+    between = x.type.with_shape([batch, rows, *dims(x)[2:]])
+    x = build.like(op, x, type=between, kernel=[height, 1], stride=[down, 1], pad=[*op.pad[:2], 0, 0])
     return build.like(op, x, kernel=[1, width], stride=[1, across], pad=[0, 0, *op.pad[2:]])
 
 

@@ -9,20 +9,9 @@ from tosa_fold.ir.graph import Op, Value
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.ethos_u.candidates import candidate, need
 from tosa_fold.rules.ethos_u.layers import LAYER_ENDS, MAX_DILATION, MAX_STRIDE, Layer
-from tosa_fold.rules.ethos_u.tensors import RUN, dims, framed, joined, sliced
+from tosa_fold.rules.ethos_u.tensors import RUN, dims, framed
 
-_FEW_CHANNELS, _MAX_PHASES = 8, 36
-
-
-def _as_row(layer: Layer) -> Layer:
-    """A layer on one column as the same on one row. Others stay."""
-    batch, height, width, depth = dims(layer.x)
-    if (width, layer.kernel[1], layer.size[1], layer.pad[1]) != (1, 1, 1, 0):
-        return layer
-    return replace(
-        layer, x=layer.build.reshape(layer.x, [batch, 1, height, depth]), weights=layer.weights.swapaxes(1, 2),
-        size=layer.size[::-1], pad=layer.pad[::-1], stride=layer.stride[::-1], dilation=layer.dilation[::-1],
-    )  # fmt: skip
+_FEW_CHANNELS = 8
 
 
 @candidate(*LAYER_ENDS)
@@ -33,7 +22,7 @@ def space_to_depth_for_stride(op: Op, build: Builder) -> Value:
         max(layer.stride) > MAX_STRIDE
         or (layer.stride[0] > 1 and layer.depth * math.prod(layer.stride) <= _FEW_CHANNELS)
     )
-    layer = _as_row(layer)
+    layer = layer.as_row()
     return layer.folded(1, layer.stride[1]).folded(0, layer.stride[0] if layer.size[0] > 1 else 1).built()
 
 
@@ -55,7 +44,7 @@ def _with_wide_pixels(op: Op, build: Builder, factor: int) -> Value:
     if layer.depth > _FEW_CHANNELS:
         need(1 < factor <= MAX_STRIDE // layer.stride[1] and len(layer.bias) * factor <= _FEW_CHANNELS)
         return layer.widened(factor).built()
-    layer = _as_row(layer)
+    layer = layer.as_row()
     need(layer.stride[1] * factor > 1 and max(layer.stride) <= MAX_STRIDE)
     return layer.widened(factor).folded(1, layer.stride[1] * factor).built()
 
@@ -91,7 +80,7 @@ def dilate_by_rows(op: Op, build: Builder) -> Value:
     """A 1-D convolution with a dilation d over 2 has none down the columns of its input in rows of d."""
     layer = Layer.ending_in(op, build)
     need(max(layer.dilation) > MAX_DILATION)
-    layer = _as_row(layer)
+    layer = layer.as_row()
     (batch, height, width, depth), step, length = dims(layer.x), layer.dilation[1], layer.size[1]
     need(height == layer.kernel[0] == layer.size[0] == layer.stride[1] == 1 and not layer.pad[0] and step > 1)
     pad, lead = divmod(layer.pad[1], step)
@@ -106,30 +95,13 @@ def dilate_by_rows(op: Op, build: Builder) -> Value:
 
 
 @candidate(*LAYER_ENDS)
-def dilate_by_phases(op: Op, build: Builder) -> Value:
-    """A convolution with a dilation d over 2 down its columns is one with none on every d-th row, d times."""
-    layer = Layer.ending_in(op, build)
-    (batch, height, width, depth), step, (length, columns) = dims(layer.x), layer.dilation[0], layer.size
-    need(MAX_DILATION < step <= _MAX_PHASES and layer.stride[0] == 1 and min(height, width, layer.kernel[0]) > 1)
-    layer = layer.dilated((step, 2 - layer.dilation[1] % 2))
-    x = framed(build, layer.x, [0, -height % step, 0, 0], layer.input_zp)
-    x, rows, parts = build.reshape(x, [batch, dims(x)[1] // step, step * width, depth]), -(-length // step), []
-    for phase in range(step):
-        start, row = divmod(phase - layer.pad[0], step)
-        part = replace(layer, x=sliced(build, x, {2: (row * width, (row + 1) * width)}), size=(rows, columns))
-        parts.append(replace(part, pad=(-start, layer.pad[1]), dilation=(1, layer.dilation[1])).built())
-    result = build.reshape(joined(build, parts, 2), [batch, rows * step, columns, len(layer.bias)])
-    return framed(build, result, [0, length - rows * step, 0, 0])
-
-
-@candidate(*LAYER_ENDS)
 def batch_into_rows(op: Op, build: Builder) -> Value:
-    """A convolution that treats each row by itself, as a linear layer does, takes its batch as more rows."""
+    """A convolution that treats each row by itself, as a linear layer does, takes its batch as more pixels."""
     layer = Layer.ending_in(op, build)
     batch, height, width, depth = dims(layer.x)
     need(batch > 1 and layer.kernel[0] == 1 and layer.size[0] == height and not any(layer.margins()[:2]))
     x = build.reshape(layer.x, [1, batch * height, width, depth])
-    return replace(layer, x=x, size=(batch * height, layer.size[1]), stride=(1, layer.stride[1])).built()
+    return replace(layer, x=x, size=(batch * height, layer.size[1]), stride=(1, layer.stride[1])).as_row().built()
 
 
 @candidate(*LAYER_ENDS)
