@@ -77,7 +77,7 @@ class EthosUJob(FullJob):
         verdict = trials.rate_module(trials.module)
         before = self._inputs.setdefault(trials.module, verdict if isinstance(verdict, Estimate) else None)
         search = Search(trials, verdict, before, self._disabled)
-        search.keep_best([[self._full_job]])
+        search.start(self._full_job)
         for preparation in (self._full_job, self._legalization):
             if not isinstance(search.verdict, Estimate):
                 search.cure(preparation)

@@ -14,7 +14,9 @@ from tosa_fold.rewrite.rule import LocalRule, Rule
 from tosa_fold.rules.ethos_u import TIDY
 
 Place = tuple[int, ...]  # ops that are rewritten alike, by their order in the module
+Step = tuple[Place, LocalRule]
 Plan = Mapping[Place, LocalRule]
+Case = tuple[Hashable, LocalRule]  # a rule, and what an op looks like where it matches; this outlasts other changes
 
 
 class Rewrites(FullJob):
@@ -35,26 +37,27 @@ class Rewrites(FullJob):
 
 
 def steps(
-    module: Op, rules: Sequence[LocalRule], context: Context, most: int, known: Container[Hashable] = ()
-) -> list[tuple[Place, LocalRule]]:
-    """Each rule with each place where it matches, less the ops with a `known` look.
+    module: Op, rules: Sequence[LocalRule], context: Context, most: int, known: Container[Case] = ()
+) -> dict[Step, list[Case]]:
+    """At most `most` steps, those of the first rules first, each with the cases that it covers. None is `known`.
 
-    Ops that look alike, as in the layers of a transformer, are one place. To keep to about `most` steps, so are others.
+    Ops that look alike, as in the layers of a transformer, are one place. If there are too many steps, so are others.
     """
     by_kind = RuleSet(rules).local
     found: dict[tuple[LocalRule, ...], dict[Hashable, list[int]]] = {}
     for index, op in enumerate(module.walk()):
-        if op.kind in by_kind and (seen := look(op)) not in known:
-            matching = tuple(rule for rule in by_kind[op.kind] if _matches(rule, Builder(context, op)))
-            found.setdefault(matching, {}).setdefault(seen, []).append(index)
+        if op.kind in by_kind:
+            look = _look(op)
+            fresh = [rule for rule in by_kind[op.kind] if (look, rule) not in known]
+            matching = tuple(rule for rule in fresh if _matches(rule, Builder(context, op)))
+            found.setdefault(matching, {}).setdefault(look, []).append(index)
     size = 1 + sum(len(matching) * len(alike) for matching, alike in found.items()) // (most + 1)
-    listed = []
+    listed: list[tuple[Step, list[Case]]] = []
     for matching, alike in found.items():
-        groups = list(alike.values())
-        for start in range(0, len(groups), size):
-            place = tuple(index for group in groups[start : start + size] for index in group)
-            listed += [(place, rule) for rule in matching]
-    return sorted(listed, key=lambda step: rules.index(step[1]))[:most]
+        for looks in [list(alike)[start : start + size] for start in range(0, len(alike), size)]:
+            place = tuple(index for look in looks for index in alike[look])
+            listed += [((place, rule), [(look, rule) for look in looks]) for rule in matching]
+    return dict(sorted(listed, key=lambda entry: rules.index(entry[0][1]))[:most])
 
 
 def _matches(rule: LocalRule, build: Builder) -> bool:
@@ -63,9 +66,9 @@ def _matches(rule: LocalRule, build: Builder) -> bool:
     return found is not None
 
 
-def look(op: Op, depth: int = 3) -> Hashable:
+def _look(op: Op, depth: int = 3) -> Hashable:
     """The kinds, types and windows of an op and of those just before it."""
     makers = [value.op for value in op.operands if value.op and not value.constant] if depth else []
     types = [value.type for value in (*op.operands, *op.results)]
     windows = [op.props.get(name) for name in ("stride", "dilation", "kernel")]
-    return op.kind, *types, *windows, *[look(maker, depth - 1) for maker in makers[:2]]
+    return op.kind, *types, *windows, *[_look(maker, depth - 1) for maker in makers[:2]]

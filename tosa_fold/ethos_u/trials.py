@@ -21,8 +21,8 @@ from tosa_fold.rewrite.context import Context
 
 Change = Sequence[FullJob]  # passes, in order
 
-_FEWEST, _MOST = 40, 400
-_WORK = 500 << 20  # of all trials together, where each counts the bytes of the model and `_OP` for each op
+_FEWEST, _MOST = 48, 160
+_WORK = 1 << 30  # of all trials together, where each counts the bytes of the model and `_OP` for each op
 _OP = 3 << 10
 
 
@@ -36,6 +36,11 @@ class Trials:
         ops = module.walk()
         size = sum(op.result.constant.size if op.results and op.result.constant else _OP for op in ops)
         self.left = self._allowed = max(_FEWEST, min(_WORK // (size + 1), _MOST))
+
+    @property
+    def width(self) -> int:
+        """How many steps a round may rate, so that there are trials left to combine them."""
+        return max(self.left * 2 // 3, 8)
 
     def rate(self, changes: Iterable[Change]) -> list[Verdict]:
         return self._vela.rate(map(self._model, changes))
