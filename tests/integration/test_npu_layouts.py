@@ -62,3 +62,11 @@ def test_a_concat_stays_off_the_batch():
     halves = [model.argument((1, 3, 2, 2), "i8") for _ in range(2)]
     both = model.op("concat", halves, (1, 6, 2, 2), "i8", "axis = 1 : i32")
     assert model.reshapes(model.reshape(both, (2, 3, 2, 2))) == 1
+
+
+@pytest.mark.parametrize("is_quantized, axis", [(True, 1), (False, 3)])
+def test_a_maximum_stays_off_the_last_axis(is_quantized, axis):
+    model, planes = Model(is_quantized), (1, 8, 4, 4)
+    value = model.transpose(model.argument((1, 4, 4, 8), model.element), (0, 3, 1, 2), planes, model.element)
+    most = model.op("reduce_max", [model.elementwise(value, planes)], (1, 1, 4, 4), model.element, "axis = 1 : i32")
+    assert f"{{axis = {axis} : i32}}" in fold_to_fixpoint(model.text(most))

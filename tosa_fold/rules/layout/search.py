@@ -13,6 +13,7 @@ from tosa_fold.ops import tosa
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
 from tosa_fold.rules.layout.axes import inverse, only_rearranges, sizes_of
+from tosa_fold.rules.layout.npu import slows_reduction
 from tosa_fold.rules.layout.regions import Conversion, LayoutRegion, Placement, count_demand
 from tosa_fold.rules.layout.views import MOVABLE, Permutation, Regrouping, View, data_operands
 from tosa_fold.target.fused_groups import is_inside_fused_group
@@ -148,7 +149,8 @@ class _Search:
     def _placement(self, op: Op, view: View, is_user: bool) -> Placement | None:
         """How an op joins a view that reaches it at an operand, if it `is_user`, or else at its result."""
         if op.kind is not tosa.reshape:
-            return Placement(view, view) if view.fits(op) else None
+            joins = view.fits(op) and not (self._has_rescales and slows_reduction(op, view))
+            return Placement(view, view) if joins else None
         near, far = (op.input1.type, op.type) if is_user else (op.type, op.input1.type)
         order = self.across(view, near, far)
         if order is None or not only_rearranges(op):
