@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 
 from tosa_fold.ir.graph import Value
+from tosa_fold.numerics.formats import FloatFormat
 from tosa_fold.rewrite.builder import Builder
 
 
@@ -20,6 +21,16 @@ def size_of(value: Value) -> int:
 def reshaped(build: Builder, constant: Value, shape: Sequence[int]) -> Value:
     type = constant.type.with_shape(shape)
     return constant if type is constant.type else build.reshaped_constant(constant, type)
+
+
+def swallows(shift: Value, term: Value) -> bool:
+    """Whether a single float that is added to a constant may be rounded away, in f32 at the least, as an epsilon is."""
+    from tosa_fold.analysis.constants import finite_range
+
+    format = term.type.format
+    if not (term.scalar and shift.constant and shift.constant.data and isinstance(format, FloatFormat)):
+        return False
+    return abs(term.scalar) < abs(finite_range(shift.constant).extreme) * 2.0 ** -min(format.fraction_bits, 23)
 
 
 def normal_product(build: Builder, weights: Value, scale: Value) -> Value | None:

@@ -14,7 +14,7 @@ from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import rule, sweep
 from tosa_fold.rules.layout.axes import only_rearranges
 from tosa_fold.rules.matching import broadcasts_to, constant_last, is_finite
-from tosa_fold.rules.scales.arithmetic import has_data, normal_product, reshaped, size_of, times_vector
+from tosa_fold.rules.scales.arithmetic import has_data, normal_product, reshaped, size_of, swallows, times_vector
 
 
 class _Step(NamedTuple):
@@ -34,8 +34,9 @@ def fold_into_bias(op: Op, build: Builder) -> Value | None:
         return None
     vector, inner = _vector(build, step), _shift(source.op)
     if source.op.kind in LINEAR:
-        biased = _with_offset(build, source.op, vector) if "bias" in source.op.kind.places else None
-    elif inner and inner.x.op and inner.x.op.kind in LINEAR:
+        takes_it = "bias" in source.op.kind.places and not swallows(source.op.bias, step.constant)
+        biased = _with_offset(build, source.op, vector) if takes_it else None
+    elif inner and inner.x.op and inner.x.op.kind in LINEAR and not swallows(inner.constant, step.constant):
         total = build.evaluated(build(tosa.add, _vector(build, inner), vector))
         biased = _shifted(build, inner.x, total) if is_finite(total) else None
     else:
@@ -176,6 +177,8 @@ def _composed(build: Builder, steps: list[_Step]) -> tuple[Value | None, Value |
             if new_scale is None or (shift and new_shift is None):
                 return None, None
             scale, shift = new_scale, new_shift
+        elif shift and swallows(shift, constant):
+            return None, None
         elif kind is tosa.sub:
             shift = build.evaluated(build(tosa.sub, shift or build.splat(0, constant.type), constant))
         else:
