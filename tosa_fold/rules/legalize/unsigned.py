@@ -55,6 +55,8 @@ def keep_meaning(op: Op, unsigned: list[bool], rewriter: Rewriter) -> None:
 def _replace(op: Op, value: Value, steps: Steps, rewriter: Rewriter) -> None:
     """The op now means something else, so it has to go even where the target lacks the steps."""
     value = steps.as_result(value, op.type)
+    if not steps.build.suits_consumer():
+        raise FoldError(f"'{op.kind.name}' op has no signless form in the output's version", op.position)
     rewriter.insert(steps.build, op)
     rewriter.replace(op, [value])
 

@@ -22,7 +22,8 @@ def narrow_what_fits(function: Op, rewriter: Rewriter) -> None:
     """Work on i64 that provably fits is done in i32, and f64 that only moves widened floats in f32."""
     elements = {result.type.element for op in ops_of(function) for result in op.results}
     for wide in (I64, F64):
-        if wide in elements and not (wide is I64 and lacks_integer_profile(function)):
+        is_possible = wide in elements and rewriter.context.may_build(tosa.cast)
+        if is_possible and not (wide is I64 and lacks_integer_profile(function)):
             from tosa_fold.rules.narrowing.policies import proven, worthwhile
             from tosa_fold.rules.narrowing.retyping import Retyping
 

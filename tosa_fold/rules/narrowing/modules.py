@@ -33,7 +33,8 @@ class Narrowing:
     def run(self, module: Op) -> None:
         """Raises `FoldError` for what has no narrow form."""
         self._retyping, self._refused = Retyping(self.wide, self.rewriter), dict[Op, str]()
-        if any(value.type.element is self.wide for value in defined_in(module.blocks())):
+        is_there = any(value.type.element is self.wide for value in defined_in(module.blocks()))
+        if is_there and self.rewriter.context.may_build(tosa.cast):
             self._narrow_values(module)
         for op in module.walk() if self.accumulators else ():
             if "acc_type" in op.props and op.acc_type is self.wide and op.type.element is self._retyping.narrow:
@@ -82,9 +83,9 @@ class Narrowing:
                 chosen.update([op] if read_by(op, wide) or defined_by(op, wide) else [])
             if op in chosen:
                 self._check_constants(op, ranges)
-                if not is_float(wide) and _needs_64_bits(op, ranges):
+                if not is_float(wide) and _needs_64_bits(op, ranges, self.rewriter.context.may_build(tosa.minimum)):
                     self._refused[op] = f"'{op.kind.name}' may need all 64 bits, so it has no form in {narrow}"
-        shifts = [op for op in ops if op in chosen and op.kind in tosa.SHIFTS]
+        shifts = [op for op in ops if op in chosen and op.kind in tosa.SHIFTS and op not in self._refused]
         return chosen.union([self._limit_shift(op) for op in shifts if ranges[op.input2].high > 31])
 
     def _limit_shift(self, shift: Op) -> Op:
@@ -135,11 +136,11 @@ class Narrowing:
                 self.rewriter.replace(op, [retyping.cast(retyping.narrowed(op.result, op), op.type, op)])
 
 
-def _needs_64_bits(op: Op, ranges: Ranges) -> bool:
+def _needs_64_bits(op: Op, ranges: Ranges, may_limit: bool) -> bool:
     """Whether an op would give something else in 32 bits although its operands and its result fit."""
     if op.kind not in tosa.SHIFTS or ranges[op.input2].high < 32:
         return op.kind is tosa.clz
-    if op.input2.type.rank is None:  # no constant can limit it
+    if op.input2.type.rank is None or not may_limit:  # no minimum with a constant can limit it
         return True
     if op.kind is tosa.logical_left_shift:
         return False
