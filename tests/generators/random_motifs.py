@@ -11,10 +11,10 @@ from random_program import Program, array, bits_of
 MOTIFS = [*ops.KEEP_THE_RANK, ops.transpose, ops.reshape, *random_ranges.MOTIFS, *random_quantized.MOTIFS]
 
 
-def generate(seed, **options):
-    """The program, and its text."""
+def generate(seed, motifs=MOTIFS, most=7, **options):
+    """The program, and its text. Each motif comes first in turn, and at `most` so many follow it."""
     p = Program(seed, **options)
-    for step in [MOTIFS[seed % len(MOTIFS)], *p.random.choices(MOTIFS, k=p.pick(range(1, 8)))]:
+    for step in [motifs[seed % len(motifs)], *p.random.choices(motifs, k=p.pick(range(1, most + 1)))]:
         step(p, p.pick(p.pool[-4:] if p.chance(0.7) else p.pool) if p.pool and p.chance(0.8) else source(p))
     return p, p.finish()
 
@@ -485,3 +485,27 @@ def scale_before_several_matmuls(p, x):
     query, key = (ops.binary(p, output, "add", p.constant([1, 1, 2], "f32", wild=False)) for output in outputs)
     scores = product(p, query, ops.transpose(p, key, [0, 2, 1]))
     ops.binary(p, scores, "mul", p.constant([1, 1, 1], "f32", 0.5))
+
+
+@motif()
+def stack_and_merge(p, x):
+    axis, parts = p.pick(x.axes), [x, ops.unary(p, x)]
+    stacked = [*x.shape[:axis], 1, *x.shape[axis:]]
+    parts = [ops.reshape(p, part, stacked) for part in parts]
+    y = ops.concat(p, parts[0], parts, axis + p.chance(0.2))
+    ops.reshape(p, y, [size * (1 + (at == axis)) for at, size in enumerate(x.shape)] if p.chance(0.8) else None)
+
+
+@motif()
+def repeat_and_merge(p, x):
+    axis = p.pick(x.axes)
+    unit = axis + p.chance(0.3)  # after the axis, each element is repeated, which no single tile does
+    y = ops.reshape(p, x, [*x.shape[:unit], 1, *x.shape[unit:]])
+    y = ops.tile(p, y, [1 + (at == unit) for at in y.axes])
+    ops.reshape(p, y, [size * (1 + (at == axis)) for at, size in enumerate(x.shape)] if p.chance(0.8) else None)
+
+
+@motif()
+def copies_side_by_side(p, x):
+    y = ops.concat(p, x, [x] * p.pick([2, 3]))
+    ops.binary(p, y, other=p.argument(y.shape, y.element) if p.chance(0.8) else None)

@@ -11,6 +11,8 @@ import numpy as np
 
 DTYPES = {"i1": "?", "i8": "i1", "i16": "i2", "i32": "i4", "i64": "i8", "f16": "f2", "f32": "f4", "f64": "f8"}
 DTYPES["bf16"] = "f4"  # of which the upper half is kept
+UNSIGNED = {"ui8": "u1", "ui16": "u2", "ui32": "u4", "ui64": "u8"}  # only the motifs of `random_types` read these
+NUMPY_TYPES = DTYPES | UNSIGNED
 FLOATS = ("f16", "bf16", "f32", "f64")
 
 
@@ -40,13 +42,13 @@ class Tensor(NamedTuple):
 
 
 def bits_of(numbers, element):
-    array = np.array(numbers, DTYPES[element])
+    array = np.array(numbers, NUMPY_TYPES[element])
     bits = array.view(f"u{array.itemsize}")
     return (bits >> 16).astype("u2") if element == "bf16" else bits
 
 
 def numbers_of(bits, element):
-    return (bits.astype("u4") << 16 if element == "bf16" else bits).view(DTYPES[element])
+    return (bits.astype("u4") << 16 if element == "bf16" else bits).view(NUMPY_TYPES[element])
 
 
 def array(kind, numbers):
@@ -59,12 +61,12 @@ class Program:
     One that `shows_zeros` may divide by a zero, so that its sign decides between two infinities.
     """
 
-    def __init__(self, seed, tame=False, portable=False, shows_zeros=False):
+    def __init__(self, seed, tame=False, portable=False, shows_zeros=False, dynamic=0.4):
         self.random = random.Random(seed)
         self.tame, self.portable, self.shows_zeros = tame, portable, shows_zeros
-        self.dynamic = not portable and self.chance(0.4)
+        self.dynamic = not portable and self.chance(dynamic)
         self.arguments, self.pool, self.lines, self.blobs, self.functions = [], [], [], [], []
-        self.unused, self.results, self.names = {}, [], 0
+        self.unused, self.results, self.variables, self.names = {}, [], [], 0
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -76,12 +78,14 @@ class Program:
         if element == "i1":
             return self.chance(0.5)
         if not wild or self.tame or self.chance(0.75):
-            return self.pick([-2, -1, -0.5, -0.0, 0, 0.5, 1, 2, 3] if element in FLOATS else range(-3, 8))
+            whole = range(0 if element in UNSIGNED else -3, 8)
+            return self.pick([-2, -1, -0.5, -0.0, 0, 0.5, 1, 2, 3] if element in FLOATS else whole)
         if element in FLOATS:
             limits = np.finfo(DTYPES[element])
             return self.pick([math.nan, math.inf, -math.inf, -0.0, limits.max, limits.min, self.random.gauss(0, 9)])
-        limits = np.iinfo(DTYPES[element])
-        return self.pick([limits.min, limits.max, self.random.randint(limits.min, limits.max)])
+        limits = np.iinfo(NUMPY_TYPES[element])
+        middle = [limits.max // 2, limits.max // 2 + 1] * (element in UNSIGNED)
+        return self.pick([limits.min, limits.max, self.random.randint(limits.min, limits.max), *middle])
 
     def inputs(self, wild):
         """Random bits for each argument."""
@@ -134,7 +138,7 @@ class Program:
         if numbers is None:
             wild = wild and self.chance(0.1 if element in ("i32", "i64") else 0.4)
             numbers = [self.number(element, wild) for _ in range(1 if self.chance(0.25) else result.count)]
-        bits = bits_of(np.ravel(numbers), element)
+        bits = bits_of(numbers, element).ravel()
         if element == "i1":
             listed = bits.astype(bool).reshape(shape if bits.size > 1 else ()).tolist()
             data = f"dense<{str(listed).lower()}>"
@@ -168,13 +172,14 @@ class Program:
         return text
 
     def finish(self):
-        """Returns most values that nothing uses, and some that are used."""
+        """Returns those that are in `results` already, most values that nothing uses, and some that are used."""
         results = [each for each in self.pool if self.chance(0.9 if each in self.unused else 0.03)]
-        self.results = results or self.pool[-1:]
+        self.results = [*self.results, *results] or self.pool[-1:]
         self.emit("func.return", self.results, [])
         signature = f"({_declared(self.arguments)}) -> ({', '.join(each.type for each in self.results)})"
         trailer = [f"{{-# dialect_resources: {{ builtin: {{ {', '.join(self.blobs)} }} }} #-}}"] if self.blobs else []
-        return "\n".join([f"func.func @main{signature} {{", *self.lines, "}", *self.functions, *trailer, ""])
+        main = [f"func.func @main{signature} {{", *self.lines, "}"]
+        return "\n".join([*self.variables, *main, *self.functions, *trailer, ""])
 
 
 def _declared(arguments):

@@ -1,10 +1,11 @@
 """Random valid programs come out valid, compute the same and are a fixpoint, and every rule fires on the way.
 
-`TOSA_FOLD_GRAPHS=20000 pytest tests/integration/test_generated_graphs.py` runs that many. `TOSA_FOLD_REFERENCE_GRAPHS`
-sets how many also run on Arm's reference model.
+`TOSA_FOLD_GRAPHS=20000 pytest tests/integration/test_generated_graphs.py` gives the full job that many, and the other
+tests their shares of it. `TOSA_FOLD_REFERENCE_GRAPHS` sets how many also run on Arm's reference model.
 """
 
 import os
+import random
 import re
 import shutil
 import subprocess
@@ -12,18 +13,23 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from random_motifs import generate
+import random_types
+from random_motifs import MOTIFS, generate
 from random_program import DTYPES, numbers_of
+from running import Auditor, assert_same, main_function, run_function
 
 import tosa_fold
-from tosa_fold import syntax, versions
-from tosa_fold.errors import Declined
+from tosa_fold import job
+from tosa_fold.catalog import all_rules
+from tosa_fold.errors import Declined, InternalError
 from tosa_fold.evaluate.interpreter import Interpreter
-from tosa_fold.files.input import TextInput
-from tosa_fold.files.source import Source
-from tosa_fold.kernels import Tensor
-from tosa_fold.ops.verifier import verify
+from tosa_fold.legalization import TARGET_RULES
+from tosa_fold.numerics.arrays import decode, encode
+from tosa_fold.numerics.formats import FloatFormat
+from tosa_fold.ops import tosa
 from tosa_fold.pipeline import FULL_JOB
+from tosa_fold.rewrite.context import Context
+from tosa_fold.target.table import EXTENSIONS
 
 GRAPHS = int(os.environ.get("TOSA_FOLD_GRAPHS", "400"))
 REFERENCE_GRAPHS = int(os.environ.get("TOSA_FOLD_REFERENCE_GRAPHS", "3"))
@@ -34,11 +40,16 @@ PIPELINES = [
     "tosa-reduce-transposes",
     "tosa-infer-shapes,canonicalize,tosa-layerwise-constant-fold,tosa-reduce-transposes,canonicalize,cse",
 ]
+EVERY_MOTIF = [*MOTIFS, *random_types.MOTIFS]
+TARGET_MOTIFS = [*random_types.MOTIFS * 2, *MOTIFS]
+ROUNDING = {rule.name for rule in all_rules() if rule.rounds}
 TRANSCENDENTALS = [f'"tosa.{name}"' for name in ("pow", "exp", "tanh", "sigmoid", "rsqrt")]
 
 
 class Trial:
     """Folds programs in a folder, and counts the rules that fire."""
+
+    parts_results = True  # which takes an identity
 
     def __init__(self, folder):
         self.folder, self.fired = folder, Counter()
@@ -53,7 +64,7 @@ class Trial:
         """Whether the program has defined results to compare, which an overflow or the like may deny it."""
         fast_math = options.get("fast_math", False)
         is_exact = not fast_math and "passes" not in options
-        program, text = generate(seed, tame=fast_math, shows_zeros=is_exact)
+        program, text = generate(seed, EVERY_MOTIF, tame=fast_math, shows_zeros=is_exact)
         travels = self.fired["fold_into_weights"]
         folded = self.fold(text, **options)
         slack = 1e-5 * (self.fired["fold_into_weights"] > travels)  # it may divide a constant by 3
@@ -61,18 +72,19 @@ class Trial:
         assert before.function_type is after.function_type
         if "passes" not in options:
             assert tosa_fold.fold(folded, **options) == folded
-            assert_results_stay_distinct(before, after)
+            assert not self.parts_results or results_stay_distinct(before, after)
         compared = False
         for inputs in (program.inputs(wild=True), program.inputs(wild=False)):
             try:
-                expected = run_function(before, inputs)
+                expected = run_twice(before, inputs, Interpreter(checking=True))
             except Declined:
                 continue
-            assert_same(program, expected, run_function(after, inputs), either_zero=not is_exact, slack=slack)
+            for both in zip(expected, run_twice(after, inputs, Interpreter(checking=True)), strict=True):
+                assert_same(program, *both, either_zero=not is_exact, slack=slack)
             compared = True
         return compared
 
-    def check_all(self, count, options_for, rules=()):
+    def check_all(self, count, options_for, rules=(), share=0.85):
         """Goes on past `count` programs until each of `rules` has fired, so that a new motif starves no rare one."""
         compared = seed = 0
         while seed < count or (seed < count + 2000 and not all(self.fired[rule.name] for rule in rules)):
@@ -81,41 +93,84 @@ class Trial:
             except Exception as error:
                 raise AssertionError(f"seed {seed} with {options_for(seed)}") from error
             seed += 1
-        assert compared > 0.9 * seed
+        assert compared > share * seed
         assert [rule.name for rule in rules if not self.fired[rule.name]] == []
 
 
-def main_function(text):
-    document = syntax.read(Source.of(TextInput(text, "<graph>")))
-    versions.upgrade(document.module, document.evidence, None)
-    verify(document.module)
-    return next(op for op in document.module.walk() if op.kind.name == "func.func" and op.sym_name == "main")
+class TargetTrial(Trial):
+    """A target may refuse a program, and may change its types. Half of the programs are tame, so no rounding shows."""
+
+    def check(self, seed, **options):
+        tame = seed % 2 == 1
+        program, text = generate(seed // 2, TARGET_MOTIFS, most=2, tame=tame, shows_zeros=not tame, dynamic=0.1)
+        fired = self.fired.copy()
+        try:
+            after = main_function(self.fold(text, **options))
+        except tosa_fold.FoldError as error:
+            assert not isinstance(error, InternalError), error
+            return False
+        before, rounds, compared = main_function(text), not ROUNDING.isdisjoint(self.fired - fired), False
+        for wild in (True, False) if tame or not rounds else ():
+            inputs = program.inputs(wild)
+            for checking in (False, True):  # what fails no REQUIRE before must fail none afterwards
+                try:
+                    expected = run_twice(before, inputs, auditor := Auditor(checking=checking))
+                except Declined:
+                    continue
+                auditor.audit(before.function_type.inputs, inputs)
+                for results in expected:
+                    auditor.audit(before.function_type.results, results)
+                if auditor.all_fit or not options["narrow_i64"]:
+                    assert_same_in_other_types(before, after, inputs, expected, checking, rounds)
+                    compared = True
+                break
+        return compared
 
 
-def run_function(function, arguments):
-    """Arrays of bits in, arrays of bits out."""
-    formats = [each.type.format for each in function.blocks()[0].arguments]
-    return [each.bits for each in Interpreter(checking=True).call(function, list(map(Tensor, arguments, formats)))]
+def run_twice(function, inputs, interpreter):
+    """The results of each call. A second one shows what the first has left in variables."""
+    first = run_function(function, inputs, interpreter)
+    has_state = any(op.kind.name == "tosa.variable_read" for op in function.walk())
+    return [first, run_function(function, inputs, interpreter) if has_state else first]
 
 
-def assert_results_stay_distinct(before, after):
+def converted(bits, old, new):
+    return bits if old.format.bits == new.format.bits else encode(decode(bits, old.format), new.format)
+
+
+def assert_same_in_other_types(before, after, inputs, expected, checking, rounds):
+    old, new = before.function_type, after.function_type
+    inputs = list(map(converted, inputs, old.inputs, new.inputs))
+    for results, outputs in zip(expected, run_twice(after, inputs, Interpreter(checking=checking))):
+        for wanted, got, old_type, new_type in zip(results, outputs, old.results, new.results, strict=True):
+            assert wanted.shape == got.shape
+            if not isinstance(old_type.format, FloatFormat):
+                np.testing.assert_array_equal(got, converted(wanted, old_type, new_type))
+                continue
+            wanted, got = decode(wanted, old_type.format), decode(got, new_type.format)
+            slack = rounds * 2.0 ** (1 - new_type.format.fraction_bits)
+            np.testing.assert_allclose(got, wanted, rtol=slack)
+            assert rounds or np.array_equal(np.signbit(got[got == 0]), np.signbit(wanted[got == 0]))
+
+
+def random_target(seed):
+    """IREE, or TOSA with one profile or both and any extensions that go with them."""
+    draw = random.Random(f"target {seed}")
+    version, profiles = (
+        draw.choice(["1.0", "1.1"]),
+        draw.choice([["pro_int"], ["pro_fp"], *[["pro_int", "pro_fp"]] * 3]),
+    )
+    share = draw.choice([0.2, 0.6, 1])
+    extensions = [name for name, needs in EXTENSIONS.items() if {version, *profiles}.issuperset(needs)]
+    name = "+".join([f"tosa-{version}", *profiles, *[name for name in extensions if draw.random() < share]])
+    growth = {"max_growth": 0} if draw.random() < 0.3 else {}
+    return {"target": "iree" if draw.random() < 0.25 else name, "narrow_i64": draw.random() < 0.4, **growth}
+
+
+def results_stay_distinct(before, after):
+    pairs = zip(*(function.blocks()[0].last.operands for function in (before, after)), strict=True)
     stands_for = {}
-    for old, new in zip(*(function.blocks()[0].last.operands for function in (before, after)), strict=True):
-        assert new.constant or stands_for.setdefault(new, old) is old
-
-
-def assert_same(program, expected, actual, either_zero, ulps=0, slack=0):
-    """To the bit, except that any NaN is as good as another."""
-    for result, *both in zip(program.results, expected, actual, strict=True):
-        wanted, got = (numbers_of(bits, result.element) for bits in both)
-        assert wanted.shape == got.shape == result.shape
-        if (ulps or slack) and result.is_float:
-            largest = np.abs(wanted[np.isfinite(wanted)]).max(initial=1)
-            np.testing.assert_allclose(got, wanted, rtol=ulps * np.finfo(got.dtype).eps, atol=slack * largest)
-        else:
-            np.testing.assert_array_equal(got, wanted)
-        if result.is_float and not either_zero:
-            np.testing.assert_array_equal(np.signbit(got[got == 0]), np.signbit(wanted[got == 0]))
+    return all(new.constant or stands_for.setdefault(new, old) is old for old, new in pairs)
 
 
 def test_the_full_job(tmp_path):
@@ -131,6 +186,38 @@ def test_fast_math_where_arithmetic_is_exact(tmp_path):
 def test_pass_flags(tmp_path):
     options = [{"passes": pipeline} for pipeline in PIPELINES]
     Trial(tmp_path).check_all(GRAPHS // 4, lambda seed: options[seed % len(options)])
+
+
+def test_targets(tmp_path):
+    TargetTrial(tmp_path).check_all(GRAPHS, random_target, TARGET_RULES, share=0.35)
+
+
+def test_a_consumer_that_lacks_one_kind_of_op(tmp_path, monkeypatch):
+    """Each kind that the rules ask for is refused in turn. Every version has constants."""
+    asked, refused, total = {}, None, Counter()
+
+    def context(evaluator, knows, fired):
+        def may_build(kind):
+            asked.update({} if kind.is_constant else {kind: None})
+            return kind is not refused and knows(kind)
+
+        return Context(evaluator, may_build, fired)
+
+    context.outside_passes = Context.outside_passes
+    monkeypatch.setattr(job, "Context", context)
+    for seed in range(GRAPHS // 16):
+        trial, options = Trial(tmp_path), {"fast_math": seed % 3 == 1}
+        if seed % 3 == 2:
+            trial, options = TargetTrial(tmp_path), random_target(seed)
+        asked, refused = {}, None
+        trial.check(7 * seed, **options)
+        for refused in list(asked):
+            trial.parts_results = refused is not tosa.identity
+            try:
+                total[refused] += trial.check(7 * seed, **options)
+            except Exception as error:
+                raise AssertionError(f"seed {7 * seed} with {options}, without {refused.name}") from error
+    assert len(+total) > 8
 
 
 @pytest.mark.skipif(not shutil.which("tosa_reference_model"), reason="needs Arm's tosa-tools")

@@ -3,12 +3,11 @@
 import os
 from collections import Counter
 
-import numpy as np
 import pytest
 import random_ranges
 from random_motifs import generate, source
 from random_program import Program
-from test_generated_graphs import assert_same, main_function, run_function
+from running import Auditor, assert_same, main_function, run_function
 
 import tosa_fold
 from tosa_fold.analysis.ranges import Ranges
@@ -94,18 +93,6 @@ def test_the_pass_without_options_keeps_every_bit():
         for inputs, expected in runs(program, main_function(text)):
             assert_same(program, expected, run_function(after, inputs), either_zero=False)
     assert narrowed > GRAPHS / 5
-
-
-class Auditor(Interpreter):
-    """Notes whether every i64 that the ops read and give does fit in i32."""
-
-    all_fit = True
-
-    def run(self, op, operands):
-        results = super().run(op, operands)
-        wide = [tensor.bits.view("i8") for tensor in (*operands, *results) if tensor.format.name == "i64"]
-        self.all_fit &= all(np.array_equal(numbers, numbers.astype("i4")) for numbers in wide)
-        return results
 
 
 def test_aggressive_narrowing_is_right_wherever_the_values_fit():
