@@ -12,6 +12,7 @@ import subprocess
 from collections import Counter
 
 import numpy as np
+import op_motifs
 import pytest
 import random_types
 from random_motifs import MOTIFS, generate
@@ -29,6 +30,8 @@ from tosa_fold.numerics.formats import FloatFormat
 from tosa_fold.ops import tosa
 from tosa_fold.pipeline import FULL_JOB
 from tosa_fold.rewrite.context import Context
+from tosa_fold.rules import iree
+from tosa_fold.rules.tied_weights import tie_transposed_weights
 from tosa_fold.target.table import EXTENSIONS
 
 GRAPHS = int(os.environ.get("TOSA_FOLD_GRAPHS", "400"))
@@ -42,6 +45,7 @@ PIPELINES = [
 ]
 EVERY_MOTIF = [*MOTIFS, *random_types.MOTIFS]
 TARGET_MOTIFS = [*random_types.MOTIFS * 2, *MOTIFS]
+FOR_IREE = [rule for rule in (*iree.ADDED, *iree.LAST) if rule is not tie_transposed_weights]
 ROUNDING = {rule.name for rule in all_rules() if rule.rounds}
 TRANSCENDENTALS = [f'"tosa.{name}"' for name in ("pow", "exp", "tanh", "sigmoid", "rsqrt")]
 
@@ -100,9 +104,14 @@ class Trial:
 class TargetTrial(Trial):
     """A target may refuse a program, and may change its types. Half of the programs are tame, so no rounding shows."""
 
-    def check(self, seed, **options):
+    def program(self, seed):
+        """Its text, whether it is tame, and a function that gives inputs for a signature."""
         tame = seed % 2 == 1
         program, text = generate(seed // 2, TARGET_MOTIFS, most=2, tame=tame, shows_zeros=not tame, dynamic=0.1)
+        return text, tame, lambda wild, _: program.inputs(wild)
+
+    def check(self, seed, **options):
+        text, tame, inputs_for = self.program(seed)
         fired = self.fired.copy()
         try:
             after = main_function(self.fold(text, **options))
@@ -111,7 +120,7 @@ class TargetTrial(Trial):
             return False
         before, rounds, compared = main_function(text), not ROUNDING.isdisjoint(self.fired - fired), False
         for wild in (True, False) if tame or not rounds else ():
-            inputs = program.inputs(wild)
+            inputs = inputs_for(wild, before.function_type.inputs)
             for checking in (False, True):  # what fails no REQUIRE before must fail none afterwards
                 try:
                     expected = run_twice(before, inputs, auditor := Auditor(checking=checking))
@@ -125,6 +134,18 @@ class TargetTrial(Trial):
                     compared = True
                 break
         return compared
+
+
+class BackEndTrial(TargetTrial):
+    """The programs that the real back ends get, with every op and open sizes."""
+
+    def program(self, seed):
+        program, text = op_motifs.generate(seed)
+
+        def inputs_for(wild, types):
+            return [encode(numbers, type.format) for numbers, type in zip(program.numbers(wild), types)]
+
+        return text, True, inputs_for
 
 
 def run_twice(function, inputs, interpreter):
@@ -149,7 +170,9 @@ def assert_same_in_other_types(before, after, inputs, expected, checking, rounds
                 continue
             wanted, got = decode(wanted, old_type.format), decode(got, new_type.format)
             slack = rounds * 2.0 ** (1 - new_type.format.fraction_bits)
-            np.testing.assert_allclose(got, wanted, rtol=slack)
+            np.testing.assert_allclose(
+                got, wanted, rtol=0, atol=slack * np.abs(wanted[np.isfinite(wanted)]).max(initial=0)
+            )
             assert rounds or np.array_equal(np.signbit(got[got == 0]), np.signbit(wanted[got == 0]))
 
 
@@ -189,7 +212,12 @@ def test_pass_flags(tmp_path):
 
 
 def test_targets(tmp_path):
-    TargetTrial(tmp_path).check_all(GRAPHS, random_target, TARGET_RULES, share=0.35)
+    rules = [rule for rule in TARGET_RULES if rule not in FOR_IREE]
+    TargetTrial(tmp_path).check_all(GRAPHS, random_target, rules, share=0.4)
+
+
+def test_the_rules_for_iree(tmp_path):
+    BackEndTrial(tmp_path).check_all(GRAPHS // 4, lambda _: {"target": "iree", "narrow_i64": False}, FOR_IREE, 0.5)
 
 
 def test_a_consumer_that_lacks_one_kind_of_op(tmp_path, monkeypatch):

@@ -9,11 +9,11 @@ import re
 import numpy as np
 import pytest
 import random_ops as ops
+from linear_work import assert_linear
 from programs import Program as Text
 from programs import fold_to_fixpoint
 from random_program import Program, array, numbers_of
-from test_generated_graphs import main_function, run_function
-from test_linear_work import assert_linear
+from running import main_function, run_function
 
 import tosa_fold
 
