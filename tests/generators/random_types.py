@@ -8,7 +8,8 @@ import random_ranges
 from random_motifs import floats, source
 from random_program import DTYPES, UNSIGNED, bits_of
 
-MOTIFS = []
+MOTIFS = [random_ranges.guarded_softmax]
+PLAIN_WINDOW = "dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>"
 HIGH = [2, 1, 2, 1, 3, 1, 2, 2]
 
 
@@ -148,6 +149,36 @@ def tied_weights(p, x):
     weight = np.reshape([p.number("f32", wild=False) for _ in range(6)], [2, 3])
     for each in weight, weight.T if p.chance(0.8) else weight.reshape(3, 2):
         ops.binary(p, floats(p, each.shape), "mul", p.constant(each.shape, "f32", each))
+
+
+@motif()
+def mask_expanded_by_adding_false(p, x):
+    ops.binary(p, p.argument([2, 1], "i1"), "add", p.constant([1, 3], "i1", False))
+
+
+@motif()
+def weights_of_four_bits(p, x):
+    weights, zero = p.value([1, 1, 1, 2], [1, 1, 1, 2], "i4"), p.value([1], [1], "i4")
+    for value, data in (weights, [[[[p.pick([-8, -8, -7]), 7]]]]), (zero, 0):
+        p.emit("tosa.const", [], [value], f"values = dense<{data}> : {value.type}")
+    operands = [p.argument([1, 2, 2, 2], "i8", static=True), weights, p.scalar("i32", 5), p.scalar("i8"), zero]
+    p.op("conv2d", operands, [1, 2, 2, 1], element="i32", props=f"acc_type = i32, {PLAIN_WINDOW}")
+
+
+@motif()
+def variable_of_a_branch(p, x):
+    name, held = f"state{len(p.variables)}", p.value([2], [2], "f32")
+    p.variables.append(f"tosa.variable @{name} = dense<[1.0, -2.0]> : {held.type}")
+
+    def read(y):
+        p.emit("tosa.variable_read", [], [held], f'name = "{name}"')
+        p.emit("tosa.variable_write", [y], [], f'name = "{name}"')
+        return [held]
+
+    x = floats(p, [2])
+    regions = [p.region([x], read), p.region([x], lambda y: [ops.unary(p, y, "abs")])]
+    p.results.append(p.value(*x[1:]))
+    p.emit("tosa.cond_if", [p.argument([], "i1"), x], p.results[-1:], regions=regions)
 
 
 @motif()

@@ -14,6 +14,7 @@ from collections import Counter
 import numpy as np
 import op_motifs
 import pytest
+import random_open_sizes
 import random_types
 from random_motifs import MOTIFS, generate
 from random_program import DTYPES, numbers_of
@@ -44,7 +45,7 @@ PIPELINES = [
     "tosa-infer-shapes,canonicalize,tosa-layerwise-constant-fold,tosa-reduce-transposes,canonicalize,cse",
 ]
 EVERY_MOTIF = [*MOTIFS, *random_types.MOTIFS]
-TARGET_MOTIFS = [*random_types.MOTIFS * 2, *MOTIFS]
+TARGET_MOTIFS = [*random_types.MOTIFS * 4, *MOTIFS]
 FOR_IREE = [rule for rule in (*iree.ADDED, *iree.LAST) if rule is not tie_transposed_weights]
 ROUNDING = {rule.name for rule in all_rules() if rule.rounds}
 TRANSCENDENTALS = [f'"tosa.{name}"' for name in ("pow", "exp", "tanh", "sigmoid", "rsqrt")]
@@ -119,7 +120,8 @@ class TargetTrial(Trial):
             assert not isinstance(error, InternalError), error
             return False
         before, rounds, compared = main_function(text), not ROUNDING.isdisjoint(self.fired - fired), False
-        for wild in (True, False) if tame or not rounds else ():
+        can_run = all(op.kind.name != "tensor.reshape" for op in after.walk())  # only IREE itself runs that
+        for wild in (True, False) if can_run and (tame or not rounds) else ():
             inputs = inputs_for(wild, before.function_type.inputs)
             for checking in (False, True):  # what fails no REQUIRE before must fail none afterwards
                 try:
@@ -140,6 +142,9 @@ class BackEndTrial(TargetTrial):
     """The programs that the real back ends get, with every op and open sizes."""
 
     def program(self, seed):
+        if seed % 8 == 0:
+            program, text = generate(seed // 8, random_open_sizes.MOTIFS, most=1, tame=True)
+            return text, True, lambda wild, _: program.inputs(wild)
         program, text = op_motifs.generate(seed)
 
         def inputs_for(wild, types):
