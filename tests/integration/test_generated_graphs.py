@@ -9,10 +9,11 @@ import random
 import re
 import shutil
 import subprocess
+import sys
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
-import op_motifs
 import pytest
 import random_open_sizes
 import random_types
@@ -34,6 +35,9 @@ from tosa_fold.rewrite.context import Context
 from tosa_fold.rules import iree
 from tosa_fold.rules.tied_weights import tie_transposed_weights
 from tosa_fold.target.table import EXTENSIONS
+
+sys.path.append(str(Path(__file__).parents[1] / "back_ends"))
+import op_motifs
 
 GRAPHS = int(os.environ.get("TOSA_FOLD_GRAPHS", "400"))
 REFERENCE_GRAPHS = int(os.environ.get("TOSA_FOLD_REFERENCE_GRAPHS", "3"))
