@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 from programs import Program, fold_to_fixpoint
-from test_generated_graphs import main_function
-from test_legalization import computed, one_op
+from running import computed, main_function, one_op
 
 import tosa_fold
 from tosa_fold.analysis.interval import Range
