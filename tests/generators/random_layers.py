@@ -71,9 +71,9 @@ class Network(Program):
         shape = [size + sum(pair) for size, pair in zip(x.shape, padding)]
         return self.op("pad", [x, self.shape(np.ravel(padding).tolist()), self.data(fill, x.element)], shape)
 
-    def rescale(self, x, element, multiplier, shift, input_zp=0, output_zp=0):
+    def rescale(self, x, element, multiplier, shift, input_zp=0, output_zp=0, rounding=None):
         scale32 = x.element != "i48"
-        rounding = self.pick(["SINGLE_ROUND", "DOUBLE_ROUND"]) if scale32 else "SINGLE_ROUND"
+        rounding = rounding or self.pick(["SINGLE_ROUND", "DOUBLE_ROUND"][: 1 + scale32])
         flags = {"input_unsigned": 0, "output_unsigned": 0, "per_channel": np.size(shift) > 1, "scale32": scale32}
         props = ", ".join(f"{name} = {str(bool(flag)).lower()}" for name, flag in flags.items())
         operands = [self.data(multiplier, "i32" if scale32 else "i16"), self.data(shift, "i8")]
@@ -114,7 +114,7 @@ class Network(Program):
         operands += [self.data(weight_zp, weight_type)]
         props = ", ".join(f"{name} = {array('i64', numbers)}" for name, numbers in props.items())
         sums = self.op(kind, operands, shape, element=accumulator, props=f"acc_type = {accumulator}, {props}")
-        if self.chance(0.9):
+        if accumulator == "i48" or self.chance(0.9):  # TOSA has no reshape of i48
             return self.activated(self.narrowed(sums, 2 * largest, per_channel=self.chance(0.7)))
         sums = self.reshape(sums, *self.pick([(-1, shape[3]), (shape[0], -1)]))
         return self.reshape(self.activated(self.narrowed(sums, 2 * largest, self.chance(0.5))), *shape)
@@ -290,7 +290,7 @@ def wide_shift(p):
 def extremum(p):
     x = any_tensor(p)
     x = maybe_reshaped(p, p.widened(x, p.between(0, 4), any_multiplier(p))) if p.chance(0.5) else x
-    return reduced(p, p.pick(["max", "max", "min"]), x, p.pick([*x.axes, len(x.shape) - 1]))
+    return reduced(p, p.pick(["max", "max", "min"]), x, p.pick([p.pick(x.axes), len(x.shape) - 1]))
 
 
 @motif
@@ -318,15 +318,8 @@ def pooled(p, name, x, operands, props):
 @motif
 def average_pool(p):
     zero_points = [p.data(p.zero_point(), p.element) for _ in range(2)]
-    return p.activated(
-        pooled(
-            p,
-            "avg_pool2d",
-            p.input(p.batch, p.between(5, 13), p.between(8, 13), p.between(1, 4)),
-            zero_points,
-            "acc_type = i32",
-        )
-    )
+    x = p.input(p.batch, p.between(7, 13), p.between(8, 13), p.between(1, 4))
+    return p.activated(pooled(p, "avg_pool2d", x, zero_points, "acc_type = i32"))
 
 
 @motif
@@ -376,8 +369,8 @@ def activation_after_layout(p):
     return p.activated(p.activated(p.transpose(p.concat(parts, p.between(0, 3)), 0, 3, 1, 2)))
 
 
-def generate(seed, motif=None):
+def generate(seed):
     """The program and its text. Its results are those of the ops that a rule would rewrite."""
     p = Network(seed)
-    results = (motif or MOTIFS[seed % len(MOTIFS)])(p)
+    results = MOTIFS[seed % len(MOTIFS)](p)
     return p, p.finish(results if isinstance(results, list) else [results])

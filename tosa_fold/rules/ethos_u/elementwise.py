@@ -12,13 +12,14 @@ from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.ethos_u.candidates import candidate, maker, need
 from tosa_fold.rules.ethos_u.layers import LAYER_ENDS, Layer, activated, before_activations, is_activation
-from tosa_fold.rules.ethos_u.tensors import constant, dims, number, unshaped
+from tosa_fold.rules.ethos_u.tensors import again, constant, dims, number, unshaped
 from tosa_fold.rules.ethos_u.tracing import moved
 from tosa_fold.rules.quantized.exhaustive import outputs_for_all
 from tosa_fold.rules.quantized.rescales import SHIFTS, exact_left_shift, rounds_once
 from tosa_fold.target.fused_groups import widens
 
 _BYTES = np.arange(-128, 128)[:, None]
+_MAX_HOIST = 8  # ops
 
 
 @candidate(tosa.rescale)
@@ -26,14 +27,12 @@ def unshift_operands(op: Op, build: Builder) -> Value:
     """Where both operands of an add or a sub are shifted left, the rescale after it does that much of the shift."""
     binary = maker(unshaped(op.input), tosa.add, tosa.sub)
     rescales = [maker(operand, tosa.rescale) for operand in binary.operands]
-    bits = min(exact_left_shift(each) or 0 if widens(each) and not each.per_channel else 0 for each in rescales)
-    need(bits and rounds_once(op) and number(op.shift) - bits in SHIFTS and op.scale32)
+    need(all(map(widens, rescales)) and not any(each.per_channel for each in (op, *rescales)))
+    bits = min(exact_left_shift(each) or 0 for each in rescales)
+    need(bits and rounds_once(op) and number(op.shift) - bits in SHIFTS)
 
-    def shifting(rescale: Op, x: Value, more: int) -> Value:
-        shift = build.splat(number(rescale.shift) + more, rescale.shift.type)
-        return build.like(
-            rescale, x, rescale.multiplier, shift, *rescale.operands[3:], type=rescale.type.with_shape(dims(x))
-        )
+    def shifting(old: Op, x: Value, more: int) -> Value:
+        return again(build, old, x, old.multiplier, build.splat(number(old.shift) + more, old.shift.type))
 
     return shifting(op, build.like(binary, *[shifting(each, each.input, bits) for each in rescales]), -bits)
 
@@ -49,18 +48,14 @@ def share_reshape(op: Op, build: Builder) -> Value:
     sources = [unshaped(each.input) for each in rescales]
     shared = [(x, user) for x in sources if len(x.users) > 1 for user in x.users]
     shapes = [dims(user.result if user.kind is tosa.reshape else x) for x, user in shared]
-    shape = next((each for each in shapes if each != dims(binary.result)), None)
-    need(shape)
-
-    def again(old: Op, *operands: Value) -> Value:
-        return build.like(old, *operands, *old.operands[len(operands) :], type=old.type.with_shape(shape))
-
-    wide = [again(each, build.reshape(x, shape or ())) for each, x in zip(rescales, sources)]
-    return activated(build, again(last, again(binary, *wide)), activations)
+    others = [shape for shape in shapes if shape != dims(binary.result)]
+    need(others)
+    wide = [again(build, each, build.reshape(x, others[0])) for each, x in zip(rescales, sources)]
+    return activated(build, again(build, binary, *wide), (last, *activations))
 
 
 def _of_one_input(rescale: Op) -> tuple[Value, Op, int]:
-    """For a rescale that ends an int8 add, sub or mul of one tensor: that, the op, and how many constants it has."""
+    """For a rescale that ends an int8 add, sub or mul of one tensor: the tensor, the op, and its constants' count."""
     binary = maker(unshaped(rescale.input), tosa.add, tosa.sub, tosa.mul)
     need(rescale.type.element is I8 and not rescale.per_channel and not rescale.output_unsigned)
     inputs, channels = set(), 1
@@ -83,7 +78,7 @@ def _of_one_input(rescale: Op) -> tuple[Value, Op, int]:
 
 
 def _outputs(x: Value, result: Value, build: Builder) -> Array:
-    """[256 inputs, channels]"""
+    """What `result` is for each value of `x`, with a column for each channel."""
     table = outputs_for_all([x], result, build)
     need(table)
     assert table is not None
@@ -106,8 +101,8 @@ def _scales(sums: Array, outputs: Array, zero_point: int) -> tuple[Array, Array,
     least, most = np.fmax.reduce(ends[0], initial=2.0**-30), np.fmin.reduce(ends[1], initial=2.0**8)
     fraction, exponent = np.frexp(np.clip((least + np.minimum(most, 2 * least)) / 2, 2.0**-30, 2.0**8))
     multipliers, shifts = (fraction * 2**31).astype(np.int64), 31 - exponent.astype(np.int64)
-    half = 1 << shifts - 1
-    scaled = np.clip((sums * multipliers + half >> shifts) + zero_point, -128, 127)
+    half = 1 << (shifts - 1)
+    scaled = np.clip(((sums * multipliers + half) >> shifts) + zero_point, -128, 127)
     return multipliers, shifts, ((scaled == outputs) & (abs(sums) < np.minimum(half, 1 << 30))).all(0)
 
 
@@ -142,12 +137,13 @@ def constant_by_convolution(op: Op, build: Builder) -> Value:
 def activate_before_layout(op: Op, build: Builder) -> Value:
     """A clamp or a table moves up past transposes and concats to the quantized ops before them, where it fuses."""
 
-    def hoisted(value: Value) -> Value:
-        need(len(value.uses) == 1)
+    def hoisted(value: Value, depth: int) -> Value:
+        need(len(value.uses) == 1 and depth < _MAX_HOIST)
         before = maker(value, tosa.rescale, tosa.reshape, tosa.transpose, tosa.concat)
         if before.kind is tosa.rescale:
             return activated(build, value, (op,))
-        return build.like(before, *map(hoisted, moved(before)), *before.operands[len(moved(before)) :])
+        parts = [hoisted(part, depth + 1) for part in moved(before)]
+        return build.like(before, *parts, *before.operands[len(parts) :])
 
     need(is_activation(op) and not op.operands[0].made_by(tosa.rescale))
-    return hoisted(op.operands[0])
+    return hoisted(op.operands[0], 0)

@@ -15,6 +15,7 @@ from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.ethos_u.candidates import maker, need
 from tosa_fold.rules.ethos_u.tensors import (
     ACCUMULATORS,
+    again,
     array_of,
     constant,
     dims,
@@ -23,7 +24,7 @@ from tosa_fold.rules.ethos_u.tensors import (
     number,
     sliced,
     unshaped,
-)
+)  # fmt: skip
 
 Pair = tuple[int, int]  # for height and width
 CONVOLUTIONS = (tosa.conv2d, tosa.depthwise_conv2d)
@@ -39,7 +40,7 @@ def is_activation(op: Op) -> bool:
 
 def activated(build: Builder, x: Value, activations: tuple[Op, ...]) -> Value:
     for op in activations:
-        x = build.like(op, x, *op.operands[1:], type=x.type)
+        x = again(build, op, x)
     return x
 
 
@@ -101,7 +102,7 @@ class Layer:
             np.broadcast_to(array_of(each), channels) for each in (conv.bias, rescale.multiplier, rescale.shift)
         )
         largest = np.abs(weights).sum((1, 2, 3), np.int64) * (1 << x.type.element.bits) + np.abs(bias.astype(np.int64))
-        need(largest.max() < 1 << conv.type.element.bits - 1)
+        need(largest.max() < 1 << (conv.type.element.bits - 1))
         is_transposed = conv.kind is tosa.transpose_conv2d
         top, _, left, _ = conv.out_pad if is_transposed else conv.pad
         return Layer(
@@ -141,6 +142,7 @@ class Layer:
         ]
 
     def built(self) -> Value:
+        """The layer's result, in new ops."""
         return self.scaled(self.sums())
 
     def sums(self) -> Value:

@@ -13,7 +13,7 @@ from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rules.ethos_u.candidates import candidate, maker, need
 from tosa_fold.rules.ethos_u.layers import LAYER_ENDS, MAX_STRIDE, Layer, activated, before_activations
-from tosa_fold.rules.ethos_u.tensors import ACCUMULATORS, array_of, constant, dims, number, transposed, unshaped
+from tosa_fold.rules.ethos_u.tensors import ACCUMULATORS, again, array_of, constant, dims, number, transposed, unshaped
 from tosa_fold.rules.quantized.rescales import exact_left_shift
 from tosa_fold.target.fused_groups import widens
 
@@ -33,7 +33,7 @@ def extremum_before_rescale(op: Op, build: Builder) -> Value:
     need(widens(rescale) and not rescale.per_channel and not rescale.input_unsigned)
     x = build.reshape(rescale.input, dims(op.input))
     narrow = build.like(op, x, type=x.type.with_shape(dims(op.result)))
-    return build.like(rescale, narrow, *rescale.operands[1:], type=op.type)
+    return again(build, rescale, narrow)
 
 
 def _pooled_rows(image: Value, build: Builder) -> Value:
@@ -75,8 +75,8 @@ def pool_before_table(op: Op, build: Builder) -> Value:
     return activated(build, build.like(op, table.input1), (table,))
 
 
-def _summed(op: Op, build: Builder) -> tuple[Value, Op, Op, tuple[Op, ...]]:
-    """For a quantized sum: its terms as [outer, terms, inner], the rescales before and after, and the activations."""
+def _summed(op: Op, build: Builder) -> tuple[Value, Op, tuple[Op, ...]]:
+    """For a quantized sum: its terms as [outer, terms, inner], the rescale before it, and the ops after it."""
     value, activations = before_activations(op)
     last = maker(value, tosa.rescale)
     total = maker(unshaped(last.input), tosa.reduce_sum)
@@ -86,13 +86,13 @@ def _summed(op: Op, build: Builder) -> tuple[Value, Op, Op, tuple[Op, ...]]:
     first = maker(unshaped(total.input), tosa.rescale)
     need(first.input.type.element is I8 and first.type.element is I32 and exact_left_shift(first) == 0)
     need(1 < count <= _MAX_TERMS and not last.per_channel and not last.output_unsigned)
-    return build.reshape(first.input, [outer, count, inner]), first, last, activations
+    return build.reshape(first.input, [outer, count, inner]), first, (last, *activations)
 
 
 @candidate(*LAYER_ENDS)
 def sum_by_convolution(op: Op, build: Builder) -> Value:
     """An int8 sum is a convolution with ones."""
-    terms, first, last, activations = _summed(op, build)
+    terms, first, tail = _summed(op, build)
     outer, count, inner = dims(terms)
     x = build.reshape(terms, [1, 1, outer, count] if inner == 1 else [1, outer, count, inner])
     layer = replace(
@@ -100,23 +100,18 @@ def sum_by_convolution(op: Op, build: Builder) -> Value:
         weights=np.ones((1, 1, 1, count) if inner == 1 else (inner, 1, count, 1), np.int16),
         bias=np.zeros(inner, int), is_depthwise=inner > 1,
     )  # fmt: skip
-    sums = layer.sums()
-    return activated(
-        build, build.like(last, sums, *last.operands[1:], type=op.type.with_shape(dims(sums))), activations
-    )
+    return activated(build, layer.sums(), tail)
 
 
 @candidate(*LAYER_ENDS)
 def sum_by_matmul(op: Op, build: Builder) -> Value:
     """An int8 sum along an axis other than the last is a matmul with ones."""
-    terms, first, last, activations = _summed(op, build)
+    terms, first, tail = _summed(op, build)
     outer, count, inner = dims(terms)
     need(inner > 1)
     ones, zero = constant(build, np.ones((outer, 1, count), int), I8), constant(build, [0], I8)
     sums = build(tosa.matmul, ones, terms, zero, first.input_zp, type=tensor([outer, 1, inner], I32))
-    return activated(
-        build, build.like(last, sums, *last.operands[1:], type=op.type.with_shape(dims(sums))), activations
-    )
+    return activated(build, sums, tail)
 
 
 @candidate(tosa.avg_pool2d)
@@ -128,6 +123,6 @@ def average_by_columns(op: Op, build: Builder) -> Value:
     ones = np.ones((depth, height, 1, 1), np.int16)
     columns = replace(copy, weights=ones, size=(1, width), input_zp=number(op.input_zp), output=I32).built()
     bits = (count - 1).bit_length()  # the scale is the specification's reciprocal_scale
-    multipliers, shifts = np.array([((1 << 30) + 1 << bits) // count]), np.array([30 + bits])
+    multipliers, shifts = np.array([(((1 << 30) + 1) << bits) // count]), np.array([30 + bits])
     average = replace(copy, multipliers=multipliers, shifts=shifts, output_zp=number(op.output_zp))
     return average.scaled(build(tosa.reduce_sum, columns, axis=2))

@@ -136,8 +136,8 @@ def _channel_range(cut: Op) -> tuple[Value, int, int]:
 
 
 def _slices_of(value: Value) -> list[Op]:
-    reshaped = [cut for user in value.users if user.kind is tosa.reshape for cut in _slices_of(user.result)]
-    return [user for user in value.users if user.kind is tosa.slice] + reshaped
+    views = [value, *[user.result for user in value.users if user.kind is tosa.reshape]]
+    return [user for view in views for user in view.users if user.kind is tosa.slice]
 
 
 @candidate(*LAYER_ENDS)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tosa_fold.evaluate.tensors import shape_of, to_elements, to_tensor
-from tosa_fold.ir.graph import Value
+from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import I8, I16, I32, I48, Type, tensor
 from tosa_fold.kernels import Tensor
 from tosa_fold.numerics.arrays import Array, decode, encode
@@ -40,6 +40,11 @@ def constant(build: Builder, numbers: Array | Sequence[int], element: Type) -> V
     assert element.format is not None
     bits = Tensor(encode(array, element.format), element.format)
     return build.constant(to_elements(bits, tensor(array.shape, element)))
+
+
+def again(build: Builder, op: Op, *leading: Value) -> Value:
+    """An elementwise op with other leading operands, in the shape of the first."""
+    return build.like(op, *leading, *op.operands[len(leading) :], type=op.type.with_shape(dims(leading[0])))
 
 
 def transposed(build: Builder, x: Value, perms: Sequence[int]) -> Value:

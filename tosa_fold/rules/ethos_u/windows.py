@@ -16,12 +16,10 @@ _FEW_CHANNELS = 8
 
 @candidate(*LAYER_ENDS)
 def space_to_depth_for_stride(op: Op, build: Builder) -> Value:
-    """A convolution with a stride over 3 has stride 1 on a space to depth of its input."""
+    """A convolution with a stride over 3, or a strided one of very few channels, has none on a space to depth."""
     layer = Layer.ending_in(op, build)
-    need(
-        max(layer.stride) > MAX_STRIDE
-        or (layer.stride[0] > 1 and layer.depth * math.prod(layer.stride) <= _FEW_CHANNELS)
-    )
+    is_narrow = layer.stride[0] > 1 and layer.depth * math.prod(layer.stride) <= _FEW_CHANNELS
+    need(max(layer.stride) > MAX_STRIDE or is_narrow)
     layer = layer.as_row()
     return layer.folded(1, layer.stride[1]).folded(0, layer.stride[0] if layer.size[0] > 1 else 1).built()
 

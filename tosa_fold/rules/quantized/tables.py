@@ -118,7 +118,7 @@ def _simplified(chain: Chain, build: Builder, has_integer_profile: Callable[[], 
 
 
 def _table_gains(ops: Sequence[Op], target: Target | None) -> bool:
-    """Whether a lookup costs less than the ops: they take floats, include a lookup anyway, or are several units.
+    """Whether a lookup costs less than the ops: they take floats, include a lookup, or are several fused groups.
 
     An NPU runs one quantized op, and its clamp, on the way out of the op before. A table it has to load first.
     IREE vectorizes plain arithmetic, which then takes half the time of a lookup.
@@ -126,9 +126,9 @@ def _table_gains(ops: Sequence[Op], target: Target | None) -> bool:
     computing = [op for op in ops if op.kind.elementwise]
     if target and not target.is_tosa_spec:
         return len(computing) > 1 and any(op.kind in _COSTLY for op in computing)
-    units = [op for op in computing if is_byte(op.result) and op.kind is not tosa.clamp]
+    groups = [op for op in computing if is_byte(op.result) and op.kind is not tosa.clamp]
     needs_more = any(op.kind is tosa.table or is_float(op.type) for op in computing)
-    return len(units) > 1 or (len(computing) > 1 and needs_more)
+    return len(groups) > 1 or (len(computing) > 1 and needs_more)
 
 
 def _moves(chain: Chain) -> tuple[Op, ...] | None:
