@@ -63,7 +63,7 @@ class TargetJob(FullJob):
         module.attrs = module.attrs if ATTRIBUTE in attributes else attributes
 
     def _rewrite(self, module: Op, rewriter: Rewriter) -> None:
-        """Constants fold in their own types first, and the ranges get as tight as they can."""
+        """Constants fold before the types change, so that they keep their digits and more is proven to fit."""
         signatures = _public_signatures(module)
         for sweep in [*_FIRST * self.target.is_tosa_spec, inline_calls]:
             self._sweep(sweep, module, rewriter)
@@ -83,7 +83,7 @@ class TargetJob(FullJob):
 
         They share no fixpoint, so a rule that undoes a legalization cannot keep the job from ending.
         """
-        for scope in scopes(module):  # what the new types have left idle needs no legalization
+        for scope in scopes(module):  # the new types leave casts that cancel, and those need no legalization
             driver = Driver(scope, self.preparing, rewriter)
             driver.queue_ops(only_changed=True)
             driver.drain()
@@ -130,7 +130,7 @@ def _prepares(rule: Rule) -> bool:
 
 
 def _refuses_signs(module: Op, target: Target) -> bool:
-    """IREE takes unsigned integers as far as a rescale, and then the signature need not change."""
+    """Whether a type with a sign stands in the way. IREE takes unsigned integers that only a rescale reads."""
     types = [type for problem in problems_of(module, target) for type in tensors_of(problem.op)]
     return any(signless(type, quantized=True) is not type for type in types)
 

@@ -1,9 +1,9 @@
-"""Quantized units: the groups of TOSA ops that a back end runs as one op on narrow integers.
+"""Fused groups: the TOSA ops that a back end runs as one op on narrow integers.
 
 TOSA spells an int8 add as a rescale of each operand up to i32, the add, and a rescale down; a convolution as the op
 and a rescale down. An NPU scales as it reads and writes, so none of the wide values ever exists. It can do that only
-while each wide value has one reader, and while both operands of a binary op are narrow. A rescale that is left over
-is a pass of its own over four times the bytes, and costs many times what the whole unit did.
+while each wide value has one user, and while both operands of a binary op are narrow. A rescale that is left over
+is a pass of its own over four times the bytes, and costs many times what the whole group did.
 """
 
 from __future__ import annotations
@@ -49,7 +49,7 @@ def widening_rescale(value: Value) -> Op | None:
 
 
 def is_fused_operand(op: Op, constants: Container[Value]) -> bool:
-    """Whether an op is the rescale of one operand of a unit, whose other operand is not among the `constants`."""
+    """Whether an op is the rescale of one operand of a group, whose other operand is not among the `constants`."""
     values = [op.result] if widens(op) else []
     for _ in range(_MAX_STEPS):
         uses = [use for value in values for use in value.uses]

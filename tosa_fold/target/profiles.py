@@ -40,14 +40,14 @@ def integer_profile_rearranges(element: Type) -> bool:
     return _needs(tosa.transpose, (name_of(element),)) == _INTEGER_PROFILE
 
 
-def has_cast(source: Type, target: Type) -> bool:
+def has_cast(source: Type, result: Type) -> bool:
     """Whether a model that could cast by way of a third type can do so directly."""
-    are_integers = isinstance(source, IntegerType) and isinstance(target, IntegerType)
-    if source is target or (are_integers and not (source in _CAST_INTEGERS and target in _CAST_INTEGERS)):
+    are_integers = isinstance(source, IntegerType) and isinstance(result, IntegerType)
+    if source is result or (are_integers and not (source in _CAST_INTEGERS and result in _CAST_INTEGERS)):
         return True
-    return bool(_needs(tosa.cast, (name_of(source), name_of(target))))
+    return bool(_needs(tosa.cast, (name_of(source), name_of(result))))
 
 
-def cast_needs_integer_profile(source: Type, target: Type) -> bool:
+def cast_needs_integer_profile(source: Type, result: Type) -> bool:
     """Casts to and from i64 come with their extension, so a way through i64 may do without the profile."""
-    return _needs(tosa.cast, (name_of(source), name_of(target))) == _INTEGER_PROFILE
+    return _needs(tosa.cast, (name_of(source), name_of(result))) == _INTEGER_PROFILE

@@ -1,4 +1,4 @@
-"""Ops, and forms of ops, that a target lacks whatever their types, and forms that are right for some targets only."""
+"""Ops and forms of ops that a target lacks whatever their types, and rewrites that only some targets allow."""
 
 from __future__ import annotations
 
