@@ -1,7 +1,7 @@
 """The forms that only one version, or only a build between two releases, ever wrote."""
 
 import pytest
-from test_version_meanings import const, function, old_const, one_op
+from small_functions import const, function, old_const, one_op
 
 from tosa_fold import fold
 from tosa_fold.errors import FoldError

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from random_motifs import generate
+from small_functions import const, function, old_const, one_op
 
 from tosa_fold import fold
 from tosa_fold.errors import FoldError
@@ -11,21 +12,6 @@ from tosa_fold.errors import FoldError
 EMIT_VERSIONS = ["llvm19", "llvm20", "llvm21", "llvm22", "llvm24-attrdict", "llvm24"]
 WINDOW = "dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>"
 NAN, INFINITY = "0x7FC00000", "0x7F800000"
-
-
-def function(arguments, *lines):
-    """A function that returns the result of its last op. `{2x3xf32}` is short for a tensor type."""
-    name, type = re.fullmatch(r"(%\w+) = .* -> (.*)", lines[-1], re.S).groups()
-    text = "\n".join([f"func.func @f({arguments}) -> {type} {{", *lines, f"return {name} : {type}", "}"])
-    return re.sub(r"\{([\w?*]+)\}", r"tensor<\1>", text)
-
-
-def const(name, data, type, attribute="values"):
-    return f'{name} = "tosa.const"() <{{{attribute} = dense<{data}> : {{{type}}}}}> : () -> {{{type}}}'
-
-
-def old_const(name, data, type):
-    return const(name, data, type, "value")
 
 
 def folded_numbers(text):
@@ -249,17 +235,6 @@ def test_old_text_that_loses_every_sign_of_its_age_is_at_its_fixpoint(generic):
 FINE, COARSE = "!quant.uniform<i8:f32, 0.25>", "!quant.uniform<i8:f32, 0.5>"
 POOL = "acc_type = i32, kernel = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>"
 SPREAD = "acc_type = f32, out_pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>"
-
-
-def one_op(name, operands, result, attributes=""):
-    """An op whose operands are arguments, but for those written `type=value`."""
-    types = [f"tensor<{operand.partition('=')[0]}>" for operand in operands]
-    values = {index: operand.partition("=")[2] for index, operand in enumerate(operands)}
-    arguments = ", ".join(f"%v{index}: {types[index]}" for index in values if not values[index])
-    constants = [const(f"%v{index}", value, types[index][7:-1]) for index, value in values.items() if value]
-    names = ", ".join(f"%v{index}" for index in values)
-    line = f'%r = "tosa.{name}"({names}) {{ {attributes} }} : ({", ".join(types)}) -> tensor<{result}>'
-    return function(arguments, *constants, line)
 
 
 # Each reader's answer is that of its own mlir-opt.

@@ -40,13 +40,17 @@ class Kind:
 
 
 class Value:
-    """A result of `op`, or without one, an argument of a block. `uses` is an ordered set of (user, operand index)."""
+    """A result of `op`, or without one, an argument of a block. `uses` is an ordered set of (user, operand index).
 
-    __slots__ = ("op", "type", "uses")
+    `constant` is the data of a constant tensor. Its op keeps that up to date.
+    """
+
+    __slots__ = ("constant", "op", "type", "uses")
 
     def __init__(self, type: Type, op: Op | None = None) -> None:
         self.type = type
         self.op = op
+        self.constant: Elements | None = None
         self.uses: dict[tuple[Op, int], None] = {}
 
     def made_by(self, kind: Kind) -> Op | None:
@@ -56,12 +60,6 @@ class Value:
     @property
     def users(self) -> list[Op]:
         return list({user: None for user, _ in self.uses})
-
-    @property
-    def constant(self) -> Elements | None:
-        op = self.op
-        held = None if op is None else op.props.get(op.kind.value_attr)
-        return held if isinstance(held, Elements) else None
 
     @property
     def scalar(self) -> Number | None:
@@ -94,13 +92,14 @@ class Argument(Value):
 class Op:
     """An operation. Its operands and attributes have the names of its declaration: `conv.weight`, `conv.stride`.
 
-    `props` are the declared attributes, `attrs` the extra ones. `position` is where its name stands in the input and
-    `location` its `loc(...)`, if it has one. `written` notes how the op was written; rewrites hand it on.
+    `props` are the declared attributes, which change through `set_props`, and `attrs` the extra ones. `result` is the
+    first result, if there is one. `position` is where its name stands in the input and `location` its `loc(...)`, if it
+    has one. `written` notes how the op was written; rewrites hand it on.
     """
 
     __slots__ = (
         "attrs", "block", "kind", "location", "next", "operands", "position", "previous", "props", "regions",
-        "results", "successors", "written",
+        "result", "results", "successors", "written",
     )  # fmt: skip
 
     if TYPE_CHECKING:  # the types of the names that `add_accessor` brings
@@ -139,7 +138,13 @@ class Op:
         self.block: Block | None = None
         self.previous: Op | None = None
         self.next: Op | None = None
-        self.results = [Value(type, self) for type in types]
+        self.results: list[Value] = []
+        for type in types:  # a comprehension takes longer, for one result
+            self.results.append(Value(type, self))
+        if self.results:
+            self.result = self.results[0]
+        if kind.value_attr:
+            self.set_props(props)
         self.operands = list(operands)
         for index, operand in enumerate(self.operands):
             operand.uses[self, index] = None
@@ -152,12 +157,8 @@ class Op:
         return f"<{self.kind.name} at {self.position}>"
 
     @property
-    def result(self) -> Value:
-        return self.results[0]
-
-    @property
     def type(self) -> Type:
-        return self.results[0].type
+        return self.result.type
 
     @property
     def parent(self) -> Op | None:
@@ -165,6 +166,9 @@ class Op:
 
     def set_props(self, props: Attributes) -> None:
         self.props = props
+        if self.results:
+            held = props.get(self.kind.value_attr) if self.kind.value_attr else None
+            self.result.constant = held if isinstance(held, Elements) else None
 
     def set_operand(self, index: int, value: Value) -> None:
         del self.operands[index].uses[self, index]
@@ -192,19 +196,21 @@ class Op:
     def walk(self, into_isolated: bool = True) -> list[Op]:
         """Every op inside this one, in the order of the text; if asked, less those in inner functions and modules."""
         found = []
-        for block in self.blocks():
-            op = block.first
-            while op is not None:
-                found.append(op)
-                if op.regions and (into_isolated or not op.kind.isolated):
-                    found += op.walk(into_isolated)
-                op = op.next
+        for region in self.regions:
+            for block in region:
+                op = block.first
+                while op is not None:
+                    found.append(op)
+                    if op.regions and (into_isolated or not op.kind.isolated):
+                        found += op.walk(into_isolated)
+                    op = op.next
         return found
 
     def erase(self) -> None:
         """Leave the block and stop using any value. An erased op has no block, nor have those inside it."""
         for op in (self, *self.walk()) if self.regions else (self,):
-            op.set_operands(())
+            if op.operands:
+                op.set_operands(())
             if op.block is not None:
                 op.block.remove(op)
             if op.kind.is_constant:
@@ -212,8 +218,8 @@ class Op:
 
     def drop_data(self) -> None:
         """Lets go of all attributes. An op and its results are a cycle, so without this its weights would linger."""
-        self.props = self.attrs = NO_ATTRIBUTES
-        self.written = None
+        self.set_props(NO_ATTRIBUTES)
+        self.attrs, self.written = NO_ATTRIBUTES, None
 
     def clone(self, values: dict[Value, Value]) -> Op:
         """A copy outside any block. `values` maps old values to new ones, and learns those defined here."""

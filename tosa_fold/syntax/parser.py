@@ -36,6 +36,7 @@ class Parser:
         self.depth = self.deepest = 0  # of brackets: now, and the most since someone last cleared it
         self.fed = 0  # where the token starts that the parser is looking at
         self.sections: list[object] = []
+        self.rare_sections: Callable[[], list[object]] = list  # makes those that few texts need
         self.phrases: dict[str, Callable[[re.Match[str]], tuple[Any, int] | None]] = {}
         self._start = TABLES.starter(self._callback)
 
@@ -117,6 +118,8 @@ class Parser:
         name, arguments = production.action, production.arguments
         if name == "<same>":
             return itemgetter(*arguments) if arguments != (-1,) else lambda _: None
+        if name not in _COMMON_ACTIONS and not any(hasattr(owner, name) for owner in self.sections):
+            self.sections += self.rare_sections()
         action = _COMMON_ACTIONS.get(name) or next(
             getattr(owner, name) for owner in self.sections if hasattr(owner, name)
         )
@@ -125,4 +128,6 @@ class Parser:
         pick = itemgetter(*arguments)
         if len(arguments) == 1:
             return lambda parts: action(pick(parts))
-        return lambda parts: action(*pick([*parts, None]))
+        if -1 in arguments:
+            return lambda parts: action(*pick([*parts, None]))
+        return pick if name == "together" else lambda parts: action(*pick(parts))

@@ -30,7 +30,9 @@ def detect(ops: Sequence[Op], evidence: Evidence) -> dict[Op, list[Change]]:
         form = forms.get(key)
         if form is None:
             form = forms[key] = _Form(op, evidence)
-        op.kind, op.props, op.attrs, op.written = form.kind, form.props, form.attrs, form.written
+        op.kind, op.attrs, op.written = form.kind, form.attrs, form.written
+        if op.props is not form.props:
+            op.set_props(form.props)
         if form.changes:
             old[op] = form.changes
         for feature in form.signs:

@@ -75,7 +75,7 @@ class Editor(Builder):
 
     def respell(self, op: Op, props: Attributes, dropped: Container[str] = ()) -> None:
         """Give an op the attributes of another version, less the `dropped` extra ones. No declaration checks them."""
-        op.props = props
+        op.set_props(props)
         if op.attrs and dropped:
             op.attrs = {name: attribute for name, attribute in op.attrs.items() if name not in dropped}
 

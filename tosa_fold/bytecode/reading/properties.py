@@ -52,13 +52,13 @@ class PropertyReader:
             cursor = self._cursor(stored)
             whole = self._entries.attribute(cursor, Attribute, "an attribute")
             cursor.check_at_end()
-            op.props = props_of(op.kind.name, whole, op.position)
+            op.set_props(props_of(op.kind.name, whole, op.position))
 
     def _take_from_attributes(self, op: Op) -> None:
         """Moves an op's own attributes to its properties. The upgrade does this for ops that have a declaration."""
         own = {name for layout in self._layouts(op.kind.name) for name, _, _ in layout.properties}
         if own and op.kind.name not in FORMER_NAMES:
-            op.props = {name: value for name, value in op.attrs.items() if name in own}
+            op.set_props({name: value for name, value in op.attrs.items() if name in own})
             op.attrs = {name: value for name, value in op.attrs.items() if name not in own}
 
     def finish(self) -> None:
@@ -74,7 +74,7 @@ class PropertyReader:
                     raise self._refusal(ops[0], len(likely))
                 self._entries.charge(len(ops) * likely[0].size, self._cursor(stored))
                 for op in ops:
-                    op.props = likely[0].props
+                    op.set_props(likely[0].props)
 
     def _cursor(self, stored: Range) -> Cursor:
         return Cursor(self._container.input, *stored, "the properties of an op")

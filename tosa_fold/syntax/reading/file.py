@@ -8,15 +8,11 @@ from tosa_fold.files.source import Source
 from tosa_fold.syntax.document import Document
 from tosa_fold.syntax.mismatches import Mismatch, explain
 from tosa_fold.syntax.numbers import Literals
-from tosa_fold.syntax.reading.affine import AffineSection
 from tosa_fold.syntax.reading.attributes import AttributeSection
-from tosa_fold.syntax.reading.dialects import DialectSection
 from tosa_fold.syntax.reading.elements import ElementsSection
 from tosa_fold.syntax.reading.lines import LineSection
-from tosa_fold.syntax.reading.locations import LocationSection
 from tosa_fold.syntax.reading.operations import OperationSection
 from tosa_fold.syntax.reading.other_forms import OtherFormSection
-from tosa_fold.syntax.reading.quant import QuantSection
 from tosa_fold.syntax.reading.reader import Reader
 from tosa_fold.syntax.reading.resources import ResourceSection
 from tosa_fold.syntax.reading.tosa_forms import TosaFormSection
@@ -25,7 +21,7 @@ from tosa_fold.versions import Version
 from tosa_fold.versions.version import preferred
 
 _SECTIONS = (
-    TypeSection, QuantSection, DialectSection, AttributeSection, LocationSection, ElementsSection,
+    TypeSection, AttributeSection, ElementsSection,
     OperationSection, LineSection, TosaFormSection, OtherFormSection, ResourceSection,
 )  # fmt: skip
 
@@ -49,10 +45,20 @@ def read_attribute(text: str, document: Document) -> Any:
 
 
 def _parse(rule: str, reader: Reader) -> Any:
-    reader.parser.sections += [*[section(reader) for section in _SECTIONS], reader.aliases, AffineSection(), reader]
+    reader.parser.sections += [*[section(reader) for section in _SECTIONS], reader.aliases, reader]
+    reader.parser.rare_sections = lambda: _rare_sections(reader)
     try:
         return reader.parser.parse(rule, 0, len(reader.source.text))
     except Mismatch as mismatch:
         raise explain(mismatch, reader.source.text) from None
     finally:
         vars(reader.parser).clear()  # its callbacks make a cycle, which would keep the text and its data alive
+
+
+def _rare_sections(reader: Reader) -> list[object]:
+    from tosa_fold.syntax.reading.affine import AffineSection
+    from tosa_fold.syntax.reading.dialects import DialectSection
+    from tosa_fold.syntax.reading.locations import LocationSection
+    from tosa_fold.syntax.reading.quant import QuantSection
+
+    return [AffineSection(), DialectSection(reader), LocationSection(reader), QuantSection(reader)]
