@@ -39,7 +39,7 @@ def test_a_label_changes_nothing(extra):
 
 @pytest.mark.parametrize("target", ["iree", "tosa-1.0"])
 def test_a_target_refuses_it(target):
-    with pytest.raises(FoldError, match="TOSA has no attribute 'group'"):
+    with pytest.raises(FoldError, match=r"conv2d \(with group\)' op is in no version of TOSA"):
         fold(convolution(", group = 2"), target=target)
 
 

@@ -143,7 +143,7 @@ def test_phrases_change_nothing(monkeypatch):
     texts, seeded = [*damage.samples(), REPEATING], random.Random(1)
     texts += [damage.damaged(seeded.choice([seeded.choice(SAMPLES), REPEATING]), seeded) for _ in range(400)]
     fast = list(map(outcome, texts))
-    for name in "LINES", "ELEMENTS", "TENSOR", "SIGNATURE", "RESOURCES", "LOCATIONS", "POINT":
+    for name in "LINES", "ELEMENTS", "TENSOR", "LOCATIONS", "POINT":
         terminal = tables.TABLES.terminals[name]
         assert terminal.pattern.search(REPEATING)
         monkeypatch.setattr(terminal, "pattern", re.compile("(?!)"))

@@ -168,7 +168,7 @@ def test_a_refusal_names_the_op_and_the_oldest_version_that_has_it(types, op, ol
     text = function(types, f"%0 = tosa.{op}")
     assert op.split()[0] in fold(text, passes="", emit=oldest)
     with pytest.raises(
-        FoldError, match=f"'tosa.{op.split()[0]}' op .* the oldest version that has it is {oldest}\n"
+        FoldError, match=f"(?sm)'tosa.{op.split()[0]}' op .* the oldest version that has it is {oldest}$"
     ) as caught:
         fold(text, passes="", emit=EMIT_VERSIONS[EMIT_VERSIONS.index(oldest) - 1])
     assert (caught.value.line, caught.value.column) == (3, 10)
@@ -197,7 +197,7 @@ def test_a_refusal_names_the_op_and_the_oldest_version_that_has_it(types, op, ol
 def test_an_op_with_no_new_form_passes_through_the_versions_that_have_it(types, op, newest):
     text = used(function(types, f"%0 = tosa.{op}"))
     assert fold(text) == fold(text, emit=newest) == text
-    with pytest.raises(FoldError, match=f"'tosa.{op.split()[0]}' op .* the newest version that has it is {newest}"):
+    with pytest.raises(FoldError, match=f"(?s)'tosa.{op.split()[0]}' op .* the newest version that has it is {newest}"):
         fold(text, emit=EMIT_VERSIONS[EMIT_VERSIONS.index(newest) + 1])
 
 
@@ -299,5 +299,5 @@ def test_a_contradiction_that_lowering_exposes_is_not_printed():
       return %y : tensor<7xf32>
     }"""
     assert "array<i64: 4>" in fold(text.replace("7x", "4x"), no_fold=True, emit="llvm19")
-    with pytest.raises(FoldError, match=r":4:12: error: 'tosa.reshape'.*once constants and shapes are known"):
+    with pytest.raises(FoldError, match=r"(?s):4:12: error: 'tosa.reshape'.*once constants and shapes are known"):
         fold(text, no_fold=True, emit="llvm19")

@@ -26,7 +26,6 @@ class Kind:
     elementwise = 0  # how many leading operands broadcast against each other, element by element
     is_constant = False
     is_verbatim = False  # it came in a custom form that we do not know, and is held as that text
-    violation: str | None = None  # why the specification gives no op of this kind a meaning
     value_attr = ""  # the attribute that holds a constant's value
     places: Mapping[str, int | slice] = MappingProxyType({})  # of the operands, by name
     attributes: Mapping[str, Any] = MappingProxyType({})

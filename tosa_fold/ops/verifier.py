@@ -43,7 +43,7 @@ def verify_again(module: Op) -> None:
 def spec_violation(op: Op) -> str | None:
     """Why the specification gives no meaning to an op, if it does not. MLIR accepts some such ops, and so do we."""
     if not isinstance(op.kind, OpDef):
-        return op.kind.violation
+        return None
     try:
         return op.kind.verify_and_infer(op.operands, op.props, op.results)[1]
     except Invalid as error:  # an operand has become a constant since the op was verified

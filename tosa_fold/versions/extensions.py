@@ -17,7 +17,7 @@ from tosa_fold.versions.reading import integers
 class Extended(Kind):
     def __init__(self, plain: OpDef, setting: str) -> None:
         super().__init__(f"{plain.name} (with {setting})")
-        self.plain, self.violation = plain, f"TOSA has no attribute '{setting}'"
+        self.plain = plain
 
 
 def set_aside(op: Op) -> bool:

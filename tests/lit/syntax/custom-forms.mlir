@@ -118,11 +118,11 @@ func.func @loops(%n: index, %c: i1) {
 // CHECK-LABEL: func.func @types
 // CHECK:         %[[A:.+]] = tosa.exp %arg0 : (tensor<4xf32>) -> tensor<4xf32>
 // CHECK:         math.erf %{{.+}} : tensor<?xf32>
-// CHECK:         arith.extui %arg1 nneg : i8 to i32
-func.func @types(%x: tensor<4xf32>, %y: i8) -> tensor<?xf32> {
+// CHECK:         arith.convertf %arg1 : f16 to bf16
+func.func @types(%x: tensor<4xf32>, %y: f16) -> tensor<?xf32> {
   %0 = tosa.exp %x : (tensor<4xf32>) -> tensor<?xf32>
   %1 = tosa.tanh %0 : (tensor<?xf32>) -> tensor<?xf32>
   %2 = math.erf %1 : tensor<?xf32>
-  %3 = arith.extui %y nneg : i8 to i32
+  %3 = arith.convertf %y : f16 to bf16
   return %2 : tensor<?xf32>
 }
