@@ -16,8 +16,9 @@ import ml_dtypes
 import numpy as np
 from trials import difference, main_function, tensors, trials
 
-from tosa_fold.evaluate.interpreter import Interpreter
-from tosa_fold.ir.types import I64
+# isort: split
+from running import Auditor  # which `trials` has put on the path
+
 from tosa_fold.kernels import Tensor
 from tosa_fold.numerics.arrays import bits_dtype, decode
 from tosa_fold.target.names import parse_target
@@ -35,25 +36,13 @@ DTYPES = {"i1": "?", "i8": "i1", "i16": "i2", "i32": "i4", "i64": "i8", "f16": "
 DTYPES["bf16"] = ml_dtypes.bfloat16
 
 
-class Watcher(Interpreter):
-    """Notes whether every i64 that a program computes fits in 32 bits."""
-
-    fits = True
-
-    def run(self, op, operands):
-        results = super().run(op, operands)
-        wide = [each.bits.view("i8") for each in results if each.format is I64.format]
-        self.fits &= all(np.array_equal(numbers, numbers.astype("i4")) for numbers in wide)
-        return results
-
-
 def keeps_promise(trial):
     """Whether --narrow-i64 is true of the original program, on the inputs that it gets."""
-    function, watchers = main_function(trial.original), [Watcher() for _ in trial.runs]
-    for watcher, run in zip(watchers, trial.runs):
+    function, auditors = main_function(trial.original), [Auditor() for _ in trial.runs]
+    for auditor, run in zip(auditors, trial.runs):
         numbers = [decode(each.bits, each.format) for each in run.inputs]
-        watcher.call(function, tensors(numbers, function.function_type.inputs))
-    return all(watcher.fits for watcher in watchers)
+        auditor.call(function, tensors(numbers, function.function_type.inputs))
+    return all(auditor.all_fit for auditor in auditors)
 
 
 class Arm:

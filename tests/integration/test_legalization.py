@@ -6,12 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from programs import Program, fold_to_fixpoint
+from programs import Program
 from random_motifs import generate
-from test_generated_graphs import assert_same, main_function, run_function
+from running import computed, one_op
 
 import tosa_fold
-from tosa_fold.errors import Declined
 
 DTYPES = {"i1": "?", "f16": "f2", "f32": "f4"} | {
     f"{sign}i{bits}": f"{sign or 'i'}{bits // 8}" for sign in ("", "u") for bits in (8, 16, 32, 64)
@@ -43,19 +42,6 @@ def cast_by_the_specification(number, result):
         return float(round(Fraction(number, unit)) * unit) if unit else number
     low, high = int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
     return round(min(max(number, low), high)) if isinstance(number, float) else (number - low) % (high - low + 1) + low
-
-
-def computed(text, arguments, result, **options):
-    function = main_function(fold_to_fixpoint(text, **options))
-    (bits,) = run_function(function, [array.view(f"u{array.itemsize}") for array in arguments])
-    return bits.view(DTYPES[result])
-
-
-def one_op(kind, arrays, elements, shape, result, attributes="", shapes=()):
-    program = Program()
-    operands = [program.argument(array.shape, element) for array, element in zip(arrays, elements)]
-    operands += [program.shape(*sizes) for sizes in shapes]
-    return program.text(program.op(kind, operands, shape, result, attributes))
 
 
 NARROW = ["i1", "i8", "i16", "i32", "ui8", "ui16", "f16", "f32"]
@@ -184,23 +170,17 @@ def test_a_concat_longer_than_the_level():
     np.testing.assert_array_equal(computed(text, arrays, "f32", target="tosa-1.0"), np.arange(129))
 
 
-@pytest.mark.parametrize("target", ["iree", "tosa-1.0+controlflow+int16+doubleround", "tosa-1.1+FP+controlflow+int64"])
-def test_generated_graphs(target):
-    """Whatever a target takes gives the same bits, unless it had to round otherwise."""
-    compared = 0
-    for seed in range(60):
-        program, text = generate(seed, shows_zeros=True)
+@pytest.mark.parametrize("target", ["iree", "tosa-1.0+controlflow+int16+doubleround", "tosa-1.1+controlflow+int64"])
+def test_a_second_run_changes_nothing(target):
+    """The target has to take 40 of 80 programs. `test_generated_graphs.py` compares the values."""
+    taken = 0
+    for seed in range(80):
         try:
-            output = fold_to_fixpoint(text, target=target)
+            output = tosa_fold.fold(generate(seed, shows_zeros=True)[1], target=target)
         except tosa_fold.FoldError as error:
             assert "internal error" not in str(error), seed
             continue
-        before, after, inputs = main_function(text), main_function(output), program.inputs(wild=True)
-        if "f64" not in text and "tosa.pow" not in text and before.function_type is after.function_type:
-            try:
-                expected = run_function(before, inputs)
-            except Declined:
-                continue
-            assert_same(program, expected, run_function(after, inputs), either_zero=False)
-            compared += 1
-    assert compared >= 8
+        assert tosa_fold.fold(output, target=target) == output, seed
+        if (taken := taken + 1) == 40:
+            break
+    assert taken == 40

@@ -6,6 +6,8 @@ import itertools
 import math
 
 from tosa_fold.analysis.ranges import nearby_range
+from tosa_fold.ir.data import Bytes
+from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ir.types import F32, I8, I16, I32, I48, Type, is_float, is_integer, tensor
 from tosa_fold.ops import tosa
@@ -83,13 +85,13 @@ def _bytes(steps: Steps, x: Value, zero_point: Value) -> list[tuple[Value, Value
 def widen_weights_beyond_int4(op: Op, build: Builder) -> Value | None:
     """For TOSA, i4 weights with a -8, which quantizers write and the specification lacks, are i8."""
     target = build.context.target
-    if target is None or not target.is_tosa_spec or not (is_beyond_int4(op.weight.constant) and op.weight_zp.constant):
+    if target is None or not target.is_tosa_spec or not is_beyond_int4(op.weight.constant) or op.weight_zp.scalar != 0:
         return None
-    weight, zero = (
-        build.evaluated(build(tosa.cast, value, type=value.type.with_element(I8)))
-        for value in (op.weight, op.weight_zp)
-    )
-    return build.like(op, op.input, weight, op.bias, op.input_zp, zero) if weight.constant else None
+    held = op.weight.constant
+    assert held and held.data
+    extended = bytes([((byte & 15) ^ 8) - 8 & 255 for byte in range(256)])  # each i4 is stored in a byte already
+    weight = build.constant(Elements(held.type.with_element(I8), Bytes(held.data.whole().translate(extended))))
+    return build.like(op, op.input, weight, op.bias, op.input_zp, build.splat(0, tensor([1], I8)))
 
 
 def _with_result(op: Op, steps: Steps, wide: Type) -> Value:
