@@ -57,7 +57,7 @@ class Budget:
     """
 
     def __init__(self, module: Op, max_growth: float, frugal: int = Frugal.NOTHING, has_splats: bool = True) -> None:
-        self._module, self.max_growth, self.frugal, self._has_splats = module, max_growth, frugal, has_splats
+        self._module, self.max_growth, self.frugal, self.has_splats = module, max_growth, frugal, has_splats
         self._negligible = min(max_growth / 64, _NEGLIGIBLE)
         self.limit = self._negligible if frugal & Frugal.GROWTH else max_growth
         self._total = math.inf if frugal & Frugal.GROWTH else _TOTAL_FACTOR * max_growth
@@ -77,7 +77,7 @@ class Budget:
 
     def is_free(self, result: Elements, operands: Iterable[Elements]) -> bool:
         """Whether a splat or a reshape costs nothing. In a format without splats, one that grows does."""
-        if self._has_splats:
+        if self.has_splats:
             return True
         return result.count * result.format.size <= self._negligible + sum([x.count * x.format.size for x in operands])
 
