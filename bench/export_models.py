@@ -25,6 +25,7 @@ CHECKPOINTS = {
     "dinov2-small": (ENCODER, "facebook/dinov2-small", torch.float32, PIXELS),
     "vit-base-resized": (CLASSIFIER, "google/vit-base-patch16-224", torch.float32, LARGER_PIXELS),
 }
+NAMES = [*CHECKPOINTS, "llama32"]
 
 
 class Graph(torch.nn.Module):
@@ -42,13 +43,28 @@ class Graph(torch.nn.Module):
         return self.network(**dict(zip(self.keywords, tensors)), **self.settings)[0]
 
 
+def small_llama():
+    """32 layers with small random weights. No gain is 1, so that none folds away."""
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 64, "intermediate_size": 128, "head_dim": 16, "vocab_size": 64}
+    heads = {"num_attention_heads": 4, "num_key_value_heads": 2}
+    network = transformers.LlamaForCausalLM(transformers.LlamaConfig(num_hidden_layers=32, **sizes, **heads))
+    for parameter in network.parameters():
+        parameter.data += 0.1 * torch.randn_like(parameter)
+    return network, {name: torch.ones(1, 12, dtype=torch.int64) for name in MASKED_TOKENS}
+
+
+def pretrained(name):
+    loader, checkpoint, dtype, example = CHECKPOINTS[name]
+    return loader.from_pretrained(checkpoint, dtype=dtype, attn_implementation="eager"), example
+
+
 if __name__ == "__main__":
-    folder = Path(sys.argv[1] if sys.argv[1:] and set(sys.argv[2:]) <= set(CHECKPOINTS) else sys.exit(__doc__))
+    folder = Path(sys.argv[1] if sys.argv[1:] and set(sys.argv[2:]) <= set(NAMES) else sys.exit(__doc__))
     folder.mkdir(parents=True, exist_ok=True)
-    for name in sys.argv[2:] or CHECKPOINTS:
-        loader, checkpoint, dtype, example = CHECKPOINTS[name]
+    for name in sys.argv[2:] or NAMES:
+        network, example = pretrained(name) if name in CHECKPOINTS else small_llama()
         tensors = {key: value for key, value in example.items() if torch.is_tensor(value)}
         settings = {key: value for key, value in example.items() if key not in tensors}
-        network = loader.from_pretrained(checkpoint, dtype=dtype, attn_implementation="eager")
         graph = Graph(network, list(tensors), settings).eval().requires_grad_(False)
         (folder / f"{name}.mlir").write_text(str(fx.export_and_import(graph, *tensors.values(), output_type="tosa")))

@@ -1,7 +1,8 @@
 """Times tosa-fold beside mlir-opt, and prints Markdown tables.
 
 The commands of a row run in turns, with the old output deleted first. A time is the best wall time of its runs, memory
-is the peak resident size, and a speed-up is mlir-opt's best time over ours.
+is the peak resident size, and a speed-up is mlir-opt's best time over ours. With --baseline, another release takes
+turns too, and a last column has each of our times as a share of its time.
 """
 
 import argparse
@@ -24,7 +25,8 @@ from typing import NamedTuple
 import graphs
 import inputs
 
-OURS = shlex.quote(str(Path(sysconfig.get_path("scripts"), "tosa-fold")))
+SCRIPTS = sysconfig.get_path("scripts")
+OURS = shlex.quote(str(Path(SCRIPTS, "tosa-fold")))
 PEER = "mlir-opt-22"
 PEER_PASSES = "--canonicalize --tosa-layerwise-constant-fold --tosa-reduce-transposes --canonicalize --cse"
 TIME_LIMIT = 120  # seconds for one run
@@ -47,15 +49,22 @@ class Failed(Exception):
 class Bench:
     """Runs shell commands in a scratch folder."""
 
-    def __init__(self, folder, runs):
+    def __init__(self, folder, runs, baseline=None):
         self.folder, self.output, self.runs = Path(folder), Path(folder, "out"), runs
+        self.baseline, self.shares = baseline, []
 
     def command(self, path, flags="", tool=OURS):
         return f"exec {tool} {flags} {shlex.quote(str(path))} -o {self.output}"
 
     def measure(self, *commands):
-        turns = [[self.run(command) for command in commands] for _ in range(self.runs)]
-        return [Cost(min(run.seconds for run in runs), max(run.megabytes for run in runs)) for runs in zip(*turns)]
+        twins = {ours: ours.replace(SCRIPTS, self.baseline) for ours in commands if self.baseline and SCRIPTS in ours}
+        every = [*commands, *twins.values()]
+        turns = zip(*[[self.run(command) for command in every] for _ in range(self.runs)])
+        costs = [Cost(min(run.seconds for run in runs), max(run.megabytes for run in runs)) for runs in turns]
+        self.shares = [
+            costs[every.index(ours)].seconds / costs[every.index(twin)].seconds for ours, twin in twins.items()
+        ]
+        return costs[: len(commands)]
 
     def run(self, command):
         """If the command prints anything, that is its own time."""
@@ -136,6 +145,7 @@ def tables(models):
     made_up = {
         "A lit test of ten lines": partial(versus, inputs.lit_test(with_data=True)),
         "1,000 cases in one file": partial(versus, inputs.many_cases(1000), flags="--split-input-file"),
+        "30,000 ops in repeating layers": partial(versus, inputs.repeating_layers(30_000)),
         "100,000 ops in repeating layers": partial(versus, inputs.repeating_layers(100_000)),
         "100,000 ops, a fifth of them distinct constants": partial(versus, inputs.distinct_constants(100_000)),
         "deep_network 50000": partial(versus, inputs.deep_network(50_000)),
@@ -163,12 +173,14 @@ def print_row(*cells):
 def print_table(columns, rows, bench):
     """Whether every row could be measured."""
     print()
+    columns = [*columns, "Of the baseline"] if bench.baseline else columns
     print_row("Workload", *columns)
     print_row("---", *["---:"] * len(columns))
     is_whole = True
     for name, measure in rows.items():
         try:
-            print_row(name, *measure(bench))
+            cells, shares = measure(bench), ", ".join(f"{share:.2f}" for share in bench.shares)
+            print_row(name, *cells, *filter(None, [shares]))
         except Failed as failure:
             print_row(name, str(failure), *[""] * (len(columns) - 1))
             is_whole = False
@@ -180,6 +192,7 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME", help="a table, a row or TABLE/ROW, with * for any text")
     parser.add_argument("--models", type=Path, action="append", default=[], help="a model, or a folder of them")
     parser.add_argument("--runs", type=int, default=5, help="runs of each command (default: 5)")
+    parser.add_argument("--baseline", metavar="FOLDER", help="the bin folder of an environment with another release")
     parser.add_argument("--list", action="store_true", help="only name the rows")
     options = parser.parse_args()
     paths = [file for path in options.models for file in (sorted(path.glob("*.mlir")) if path.is_dir() else [path])]
@@ -201,7 +214,8 @@ def main():
     package = importlib.util.find_spec("tosa_fold").submodule_search_locations[0]
     compileall.compile_dir(package, quiet=1)  # as installing does; a checkout may have no bytecode
     with tempfile.TemporaryDirectory() as folder:
-        whole = [print_table(columns, rows, Bench(folder, options.runs)) for columns, rows in chosen.values() if rows]
+        bench = Bench(folder, options.runs, options.baseline)
+        whole = [print_table(columns, rows, bench) for columns, rows in chosen.values() if rows]
     sys.exit(not all(whole))
 
 
