@@ -21,12 +21,14 @@ func.func @looks_like_a_signature(%x: tensor<2xf32>) {
 
 // -----
 
-// The first loop may hide the constant behind its counter, so nothing folds there. The second only reads it.
+// Two loops may hide the constant behind an argument, so nothing folds there. The third only reads it.
 // CHECK-LABEL: func.func @may_be_hidden
 // CHECK-NEXT:    %0 = "tosa.const"() <{values = dense<3>
 // CHECK-NEXT:    t.loop %0 = 0 to 4 {
 // CHECK-NEXT:      %1 = tosa.add %0, %0
-// CHECK:         t.loop %arg0 = %0 to 4 {
+// CHECK:         t.repeat %0 {
+// CHECK-NEXT:      %1 = tosa.add %0, %0
+// CHECK:         scf.while (%arg0 = %0) : (tensor<i32>) -> () {
 // CHECK-NEXT:      %1 = "tosa.const"() <{values = dense<6>
 // CHECK:         t.isolated {
 // CHECK-NEXT:    ^bb0(%arg0: tensor<i32>):
@@ -39,7 +41,11 @@ func.func @may_be_hidden() {
     %sum = tosa.add %c, %c : (!i, !i) -> !i
     t.yield %sum
   }
-  t.loop %i = %c to 4 {
+  t.repeat %c {
+    %sum = tosa.add %c, %c : (!i, !i) -> !i
+    t.yield %sum
+  }
+  scf.while (%i = %c) : (!i) -> () {
     %sum = tosa.add %c, %c : (!i, !i) -> !i
     t.yield %sum
   }

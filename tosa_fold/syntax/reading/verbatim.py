@@ -10,7 +10,7 @@ from tosa_fold.errors import FoldError
 from tosa_fold.files.source import CUT
 from tosa_fold.ir.attributes import ArrayAttr, Attribute, OpaqueAttr, TypeAttr
 from tosa_fold.ir.graph import Region
-from tosa_fold.ir.types import Type
+from tosa_fold.ir.types import ShapeType, Type
 from tosa_fold.syntax.lalr import Token
 from tosa_fold.syntax.mismatches import unknown_op
 from tosa_fold.syntax.reading.extents import Stretch, never_closed, scan
@@ -140,13 +140,14 @@ class VerbatimSection(Section):
         is_followed = bool(names) and has_body(stretch)
         if not is_followed and (not names or draft.regions or not has_signature(stretch)):
             return set()
-        suspects, meaningless = maybe_declared(stretch), set()
-        is_unfamiliar = stretch.region and draft.name.text.partition(".")[0] not in FAMILIAR
-        for name in names:
-            if name.text in self.scopes.values:
-                if name.text in suspects:
+        is_familiar = not stretch.region or draft.name.text.partition(".")[0] in FAMILIAR
+        suspects = maybe_declared(stretch) if is_familiar else {name.text for name in names}
+        meaningless = set()
+        for name in [name for name in names if name.text in suspects]:
+            if outer := self.scopes.values.get(name.text):
+                if not isinstance(outer.type, ShapeType):  # TOSA takes no shape from an argument
                     draft.shadowed[name.text] = name
-            elif name.text not in draft.gaps and (name.text in suspects or (is_followed and is_unfamiliar)):
+            elif name.text not in draft.gaps:
                 around = [(region, region.block()) for region in reversed(self.scopes.regions)]
                 self.reader.last_checks.append(Guess(name, around).check)
                 if is_followed:
