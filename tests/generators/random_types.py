@@ -8,7 +8,7 @@ import random_ranges
 from random_motifs import floats, source
 from random_program import DTYPES, UNSIGNED, bits_of
 
-MOTIFS = [random_ranges.guarded_softmax]
+MOTIFS = [random_ranges.guarded_softmax] * 3
 PLAIN_WINDOW = "dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>"
 HIGH = [2, 1, 2, 1, 3, 1, 2, 2]
 
@@ -111,7 +111,7 @@ def high_rank(p, x):
     ops.reshape(p, y, [y.count])
 
 
-@motif(weight=2)
+@motif(weight=4)
 def op_on_any_type(p, x):
     x = source(p, x.shape, p.pick(["i1", "i8", "i16", "i32", "i64"]))
     if x.element == "i1":
@@ -128,16 +128,16 @@ def place_of_extreme(p, x):
     p.op(p.pick(["argmax", "argmin"]), [x], shape, shape, p.pick(["i32", "i32", "i64"]), props)
 
 
-@motif(weight=2)
+@motif(weight=3)
 def matmul_of_any_rank(p, x):
-    element, result = p.pick([("f32", "f32"), ("f32", "f32"), ("bf16", "bf16"), ("i8", "i32"), ("i8", "i8")])
+    element, result = p.pick([("f32", "f32"), ("bf16", "bf16"), ("bf16", "bf16"), ("i8", "i32"), ("i8", "i8")])
     left, right = p.pick([([], []), ([2], [2]), ([2], [1]), ([2, 1], [2, 3])])
     operands = [p.argument(shape, element, static=True) for shape in ([*left, 2, 3], [*right, 3, 2])]
     shape = [*np.broadcast_shapes(left, right), 2, 2]
     p.op("matmul", [*operands, p.scalar(element), p.scalar(element)], shape, shape, result)
 
 
-@motif()
+@motif(weight=2)
 def matmul_by_the_transpose(p, x):
     p.op(
         "matmul_t", [floats(p, [2, 2, 3]), floats(p, [2, 1, 3]), p.scalar("f32"), p.scalar("f32")], [2, 2, 1], [2, 2, 1]

@@ -192,7 +192,7 @@ def random_target(seed):
         draw.choice(["1.0", "1.1"]),
         draw.choice([["pro_int"], ["pro_fp"], *[["pro_int", "pro_fp"]] * 3]),
     )
-    share = draw.choice([0.2, 0.6, 1])
+    share = draw.choice([0.2, 0.6, 1, 1])
     extensions = [name for name, needs in EXTENSIONS.items() if {version, *profiles}.issuperset(needs)]
     name = "+".join([f"tosa-{version}", *profiles, *[name for name in extensions if draw.random() < share]])
     growth = {"max_growth": 0} if draw.random() < 0.3 else {}

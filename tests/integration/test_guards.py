@@ -127,6 +127,14 @@ def test_a_factor_is_a_fill_only_beside_a_mask_or_as_the_lowest_number(source, i
         assert computed(text, [mask], narrow, **options).tolist() == [0, np.finfo(dtype(narrow)).min]
 
 
+def test_a_mask_that_holds_biases_too_saturates():
+    p = Chain("f32")
+    text = p.text(p("add", p.x, p.number(0.5, np.finfo("f4").min)))
+    assert computed(text, [np.ones(2, "f2")], "f16", passes=HALF).tolist() == [1.5, np.finfo("f2").min]
+    with pytest.raises(tosa_fold.FoldError, match="does not fit in f16"):
+        tosa_fold.fold(p.text(p("add", p.x, p.number(0.5, -1e6))), passes=HALF)
+
+
 @pytest.mark.parametrize("exponent", [3, 512, 1000, -700])
 @pytest.mark.parametrize("element", ["f16", "f32"])
 def test_a_whole_power_is_as_accurate_as_pow(element, exponent):

@@ -12,7 +12,7 @@ Powers = dict[Value, float]  # a product of unknowns, each to its power
 Factor = Any  # a NumPy scalar, or a vector with one number for each channel
 
 _MAX_UNKNOWNS = 8  # in one equation; so solving stays linear in the size of the graph
-_MANY = 32  # dependents, beyond which an unknown gives way only if it is the cheapest
+_MANY = 32  # dependents, beyond which an unknown is the pivot only if it is the cheapest
 
 
 class _Product(NamedTuple):
@@ -23,7 +23,7 @@ class _Product(NamedTuple):
 class Factors:
     """One unknown for each value, solved by elimination as equations come in. What they leave free is 1.
 
-    Where there is a choice, the unknown that gives way is the one whose change `costs` least, with all that follow it.
+    Where there is a choice, the pivot is the unknown whose change `costs` least, with all that depend on it.
     """
 
     def __init__(self, costs: Mapping[Value, int]) -> None:
@@ -46,7 +46,7 @@ class Factors:
     def try_one(self, powers: Powers, factor: Factor, in_order: bool) -> bool:
         """Add that a product times `factor` is 1, if that is still open.
 
-        With `in_order` the first unknown gives way whatever it costs, unless many others follow it.
+        With `in_order` the first unknown is the pivot whatever it costs, unless many others depend on it.
         """
         product = self._reduced(powers, factor)
         if not 0 < len(product.powers) <= _MAX_UNKNOWNS:

@@ -31,7 +31,7 @@ class ConvertToSignless(Pass):
 
     def run(self, module: Op, context: Context) -> None:
         if self.enabled:
-            Driver(module, self.rule_set, Rewriter(context)).sweep(make_signless)
+            Driver(module, self.rule_set, Rewriter(context)).sweep(make_signless, quantized=False)
 
 
 class NarrowI64(Pass):
@@ -72,8 +72,3 @@ class NarrowF32(NarrowI64):
     name, title = "tosa-narrow-f32-to-f16", "TosaNarrowF32ToF16Pass"
     rules, wide = (narrow_f32_to_f16,), F32
     defaults: ClassVar[Options] = {**NarrowI64.defaults, "convert-accumulator-type": False}
-
-
-def narrow(root: Op, wide: Type, rewriter: Rewriter, aggressive: bool, boundaries: bool) -> None:
-    options = {"aggressive-rewrite": aggressive, "convert-function-boundaries": boundaries}
-    (NarrowI64 if wide is I64 else NarrowF64)(options).run(root, rewriter.context)

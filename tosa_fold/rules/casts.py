@@ -36,8 +36,8 @@ def skip_widening_cast(op: Op, build: Builder) -> Value | None:
     inner = op.input.made_by(tosa.cast)
     if inner is None or not _keeps_every_value(inner, op):
         return None
-    source, target = inner.input.type.element, op.type.element
-    if not has_cast(source, target) or (cast_needs_integer_profile(source, target) and lacks_integer_profile(op)):
+    source, result = inner.input.type.element, op.type.element
+    if not has_cast(source, result) or (cast_needs_integer_profile(source, result) and lacks_integer_profile(op)):
         return None
     return build(tosa.cast, inner.input, type=op.type, **inner.props)
 

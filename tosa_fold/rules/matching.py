@@ -48,7 +48,7 @@ def must_keep_zero(op: Op, build: Builder, *sources: Value) -> bool:
 
 
 def is_uniform(value: Value) -> bool:
-    """Whether a value is one known number throughout: a splat, or the rescale of one that a quantized unit keeps."""
+    """Whether a value is one known number throughout: a splat, or the rescale of one that a fused group keeps."""
     rescale = value.made_by(tosa.rescale)
     if rescale and not rescale.per_channel:
         value = rescale.input

@@ -9,11 +9,11 @@ from tosa_fold.rewrite.rule import sweep
 
 
 @sweep(of_module=True)
-def make_signless(module: Op, rewriter: Rewriter) -> None:
+def make_signless(module: Op, rewriter: Rewriter, quantized: bool = True) -> None:
     """Integers become signless, for a target quantized ones too, and each op computes what it did."""
     from tosa_fold.rules.legalize import signless
 
-    signless.make_signless(module, rewriter, quantized=rewriter.context.target is not None)
+    signless.make_signless(module, rewriter, quantized)
 
 
 @sweep(of_module=True)

@@ -136,11 +136,11 @@ func.func @static_dim(%x: tensor<7x?xf32>) -> (!tosa.shape<1>, !tosa.shape<1>) {
 
 // CHECK-LABEL: @constant_moves_right
 // CHECK-NEXT: %[[FIVE:.+]] = "tosa.const"
-// CHECK-NEXT: tosa.maximum %arg0, %[[FIVE]] {kept = true}
+// CHECK-NEXT: tosa.maximum %arg0, %[[FIVE]] {t.kept = true}
 // CHECK-NEXT: tosa.greater %[[FIVE]], %arg0
 func.func @constant_moves_right(%x: !i) -> (!i, !b) {
   %five = "tosa.const"() <{values = dense<5> : !i}> : () -> !i
-  %0 = tosa.maximum %five, %x {kept = true} : (!i, !i) -> !i
+  %0 = tosa.maximum %five, %x {t.kept = true} : (!i, !i) -> !i
   %1 = tosa.greater %five, %x : (!i, !i) -> !b
   return %0, %1 : !i, !b
 }

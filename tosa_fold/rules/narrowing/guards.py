@@ -63,11 +63,17 @@ def _guard_bits(numbers: Array, format: Format | None, side: int) -> Array:
         return np.where(has_slipped, np.where(numbers * side > 0, bits + 1, bits - 1), bits)
 
 
-def may_saturate(constant: Elements, user: Op, ranges: Ranges) -> bool:
-    """Whether a constant is only a bound or a fill. A mask that is added holds its fill beside zeros."""
+def may_saturate(constant: Elements, user: Op, format: Format, ranges: Ranges) -> bool:
+    """Whether a constant is only a bound or a fill.
+
+    A mask that is added holds its fill beside zeros, or the type's lowest number beside the biases of attention.
+    """
     if user.kind is tosa.mul:
         return any(_is_mask(factor, constant, ranges) for factor in user.operands[:2])
-    return user.kind in _BOUNDS_AND_FILLS or (user.kind is tosa.add and constant_range(constant).high == 0)
+    if user.kind is tosa.add:
+        low, high = finite_range(constant)
+        return constant_range(constant).high == 0 or (low < constant.format.lowest / 2 and high <= format.highest)
+    return user.kind in _BOUNDS_AND_FILLS
 
 
 def vanishes(constant: Elements, user: Op, format: Format) -> bool:

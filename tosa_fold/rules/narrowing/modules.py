@@ -113,7 +113,7 @@ class Narrowing:
         from tosa_fold.rules.narrowing.guards import may_saturate, vanishes  # loads NumPy
 
         if self._retyping.overflows(constant):
-            return may_saturate(constant, user, ranges)
+            return may_saturate(constant, user, self._retyping.format, ranges)
         return not vanishes(constant, user, self._retyping.format)
 
     def _refuse_constant(self, op: Op, constant: Elements) -> None:

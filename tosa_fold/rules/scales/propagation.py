@@ -92,7 +92,10 @@ class ScalePropagation:
         return scale if np.isfinite(scale).all() and (self._per_channel or scale > 0) else None
 
     def _scaled_constants(self, factors: Factors, gone: dict[Op, Demand]) -> tuple[Scaled, list[Powers]]:
-        """The constants that these factors change, or else the products that have to be 1 instead."""
+        """The constants times their factors, and the factors that would take a constant or a value out of range.
+
+        The caller pins the latter to 1 and solves again.
+        """
         failed = [] if self._per_channel else self._out_of_range(factors)
         scaled: Scaled = {}
         for demand in self._flexible if not failed else ():
