@@ -155,6 +155,16 @@ def test_the_oldest_version_that_holds_the_model(text, expected):
         (function(type=f"tensor<{1 << 31}xi32>"), "32 bits", ""),
         (constant("dense_resource<__elided__>", T), "elided", "--mlir-elide"),
         (constant("dense<1>", "tensor<100000x100000xi32>"), "splats", "--emit-bytecode"),
+        (
+            function(type="tensor<32x!tosa.block_scaled<BLOCK_SHAPE_32:f8E5M2:f4E2M1FN>>", op='"a.b"(%x0)'),
+            "the type",
+            "",
+        ),
+        (
+            (FIXTURES / "layers.mlir").read_text().replace("local_bound(true)", "local_bound(true) {group = 2}"),
+            "extra attributes of 'tosa.conv2d'",
+            "",
+        ),
         ("module {}", "needs a function", ""),
     ],
 )

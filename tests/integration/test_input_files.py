@@ -103,7 +103,6 @@ def archive(kind):
 
 
 NOT_TEXT = {
-    "tosa-translate --deserialize": b"\x10\0\0\0TOSA\0\0",
     "TFLite": b"\x1c\0\0\0TFL3",
     "iconv": CLEAN.encode("utf-16"),
     "UTF-16": CLEAN.encode("utf-16-le"),

@@ -51,11 +51,8 @@ class File:
     def check_inside(self, start: int, size: int, origin: int) -> None:
         """`origin` is where the file says that there are such bytes."""
         if start < 0 or start + size > self.input.size:
-            raise FoldError(
-                f"the flatbuffer is damaged or cut short: it has {self.input.size} bytes, "
-                f"but refers to {size} at {start}",
-                min(origin, self.input.size),
-            )
+            fault = f"it has {self.input.size} bytes, but refers to byte {start if start < 0 else start + size - 1}"
+            raise FoldError(f"the flatbuffer is damaged or cut short: {fault}", min(origin, self.input.size))
 
     def unpack(self, letters: str, start: int, origin: int) -> tuple[Any, ...]:
         layout = _struct(letters)
