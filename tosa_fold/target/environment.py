@@ -50,10 +50,13 @@ class Target:
         return True
 
     def admits(self, op: Op) -> bool:
-        """Whether it has an op's types and ranks."""
-        ranks = [value.type.rank or 0 for value in (*op.operands, *op.results) if isinstance(value.type, TensorType)]
-        is_known = isinstance(op.kind, OpDef) or not self.is_tosa_spec
-        return is_known and self.takes(op.kind, names_of(op)) and max(ranks, default=0) <= self.level.max_rank
+        """Whether it has an op's types and ranks. If so, it also has the constants that the op may fold to."""
+        types = [value.type for value in (*op.operands, *op.results) if isinstance(value.type, TensorType)]
+        if self.is_tosa_spec and not isinstance(op.kind, OpDef):
+            return False
+        if op.kind.dialect == "tosa" and not all(self.has(tosa.const, type) for type in types):
+            return False
+        return self.takes(op.kind, names_of(op)) and all((type.rank or 0) <= self.level.max_rank for type in types)
 
     def meets(self, alternatives: Iterable[Needs]) -> bool:
         return any(needs <= self.features for needs in alternatives)
