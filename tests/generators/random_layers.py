@@ -28,7 +28,7 @@ class Network(Program):
 
     def numbers(self, shape, element):
         limit = 1 << int(element[1:]) - 1
-        return self.rng.integers(-limit, limit, shape)
+        return np.maximum(self.rng.integers(-limit, limit, shape), -7 if element == "i4" else -limit)  # as TOSA has it
 
     def inputs(self):
         arrays = [self.numbers(x.shape, x.element).astype(f"int{x.element[1:]}") for x in self.arguments]
