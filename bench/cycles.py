@@ -1,59 +1,70 @@
-"""Prints a Markdown table of the ops of int8 models, and Vela's estimate of their cycles, before and after folding.
+"""Prints a Markdown table of Vela's estimates for integer models on two NPUs, with no target and with that NPU's.
 
-usage: python bench/cycles.py [--tools FOLDER] [--without RULE]... FOLDER
+usage: python bench/cycles.py [--without RULE]... MODEL_OR_FOLDER...
 
-The models need static shapes and no quantized types. The tools come with `pip install tosa-tools ethos-u-vela`.
+Needs `pip install '.[ethos-u]'`, and models with static shapes, such as those of export_npu_models.py. A ratio is
+the figure after over the figure before. The means are over the models that Vela takes as they are.
 """
 
 import argparse
-import re
-import statistics
-import subprocess
-import tempfile
+import sys
+from contextlib import closing
 from pathlib import Path
+from statistics import geometric_mean
+from tempfile import TemporaryDirectory
 
 import tosa_fold
+from tosa_fold.ethos_u.vela import Estimate, Vela
 
-VELA_FLAGS = ["--accelerator-config=ethos-u85-256", "--output-format=raw", "--verbose-cycle-estimate"]
-
-
-def count_ops(text):
-    return len(re.findall(r'= "?tosa\.(?!const)', text))
+NPUS = ["ethos-u85-256", "ethos-u55-128"]
+RATIOS = ["Cycles, no target", "Flash, no target", "Cycles", "SRAM", "Flash"]
 
 
-def estimate_cycles(text, tools):
-    with tempfile.TemporaryDirectory() as folder:
+def measure(model, npu, without):
+    """The cycles before and after, and the ratios. What Vela refuses is None."""
+    with TemporaryDirectory() as folder, closing(Vela(npu, None, 1)) as vela:
+        output = Path(folder, "model.tosa")
+        try:
+            report = tosa_fold.fold_file(model, output, target=npu, disable_patterns=without).vela
+        except tosa_fold.FoldError as error:
+            print(error, file=sys.stderr)
+            return None, None, None
+        before, after = report.before, report.after
+        if before is None:
+            return None, after.cycles, None
+        tosa_fold.fold_file(model, output, disable_patterns=without)
+        [folded] = vela.rate([output.read_bytes()])
+    if not isinstance(folded, Estimate):
+        sys.exit(f"Vela takes {model}, but not after the full job: {folded}")
+    ratios = [folded.cycles / before.cycles, folded.flash / before.flash]
+    return before.cycles, after.cycles, ratios + [new / old for old, new in zip(before[:3], after)]
 
-        def run(tool, *arguments):
-            command = [tools.resolve() / tool if tools else tool, *arguments]
-            return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
 
-        Path(folder, "model.mlir").write_text(text)
-        run("tosa-translate", "--serialize", "model.mlir", "-o", "model.tosa")
-        report = run("vela", "model.tosa", *VELA_FLAGS)
-    return int(re.search(r"Total cycles +(\d+)", report)[1])
+def row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("folder", type=Path, help="holds the models, as .mlir")
-    parser.add_argument("--tools", type=Path, help="holds tosa-translate and vela, if the PATH does not")
+    parser.add_argument("paths", nargs="+", type=Path, metavar="MODEL_OR_FOLDER", help=".tosa, .mlir or .mlirbc")
     parser.add_argument("--without", action="append", default=[], metavar="RULE", help="turn a rule off")
     options = parser.parse_args()
-    models = sorted(options.folder.glob("*.mlir"))
+    paths = [file for path in options.paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    models = [path for path in paths if path.suffix in (".tosa", ".mlir", ".mlirbc")]
     if not models:
-        parser.error(f"{options.folder} has no .mlir file")
+        parser.error("there is no model")
 
-    print("| Model | Ops before | Ops after | Cycles before | Cycles after | Ratio |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
-    ratios = []
-    for model in models:
-        before = tosa_fold.fold(model.read_text(), emit="llvm24", no_fold=True)
-        after = tosa_fold.fold(before, emit="llvm24", disable_patterns=options.without)
-        old, new = (estimate_cycles(text, options.tools) for text in (before, after))
-        ratios.append(new / old)
-        print(f"| {model.stem} | {count_ops(before)} | {count_ops(after)} | {old:,} | {new:,} | {new / old:.3f} |")
-    print(f"| Geometric mean | | | | | {statistics.geometric_mean(ratios):.3f} |")
+    for npu in NPUS:
+        row(npu, "Cycles before", "Cycles after", *RATIOS)
+        row("---", *["---:"] * (2 + len(RATIOS)))
+        compared = []
+        for model in models:
+            *cycles, ratios = measure(model, npu, options.without)
+            compared += [ratios] if ratios else []
+            shown = [f"{ratio:.3f}" for ratio in ratios] if ratios else [""] * len(RATIOS)
+            row(model.stem, *["refused" if count is None else f"{count:,}" for count in cycles], *shown)
+        row(f"Geometric mean of {len(compared)}", "", "", *[f"{geometric_mean(x):.3f}" for x in zip(*compared)])
+        print()
 
 
 if __name__ == "__main__":

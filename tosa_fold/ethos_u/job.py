@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from tosa_fold.errors import FoldError, InternalError
 from tosa_fold.ethos_u.refusals import located
-from tosa_fold.ethos_u.search import Search
-from tosa_fold.ethos_u.trials import Trials
+from tosa_fold.ethos_u.search import Draft, Search
+from tosa_fold.ethos_u.trials import Trials, make
 from tosa_fold.ethos_u.vela import Estimate, Refusal, Vela
 from tosa_fold.files.store import Store
 from tosa_fold.ir.graph import Op
@@ -61,6 +61,7 @@ class EthosUJob(FullJob):
         self._inputs: dict[Op, Estimate | None] = {}  # the pass may run on a module again
 
     def run(self, module: Op, context: Context) -> None:
+        context.budget.has_splats = False  # Vela gets a flatbuffer, whatever the output is
         signatures = {op: op.function_type for op in scopes(module) if func.is_entry(op)}
         make_signless(module, Rewriter(context), quantized=True)
         context.changes += [
@@ -69,23 +70,20 @@ class EthosUJob(FullJob):
             if function.function_type is not old
         ]
         with closing(self._vela) as vela, closing(Store()) as store:
-            before, after = self._search(Trials(module, context, vela, store, self._progress))
+            before, after = self._search(module, context, Trials(module, context, vela, store, self._progress))
         kept = {rule.name: context.fired[rule.name] for rule in ETHOS_U if context.fired[rule.name]}
         self._report(VelaReport(vela.accelerator, vela.version, vela.flags, before, after, kept, len(vela.verdicts)))
 
-    def _search(self, trials: Trials) -> tuple[Estimate | None, Estimate]:
-        verdict = trials.rate_module(trials.module)
-        before = self._inputs.setdefault(trials.module, verdict if isinstance(verdict, Estimate) else None)
-        search = Search(trials, verdict, before, self._disabled)
-        search.start(self._full_job)
-        for preparation in (self._full_job, self._legalization):
-            if not isinstance(search.verdict, Estimate):
-                search.cure(preparation)
-        if isinstance(search.verdict, Refusal):
-            raise located(search.verdict, trials.module, self._vela.accelerator, trials.rate_module)
-        if isinstance(search.verdict, FoldError):
-            raise search.verdict
-        search.improve(self._full_job)
-        if trials.rate_module(trials.module) != search.verdict:
+    def _search(self, module: Op, context: Context, trials: Trials) -> tuple[Estimate | None, Estimate]:
+        """Searches on copies, and then takes the module the same way, so that the job sees each rule that fires."""
+        input = Draft(module, trials.rate_as_is(module))
+        before = self._inputs.setdefault(module, input.verdict if isinstance(input.verdict, Estimate) else None)
+        best = Search(trials, before, self._full_job, self._disabled).run(input, self._legalization)
+        if isinstance(best.verdict, Refusal):
+            raise located(best.verdict, best.module, self._vela.accelerator, trials.rate_as_is)
+        if isinstance(best.verdict, FoldError):
+            raise best.verdict
+        make(best.history, module, context)
+        if trials.rate_as_is(module) != best.verdict:
             raise InternalError("the output is not the model that Vela has rated")
-        return before, search.verdict
+        return before, best.verdict

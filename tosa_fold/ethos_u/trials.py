@@ -27,61 +27,61 @@ _OP = 3 << 10
 
 
 class Trials:
-    """Tries changes on copies of `module`. `left` is how many more the search may ask for; large models get fewer."""
+    """Tries changes on copies of a module. `left` is how many more may be asked for; a large model gets fewer."""
 
     def __init__(
         self, module: Op, context: Context, vela: Vela, store: Store, progress: Callable[[float], object]
     ) -> None:
-        self.module, self.context, self._vela, self._store, self._progress = module, context, vela, store, progress
-        ops = module.walk()
-        size = sum(op.result.constant.size if op.results and op.result.constant else _OP for op in ops)
+        self._context, self._vela, self._store, self._progress = context, vela, store, progress
+        size = sum(op.result.constant.size if op.results and op.result.constant else _OP for op in module.walk())
         self.left = self._allowed = max(_FEWEST, min(_WORK // (size + 1), _MOST))
+        self._inputs = _inputs_read(module)
 
     @property
     def width(self) -> int:
         """How many steps a round may rate, so that there are trials left to combine them."""
         return max(self.left * 2 // 3, 8)
 
-    def rate(self, changes: Iterable[Change]) -> list[Verdict]:
-        return self._vela.rate(map(self._model, changes))
+    def rate(self, module: Op, changes: Iterable[Change]) -> list[Verdict]:
+        return self._vela.rate(self._model(module, change) for change in changes)
 
-    def rate_module(self, module: Op) -> Verdict:
+    def rate_as_is(self, module: Op) -> Verdict:
         return self._vela.rate([_flatbuffer(module)])[0]
 
-    def changed(self, change: Change) -> tuple[Op, Context]:
-        copy, budget = self.module.clone({}), self.context.budget
-        evaluator = Evaluator(Budget(copy, budget.max_growth, budget.limit < budget.max_growth), self._store, True)
-        context = Context(evaluator, self.context.may_build, Counter())
-        _run(change, copy, context)
-        return copy, context
+    def changed(self, module: Op, change: Change) -> Op:
+        copy = module.clone({})
+        make(change, copy, self.context(copy))
+        return copy
 
-    def keep(self, change: Change) -> None:
-        """Makes a change to the module itself."""
-        journal = self.context.journal
-        for step in change:
-            _run([step], self.module, self.context)
-            if len(journal) >= journal.fuel:  # the module is no longer what was tried
-                raise FoldError("the search was stopped")
+    def context(self, copy: Op) -> Context:
+        """One like the job's, in which nothing is counted."""
+        like = self._context.budget
+        budget = Budget(copy, like.max_growth, like.frugal, like.has_splats)
+        return Context(Evaluator(budget, self._store, keeps_resources=True), self._context.may_build, Counter())
 
-    def _model(self, change: Change) -> bytes | FoldError:
+    def _model(self, module: Op, change: Change) -> bytes | FoldError:
         self.left -= 1
         self._progress(1 - max(self.left, 0) / self._allowed)
         gc.collect(0)  # the last copy is full of cycles, and the command has turned the collector off
         try:
-            copy, _ = self.changed(change)
+            copy = self.changed(module, change)
         except InternalError:
             raise
         except FoldError as error:
-            return error
-        if _inputs_read(copy) < _inputs_read(self.module):  # Vela would drop it, and runtimes bind inputs by position
+            return error.with_traceback(None)
+        if _inputs_read(copy) < self._inputs:  # Vela would drop it, and runtimes bind inputs by position
             return FoldError("an input would be unused")
         return _flatbuffer(copy)
 
 
-def _run(change: Change, module: Op, context: Context) -> None:
+def make(change: Change, module: Op, context: Context) -> None:
     for step in change:
+        for op in module.walk():  # this puts the uses of each value in the order that they have in a copy
+            op.set_operands(op.operands)
         step.run(module, context)
         context.target = None
+        if len(context.journal) >= context.journal.fuel:  # the places of the next step would be others
+            raise FoldError("the rules have run out of fuel")
 
 
 def _flatbuffer(module: Op) -> bytes | FoldError:

@@ -32,6 +32,7 @@ DEFAULT_FLAGS = {
 }
 HUNG = "it did not finish in time"
 _INSTALL = "pip install 'ethos-u-vela>=5.1'"
+_GRACE, _SLOWER = 10, 20  # a call hangs if it takes these seconds more than so many times the slowest before it
 _NOTE_WIDTH, _MOST_NOTES = 110, 6
 
 
@@ -91,7 +92,7 @@ class Vela:
 
     def _submit(self, model: bytes, busy: Sequence[subprocess.Popen[bytes]]) -> subprocess.Popen[bytes]:
         worker = next((worker for worker in self._workers if worker not in busy), None) or self._start()
-        seconds = 10 + 20 * self._slowest if self._slowest else 60 + len(model) / 50_000
+        seconds = _GRACE + _SLOWER * self._slowest if self._slowest else 6 * _GRACE + len(model) / 50_000
         _send(worker, (model, self.flags, seconds))
         return worker
 
