@@ -18,10 +18,11 @@ from tosa_fold.legalization import TargetJob
 from tosa_fold.ops import func
 from tosa_fold.pipeline import FullJob
 from tosa_fold.rewrite.context import Context
+from tosa_fold.rewrite.driver import Driver
 from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import Rule
 from tosa_fold.rules.ethos_u import ETHOS_U, TIDY
-from tosa_fold.rules.legalize.signless import make_signless
+from tosa_fold.rules.type_changes import make_signless
 from tosa_fold.target.names import parse_target
 
 _PROFILE = "tosa-1.0+int+int16+int4+doubleround+variable+controlflow"  # for a model that Vela cannot read as it is
@@ -63,7 +64,8 @@ class EthosUJob(FullJob):
     def run(self, module: Op, context: Context) -> None:
         context.budget.has_splats = False  # Vela gets a flatbuffer, whatever the output is
         signatures = {op: op.function_type for op in scopes(module) if func.is_entry(op)}
-        make_signless(module, Rewriter(context), quantized=True)
+        if make_signless not in self._disabled:
+            Driver(module, self._full_job.rules, Rewriter(context)).sweep(make_signless)
         context.changes += [
             f"the signature of @{function.sym_name} is now {function.function_type}"
             for function, old in signatures.items()
