@@ -1,7 +1,8 @@
 """Random valid programs come out valid, compute the same and are a fixpoint, and every rule fires on the way.
 
 `TOSA_FOLD_GRAPHS=20000 pytest tests/integration/test_generated_graphs.py` gives the full job that many, and the other
-tests their shares of it. `TOSA_FOLD_REFERENCE_GRAPHS` sets how many also run on Arm's reference model.
+tests their shares of it. `TOSA_FOLD_REFERENCE_GRAPHS` sets how many also run on Arm's reference model, which then has
+to be on PATH.
 """
 
 import os
@@ -257,7 +258,10 @@ def test_a_consumer_that_lacks_one_kind_of_op(tmp_path, monkeypatch):
     assert len(+total) > 8
 
 
-@pytest.mark.skipif(not shutil.which("tosa_reference_model"), reason="needs Arm's tosa-tools")
+@pytest.mark.skipif(
+    "TOSA_FOLD_REFERENCE_GRAPHS" not in os.environ and not shutil.which("tosa_reference_model"),
+    reason="needs Arm's tosa-tools",
+)
 def test_on_the_reference_model(tmp_path):
     seed = compared = 0
     while compared < REFERENCE_GRAPHS:
