@@ -58,6 +58,12 @@ class BackEndProgram(Program):
         self.emit("tosa.const", [], [result], f"values = {text} : {result.type}")
         return result
 
+    def op(self, name, operands, shape=None, dims=None, element=None, props=""):
+        """Now and then the type says more than the operands tell."""
+        if name not in ("reshape", "slice") and self.chance(0.03):
+            shape = dims = operands[0].shape if shape is None else shape
+        return super().op(name, operands, shape, dims, element, props)
+
     def resource(self, data):
         self.blobs.append(f'blob{len(self.blobs)}: "0x08000000{data.tobytes().hex()}"')
         return f"dense_resource<blob{len(self.blobs) - 1}>"
@@ -345,6 +351,13 @@ def convolution_of_larger_image(p, x):
     results, window, stride = [p.pick([4, 6, 8, 12, 16]) for _ in range(2)], p.pick([1, 3, 3]), p.pick([1, 1, 2])
     named = {"pad": [window // 2] * 4, "stride": [stride] * 2, "dilation": [1, 1]}
     convolved(p, "conv2d", [(size - 1) * stride + 1 for size in results], results, [window] * 2, named)
+
+
+@motif()
+def padded_twice(p, x):
+    x = ops.pad(p, ops.unary(p, p.fresh([1, 3, 2, 2], p.pick(["f32", "i8"]), loose=[1, 2])), [0, 0, 1, 2, 0, 1, 0, 0])
+    window = listed({"kernel": [2, 2], "stride": [1, 1], "pad": [1, 0, 0, 1]})
+    return ops.pad(p, x) if p.chance(0.5) else p.op("max_pool2d", [x], props=window)
 
 
 @motif(weight=5)

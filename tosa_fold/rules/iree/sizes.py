@@ -52,6 +52,17 @@ def drop_open_assertion(op: Op, build: Builder) -> list[Value] | None:
     return None if all(shape.constant for shape in op.operands) else []
 
 
+@rule(*tosa.SCATTER_GATHER)
+def pin_indexed_batch(op: Op, build: Builder) -> Value | None:
+    """For IREE, each operand of a gather or a scatter has the batch size that another one tells."""
+    batch = (op.type.shape or (None,))[0]
+    shapes = [x.type.shape or (1,) for x in op.operands]
+    if batch is None or all(shape[0] for shape in shapes):
+        return None
+    pinned = [x.type.with_shape([shape[0] or batch, *shape[1:]]) for x, shape in zip(op.operands, shapes)]
+    return build.like(op, *[x if x.type is t else build(tensor.cast, x, type=t) for x, t in zip(op.operands, pinned)])
+
+
 @rule(tosa.tile)
 def tile_by_concat(op: Op, build: Builder) -> Value | None:
     """For IREE, a tile with several `?` is a concat of copies along each axis."""

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
+
 from tosa_fold.analysis.ranges import nearby_range
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import I8, I16, I48
+from tosa_fold.ir.types import I8, I16, I48, Dim
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
@@ -36,24 +38,33 @@ def widen_unit_kernel(op: Op, build: Builder) -> Value | None:
     return build.like(op, op.input, weight, *op.operands[2:], pad=[*op.pad[:3], op.pad[3] + 1], dilation=[1, 1])
 
 
-@rule(tosa.matmul)
-def fill_last_tiles(op: Op, build: Builder) -> Value | None:
-    """For IREE, computed matrices that together fall short of whole tiles by less than one are padded to them.
+@rule(tosa.matmul, tosa.matmul_t, rounds=True)
+def sum_backwards(op: Op, build: Builder) -> Value | None:
+    """For IREE, a matmul whose matrices together lack less than one tile of rows reads both operands reversed.
 
-    Else its data tiling packs them as one tall matrix, and every batch but the first gets the wrong rows.
+    Else data tiling packs what a fused op computes as one tall matrix, and each batch but the first gets wrong rows.
     """
-    shape = op.type.static or ()
-    if len(shape) != 3 or shape[0] == 1:
+    *batches, height, width = op.type.shape or (1, 1)
+    count = math.prod(size or 0 for size in batches)
+    if not any(_lack_few_rows(count, rows) and _is_fused(x) for x, rows in ((op.a, height), (op.b, width))):
         return None
-    operands, sizes = list(op.operands), list(shape)
-    for side, axis in enumerate([1, 2]):
-        tiles = [min(most, 1 << (shape[axis] - 1).bit_length()) for most in (_TILE, _TILE // 2)]
-        spare = max([-shape[axis] % tile for tile in tiles if -shape[axis] % tile * shape[0] < tile], default=0)
-        if spare and operands[side].op and not operands[side].constant:
-            padding = build.shape([spare * (at == 2 * axis + 1) for at in range(6)])
-            operands[side] = build(tosa.pad, operands[side], padding, operands[side + 2])
-            sizes[axis] += spare
-    return _cropped(build, op, build.like(op, *operands, type=op.type.with_shape(sizes))) if build.built else None
+    axes = [(op.a.type.rank or 0) - 1, (op.b.type.rank or 0) - 1 - (op.kind is tosa.matmul)]
+    if min(axes) < 0 or (op.a.type.shape or ())[-1] == 1:
+        return None
+    return build.like(op, *[build(tosa.reverse, x, axis=axis) for x, axis in zip(op.operands, axes)], op.a_zp, op.b_zp)
+
+
+def _lack_few_rows(count: int, rows: Dim) -> bool:
+    tiles = [min(most, 1 << (rows - 1).bit_length()) for most in (_TILE, _TILE // 2) if rows]
+    return count > 1 and any(0 < -(rows or 0) % tile * count < tile for tile in tiles)
+
+
+def _is_fused(value: Value) -> bool:
+    """Whether IREE may compute it while it packs it. It merges no axes of a reverse."""
+    source = value
+    while source.op and source.op.kind in (tosa.reshape, tosa.transpose):
+        source = source.op.input1
+    return value.op is not None and not source.constant and not source.made_by(tosa.reverse)
 
 
 @rule(tosa.conv2d)
@@ -68,9 +79,21 @@ def add_spare_row(op: Op, build: Builder) -> Value | None:
     if (op.weight.type.shape or ())[1:3] == (1, 1) and set(op.stride) == {1}:  # it is a matmul as it stands
         return None
     pad = [op.pad[0], op.pad[1] + op.stride[0], *op.pad[2:]]
-    return _cropped(build, op, build.like(op, type=op.type.with_shape([batch, height + 1, width, depth]), pad=pad))
+    taller = build.like(op, type=op.type.with_shape([batch, height + 1, width, depth]), pad=pad)
+    return build(tosa.slice, taller, build.shape([0] * 4), build.shape([-1, height, width, depth or -1]), type=op.type)
 
 
-def _cropped(build: Builder, op: Op, larger: Value) -> Value:
-    sizes = [size or -1 for size in op.type.shape or ()]
-    return build(tosa.slice, larger, build.shape([0] * len(sizes)), build.shape(sizes), type=op.type)
+@rule(tosa.pad)
+def pad_backwards(op: Op, build: Builder) -> Value | None:
+    """For IREE, whose O3 cannot pad a computed tensor twice, the first pad works between two reverses."""
+    padding = list(op.padding.ints or ())
+    if not any(padding) or not op.input1.op or not any(_pads(user) for user, index in op.result.uses if index == 0):
+        return None
+    axis = next(at // 2 for at, amount in enumerate(padding) if amount)
+    padding[2 * axis : 2 * axis + 2] = padding[2 * axis + 1], padding[2 * axis]
+    mirrored = build.like(op, build(tosa.reverse, op.input1, axis=axis), build.shape(padding), op.pad_const)
+    return build(tosa.reverse, mirrored, axis=axis, type=op.type)
+
+
+def _pads(op: Op) -> bool:
+    return op.kind is tosa.pad or ("pad" in op.kind.attributes and any(op.pad))
