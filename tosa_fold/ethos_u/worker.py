@@ -23,7 +23,6 @@ Answer = tuple[str, object]  # "estimate" and the figures, "refusal" or "usage" 
 def serve() -> None:
     requests, answers = sys.stdin.buffer, os.dup(1)
     os.dup2(2, 1)  # what Vela prints is no answer
-    signal.signal(signal.SIGTERM, lambda *_: os.dup2(os.open(os.devnull, os.O_RDONLY), 0))  # the input ends at once
     sys.path[:] = pickle.load(requests)
     while True:
         model, flags, seconds = pickle.load(requests)
@@ -32,11 +31,16 @@ def serve() -> None:
         except Exception as error:
             answer: Answer = "usage", f"{type(error).__name__}: {error}"
         else:
+            signal.signal(signal.SIGTERM, _end_input)  # from here on there is something to clean up
             with tempfile.TemporaryDirectory(prefix="tosa-fold-") as folder:
                 Path(folder, "model.tosa").write_bytes(model)
                 answer = _supervise(main, Path(folder), flags, seconds)
         with open(answers, "wb", closefd=False) as stream:
             pickle.dump(answer, stream)
+
+
+def _end_input(*_: object) -> None:
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
 
 def _supervise(main: Main, folder: Path, flags: list[str], seconds: float) -> Answer:
