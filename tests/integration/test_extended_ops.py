@@ -43,12 +43,12 @@ def test_a_target_refuses_it(target):
         fold(convolution(", group = 2"), target=target)
 
 
-def test_any_op_can_have_a_setting():
+def test_on_other_ops_it_is_a_label_as_in_mlir():
     type = "tensor<2xf32>"
     text = f"""func.func @main(%x: {type}) -> {type} {{
       %0 = tosa.identity %x {{times = 2.0}} : ({type}) -> {type}
       return %0 : {type}
     }}"""
-    assert "tosa.identity %arg0 {times = " in fold(text)
+    assert "tosa.identity" not in fold(text)
     with pytest.raises(FoldError, match="op requires a single operand"):
         fold(text.replace("%x {", "%x, %x {").replace(f": ({type})", f": ({type}, {type})"))

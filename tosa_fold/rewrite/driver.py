@@ -50,6 +50,7 @@ class Driver:
         self.generation: dict[Op, int] = {}  # how many rewrites in a row led to an op
         self._fired: Counter[str] = Counter()
         self._journal = rewriter.context.journal
+        self._kinds_seen = -1, set[Kind]()  # after how many changes
         self._wide: set[Op] = set()
         self.waiting: dict[Op, bool] = {}
 
@@ -69,7 +70,7 @@ class Driver:
             if step is LOCAL_RULES:
                 self.queue_ops()
                 self.drain()
-            else:
+            elif not step.kinds or not self._kinds().isdisjoint(step.kinds):
                 self.sweep(step)
             quiet = quiet + 1 if rewriter.changes == changes else 0
             if quiet == len(steps):
@@ -78,6 +79,11 @@ class Driver:
                 self.queue_ops(only_changed=True)
                 self.drain()
         raise self._cycle()
+
+    def _kinds(self) -> set[Kind]:
+        if self._kinds_seen[0] != self.rewriter.changes:
+            self._kinds_seen = self.rewriter.changes, {op.kind for op in ops_of(self.scope)}
+        return self._kinds_seen[1]
 
     def sweep(self, sweep: Sweep, start: Op | None = None, **settings: bool) -> bool:
         """Runs a sweep once with its `settings`, or resumes it at `start`, and says whether it changed anything."""
@@ -152,14 +158,13 @@ class Driver:
                 raise
             except Exception as error:
                 raise _failure(rule, op, error) from error
-            built = build.built
-            values = [found] if isinstance(found, Value) else found
-            is_due = values is not None and len(self._journal) < self._journal.fuel
-            if is_due and self.rewriter.try_replace(op, values or (), build):
-                self._journal.append((rule, op))
-                self._check_progress(op, built)
-                self.record(rule, 1)
-                return built
+            if found is not None and len(self._journal) < self._journal.fuel:
+                built = build.built
+                if self.rewriter.try_replace(op, [found] if isinstance(found, Value) else found, build):
+                    self._journal.append((rule, op))
+                    self._check_progress(op, built)
+                    self.record(rule, 1)
+                    return built
             if build.built:
                 build.discard()
         return ()

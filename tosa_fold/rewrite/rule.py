@@ -30,7 +30,7 @@ class Rule:
 class LocalRule(Rule):
     """A rule that looks at one op and returns the values that replace its results, or None. It changes nothing."""
 
-    def __init__(self, match: Match, kinds: Sequence[Kind], exact: bool, rounds: bool = False) -> None:
+    def __init__(self, match: Match, kinds: Sequence[Kind], exact: bool, rounds: bool) -> None:
         super().__init__(match, exact, rounds)
         self.match, self.kinds = match, kinds
 
@@ -38,12 +38,15 @@ class LocalRule(Rule):
 class Sweep(Rule):
     """A rule that decides for a whole function, or if `of_module` for a module, and has the rewriter change it.
 
-    With `resume` it goes on from any op that a rule has given a constant first operand, without waiting for a round.
+    With `kinds`, it has nothing to do in a function without such an op. With `resume` it goes on from any op that
+    a rule has given a constant first operand, without waiting for a round.
     """
 
-    def __init__(self, visit: Visit, resume: Visit | None, of_module: bool, exact: bool, rounds: bool = False) -> None:
+    def __init__(
+        self, visit: Visit, kinds: Sequence[Kind], resume: Visit | None, of_module: bool, exact: bool, rounds: bool
+    ) -> None:
         super().__init__(visit, exact, rounds)
-        self.visit, self.resume, self.of_module = visit, resume, of_module
+        self.visit, self.kinds, self.resume, self.of_module = visit, kinds, resume, of_module
 
 
 def rule(*kinds: Kind, exact: bool = True, rounds: bool = False) -> Callable[[Match], LocalRule]:
@@ -51,9 +54,9 @@ def rule(*kinds: Kind, exact: bool = True, rounds: bool = False) -> Callable[[Ma
 
 
 def sweep(
-    *, resume: Visit | None = None, of_module: bool = False, exact: bool = True, rounds: bool = False
+    *kinds: Kind, resume: Visit | None = None, of_module: bool = False, exact: bool = True, rounds: bool = False
 ) -> Callable[[Visit], Sweep]:
-    return lambda visit: Sweep(visit, resume, of_module, exact, rounds)
+    return lambda visit: Sweep(visit, kinds, resume, of_module, exact, rounds)
 
 
 def local_rules(*modules: ModuleType) -> list[LocalRule]:

@@ -21,7 +21,7 @@ _EXPANDERS = {*_NEUTRAL, *COPIERS}
 _MAX_STEPS = 8  # from an expansion to the ops that make it needless; so the search stays linear
 
 
-@sweep()
+@sweep(*_EXPANDERS)
 def drop_needless_expansions(scope: Op, rewriter: Rewriter) -> None:
     """A mask is not expanded if the elementwise ops that read it end in ones that broadcast just as far."""
     for op in ops_of(scope):

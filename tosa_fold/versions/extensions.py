@@ -1,4 +1,4 @@
-"""TOSA ops that some compiler has given a setting of its own, such as `group` on a convolution.
+"""Convolutions and pools that some compiler has given a setting of its own, such as `group`.
 
 The setting may change what the op computes. So between the upgrade and the downgrade, the op is of an unknown kind.
 """
@@ -23,11 +23,11 @@ class Extended(Kind):
 def set_aside(op: Op) -> bool:
     """Hides an op that has such a setting from the rules, and checks only what printing it relies on."""
     kind = op.kind
-    if not isinstance(kind, OpDef) or kind.dialect != "tosa" or not kind.pure or kind.is_constant or kind.regions:
+    if not isinstance(kind, OpDef) or "stride" not in {*kind.attributes, *kind.places}:
         return False
     leftovers = {name for change in CHANGES_OF.get(kind, ()) for name in (*change.names, *change.new_names)}
     settings = [name for name, value in op.attrs.items() if name not in leftovers and _is_setting(name, value)]
-    if not settings or kind.terminator or op.regions or op.successors:
+    if not settings or op.regions or op.successors:
         return False
     try:
         kind.check_signature(op)

@@ -28,11 +28,11 @@ func.func @full_float_range(%x: !f16) -> (!f16, !f16, !f16) {
 
 // CHECK-LABEL: @clamps_in_a_row
 // CHECK-NEXT: %[[FIRST:.+]] = tosa.clamp %arg0 {max_val = 9 : i16, min_val = 0 : i16}
-// CHECK-NEXT: tosa.clamp %arg0 {max_val = 9 : i16, min_val = 4 : i16, t.k = 2 : i64}
+// CHECK-NEXT: tosa.clamp %arg0 {k = 2 : i64, max_val = 9 : i16, min_val = 4 : i16}
 // CHECK-NEXT: tosa.clamp %[[FIRST]] {max_val = 30 : i16, min_val = 20 : i16}
 func.func @clamps_in_a_row(%x: tensor<4xi16>) -> (tensor<4xi16>, tensor<4xi16>) {
   %0 = tosa.clamp %x {min_val = 0 : i16, max_val = 9 : i16} : (tensor<4xi16>) -> tensor<4xi16>
-  %1 = tosa.clamp %0 {min_val = 4 : i16, max_val = 30 : i16, t.k = 2} : (tensor<4xi16>) -> tensor<4xi16>
+  %1 = tosa.clamp %0 {min_val = 4 : i16, max_val = 30 : i16, k = 2} : (tensor<4xi16>) -> tensor<4xi16>
   %2 = tosa.clamp %0 {min_val = 20 : i16, max_val = 30 : i16} : (tensor<4xi16>) -> tensor<4xi16>
   return %1, %2 : tensor<4xi16>, tensor<4xi16>
 }

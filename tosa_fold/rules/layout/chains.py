@@ -32,7 +32,7 @@ MAX_CHAIN = 5
 Step = tuple[Dims, Perms | None]  # the shape that a transpose, or without perms a reshape, gives
 
 
-@sweep()
+@sweep(tosa.transpose, tosa.reshape)
 def shorten_layout_chains(function: Op, rewriter: Rewriter) -> None:
     """A chain of transposes and reshapes becomes one with fewer transposes, or as many and fewer reshapes.
 

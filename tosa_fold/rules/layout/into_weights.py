@@ -22,13 +22,13 @@ MAX_OPS = 64  # between a transpose and its layers, which keeps the sweep linear
 _LAYERS = (tosa.conv2d, tosa.matmul)  # input and weights are their first two operands, and zero points the last two
 
 
-@sweep()
+@sweep(tosa.transpose)
 def transpose_into_integer_weights(function: Op, rewriter: Rewriter) -> None:
     """A transpose before a flatten and an integer matmul or convolution goes into the weights, if no sum overflows."""
     _sweep(function, rewriter, _sums_exactly)
 
 
-@sweep(exact=False)
+@sweep(tosa.transpose, exact=False)
 def transpose_into_float_weights(function: Op, rewriter: Rewriter) -> None:
     """A transpose before a flatten and a float matmul or convolution goes into the weights, and reorders the sums."""
     _sweep(function, rewriter, lambda layer: is_float(weights_of(layer).type))

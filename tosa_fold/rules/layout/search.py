@@ -22,7 +22,7 @@ from tosa_fold.target.profiles import integer_profile_rearranges, is_always_rear
 MAX_TRIES = 12  # regions that one op is weighed in, which keeps a sweep linear
 
 
-@sweep()
+@sweep(tosa.transpose)
 def move_transposes(function: Op, rewriter: Rewriter) -> None:
     """A connected region of ops is transposed as a whole, if fewer bytes then get moved at run time.
 
@@ -35,7 +35,7 @@ def move_transposes(function: Op, rewriter: Rewriter) -> None:
     _sweep(function, rewriter, tosa.transpose, Permutation, permutation)
 
 
-@sweep()
+@sweep(tosa.reshape)
 def move_reshapes(function: Op, rewriter: Rewriter) -> None:
     """A connected region of ops is reshaped as a whole, if fewer reshapes are then needed around it."""
     sizes = cache(lambda shapes: tuple(sizes_of(shapes) or ()))
