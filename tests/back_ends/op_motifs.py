@@ -162,6 +162,20 @@ def function_of_floats(p, x):
 
 
 @motif(weight=2)
+def softmax(p, x):
+    x = p.fresh([p.pick([1, 4]), p.pick([3, 17]), p.pick([5, 17])], p.pick(["f32", "f16", "bf16"]), loose=[1, 2])
+    known = len(p.pool)
+
+    def reduced(name, y):
+        return p.op(name, [y], [*y.shape[:2], 1], [*y.dims[:2], 1], props="axis = 2 : i32")
+
+    powers = p.op("exp", [ops.binary(p, x, "sub", reduced("reduce_max", x))])
+    y = ops.binary(p, powers, "mul", p.op("reciprocal", [reduced("reduce_sum", powers)]))
+    p.pool[known:] = [y]
+    p.end(y, is_rounded=True)
+
+
+@motif(weight=2)
 def integer_arithmetic(p, x):
     x = of_type(p, x, [*INTEGERS, "i64"])
     name = p.pick(["logical_left_shift", "logical_right_shift", "arithmetic_right_shift", "intdiv", "mul", "mul"])
@@ -332,7 +346,7 @@ def matmul(p, x):
 @motif(weight=3)
 def matmul_of_computed(p, x):
     """As in attention, with sizes around those of a compiler's tiles."""
-    element, wide = p.pick([("f32", "f32")] * 4 + [("bf16", "f32"), ("f16", "f32"), ("i8", "i32")])
+    element, wide = p.pick([("f32", "f32")] * 4 + [("bf16", "f32"), ("f16", "f32"), *[("i8", "i32")] * 2])
     batch, depth = p.pick([2, 3, 4, 9]), p.pick([4, 16, 33])
     sizes = [p.pick([1, 3, 6, 7, 12, 15, 16, 23, 31]) for _ in range(2)]
 
@@ -342,7 +356,7 @@ def matmul_of_computed(p, x):
         return ops.binary(p, y, "add" if y.is_float else "bitwise_xor", other) if p.chance(0.8) else y
 
     a, b = computed(sizes[0]), ops.transpose(p, computed(sizes[1]), [0, 2, 1])
-    operands = [a, b, p.scalar(element), p.scalar(element)]
+    operands = [a, b, p.zero_point(element), p.zero_point(element)]
     p.op("matmul", operands, [batch, *sizes], [*a.dims[:2], b.dims[2]], wide)
 
 

@@ -36,6 +36,7 @@ _STATIC: dict[Kind, dict[str, slice]] = {
     **{kind: {"weight": _ALL, "bias": _ALL} for kind in tosa.CONVOLUTIONS},
     **{kind: {"input": _BUT_BATCH} for kind in (tosa.avg_pool2d, tosa.avg_pool2d_adaptive, tosa.resize)},
     tosa.scatter: {"values_in": _ALL},
+    tosa.rfft2d: {"input_real": _BUT_BATCH},
 }
 
 
@@ -115,7 +116,7 @@ def is_rescale_parameter(value: Value) -> bool:
 
 def _is_whole_product(kind: Kind, names: Names) -> bool:
     """Whether it multiplies integers into a sum that is no narrower. For an i8 the sum has to be an i32."""
-    if kind not in (tosa.matmul, *tosa.CONVOLUTIONS) or not all(name[0] == "i" for name in names):
+    if kind not in (tosa.matmul, tosa.matmul_t, *tosa.CONVOLUTIONS) or not all(name[0] == "i" for name in names):
         return False
     first, second, *sums = [int(name[1:]) for name in names]
     fits = set(sums) == {32} if 8 in (first, second) else len(set(sums)) == 1

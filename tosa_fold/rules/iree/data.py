@@ -5,23 +5,26 @@ from __future__ import annotations
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import I4, I8, I16, I32, I48
-from tosa_fold.ops import arith, tosa
+from tosa_fold.ir.walk import ops_of
+from tosa_fold.ops import ml_program, tosa
 from tosa_fold.rewrite.builder import Builder
-from tosa_fold.rewrite.rule import rule
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import rule, sweep
 from tosa_fold.target.iree import FUSED_BYTES, is_rescale_parameter
 
 
-@rule(tosa.const, arith.constant)
-def inline_small_resource(op: Op, build: Builder) -> Value | None:
+@sweep()
+def inline_small_resources(scope: Op, rewriter: Rewriter) -> None:
     """For IREE, data stands inline if it becomes part of the code, or has elements of an odd width."""
-    held = op.result.constant
-    if held is None or held.blob is None or held.data is None:
-        return None
-    is_fused = held.count * held.format.bits <= 8 * FUSED_BYTES or is_rescale_parameter(op.result)
-    if not is_fused and held.format.bits in (1, 8, 16, 32, 64):
-        return None
-    inline = Elements(held.type, held.data)
-    return build.like(op, values=inline) if op.kind is tosa.const else build.like(op, value=inline)
+    for op in [op for op in ops_of(scope) if op.kind.is_constant or op.kind in (tosa.variable, ml_program.global_)]:
+        for name, held in op.props.items():
+            if isinstance(held, Elements) and held.blob and held.data and _is_misread(op, held):
+                rewriter.set_attributes(op, **{name: Elements(held.type, held.data)})
+
+
+def _is_misread(op: Op, held: Elements) -> bool:
+    is_fused = held.count * held.format.bits <= 8 * FUSED_BYTES or any(map(is_rescale_parameter, op.results))
+    return is_fused or held.format.bits in (4, 48)
 
 
 @rule(*tosa.CONVOLUTIONS)

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tosa_fold.analysis.shapes import ShapeInference, accepts_refinement
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ir.types import F32, INDEX, is_float
 from tosa_fold.ir.types import tensor as tensor_type
-from tosa_fold.ops import DEFINITIONS, arith, func, tensor, tosa
+from tosa_fold.ops import DEFINITIONS, arith, tensor, tosa
 from tosa_fold.ops.dims import times
 from tosa_fold.rewrite.builder import Builder
-from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rewrite.rule import rule, sweep
+from tosa_fold.rewrite.rule import rule
 from tosa_fold.rules.legalize.casts import cast
 from tosa_fold.rules.legalize.steps import Steps
-from tosa_fold.rules.shapes import retype_with_casts
 
 _TENSOR_RESHAPE = Kind("tensor.reshape")
 
@@ -50,17 +47,6 @@ def _sizes(shape: Value) -> Sequence[int | Op | None]:
 def drop_open_assertion(op: Op, build: Builder) -> list[Value] | None:
     """For IREE, an assertion about sizes at run time goes, since a model that fails it has no defined result."""
     return None if all(shape.constant for shape in op.operands) else []
-
-
-@rule(*tosa.SCATTER_GATHER)
-def pin_indexed_batch(op: Op, build: Builder) -> Value | None:
-    """For IREE, each operand of a gather or a scatter has the batch size that another one tells."""
-    batch = (op.type.shape or (None,))[0]
-    shapes = [x.type.shape or (1,) for x in op.operands]
-    if batch is None or all(shape[0] for shape in shapes):
-        return None
-    pinned = [x.type.with_shape([shape[0] or batch, *shape[1:]]) for x, shape in zip(op.operands, shapes)]
-    return build.like(op, *[x if x.type is t else build(tensor.cast, x, type=t) for x, t in zip(op.operands, pinned)])
 
 
 @rule(tosa.tile)
@@ -125,17 +111,3 @@ def _resized(build: Builder, value: Value, model: Value, sizes: Sequence[tuple[i
     listed = build(tensor.from_elements, *numbers, type=tensor_type([len(sizes)], INDEX))
     build.built.append(Op(_TENSOR_RESHAPE, [value, listed], [type], position=build.origin.position))
     return build.built[-1].result
-
-
-@sweep()
-def cast_to_open_sizes(function: Op, rewriter: Rewriter) -> None:
-    """For IREE, each TOSA op has the sizes that its operands decide, and a `tensor.cast` gives a result its `?`."""
-    ops = function.walk() if function.kind is func.func else []
-    if any(result.type.static is None for op in ops for result in op.results):
-        inference = ShapeInference(rewriter.context.evaluator)
-        inference.through(function.regions[0])
-        for loose in [op.result for op in ops if op.kind is tensor.cast]:
-            if not any(map(accepts_refinement, loose.users)):  # it is there to give them the `?`
-                inference.stand_ins.pop(loose, None)
-        if not inference.contradiction(ops):
-            retype_with_casts(inference, accepts_refinement, rewriter)

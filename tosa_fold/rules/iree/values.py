@@ -7,11 +7,12 @@ import math
 from tosa_fold.analysis.ranges import nearby_range
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import I8, I16, I48, Dim
+from tosa_fold.ir.types import F16, F32, I8, I16, I32, I48, I64, Type
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
 from tosa_fold.rules.decompositions import is_unit_depthwise
+from tosa_fold.rules.legalize.steps import Steps
 
 _TILE = 16  # the most rows that --iree-opt-data-tiling packs together; without AVX-512 it is half of that
 
@@ -29,6 +30,24 @@ def saturate_before_negate(op: Op, build: Builder) -> Value | None:
     return build.like(op, build(tosa.clamp, x, min_val=low, max_val=high), *op.operands[1:])
 
 
+@rule(tosa.mul)
+def drop_open_shift(op: Op, build: Builder) -> Value | None:
+    """For IREE, a mul of i64 has a constant shift, since the specification allows only 0."""
+    return build.product(op.input1, op.input2, op.type) if op.type.element is I64 and not op.shift.constant else None
+
+
+@rule(tosa.reduce_max)
+def widen_softmax_maximum(op: Op, build: Builder) -> Value | None:
+    """For IREE, which cannot link its own softmax of f16, the maximum that is subtracted is found in f32."""
+    if op.type.element is not F16 or not any(user.kind is tosa.sub for user in op.result.users):
+        return None
+    return _cast(build, build.like(op, _cast(build, op.input, F32), type=op.type.with_element(F32)), F16)
+
+
+def _cast(build: Builder, value: Value, element: Type) -> Value:
+    return build(tosa.cast, value, type=value.type.with_element(element))
+
+
 @rule(tosa.depthwise_conv2d)
 def widen_unit_kernel(op: Op, build: Builder) -> Value | None:
     """For IREE, which would decompose it into ops on i48, a depthwise kernel of one pixel gets a column of zeros."""
@@ -38,25 +57,42 @@ def widen_unit_kernel(op: Op, build: Builder) -> Value | None:
     return build.like(op, op.input, weight, *op.operands[2:], pad=[*op.pad[:3], op.pad[3] + 1], dilation=[1, 1])
 
 
+@rule(tosa.matmul, tosa.matmul_t)
+def subtract_zero_points_first(op: Op, build: Builder) -> Value | None:
+    """For IREE, a matmul whose sums of rows data tiling would pack wrongly works on i16 without zero points."""
+    first, second = op.a_zp.scalar, op.b_zp.scalar
+    if first is None or second is None or first == second == 0 or not _packed_as_one(op):
+        return None
+    steps = Steps(build, None)
+    a, b = (_cast(build, steps(tosa.sub, _cast(build, x, I32), by), I16) for x, by in ((op.a, first), (op.b, second)))
+    zero = build.splat(0, op.a_zp.type.with_element(I16))
+    return build.like(op, a, b, zero, zero)
+
+
 @rule(tosa.matmul, tosa.matmul_t, rounds=True)
 def sum_backwards(op: Op, build: Builder) -> Value | None:
-    """For IREE, a matmul whose matrices together lack less than one tile of rows reads both operands reversed.
+    """For IREE, a matmul reads both operands reversed if data tiling would pack one wrongly while it computes it."""
+    a, b = op.a.type.shape, op.b.type.shape
+    if not a or not b or a[-1] == 1 or not any(map(_is_fused, _packed_as_one(op))):
+        return None
+    left = build(tosa.reverse, op.a, axis=len(a) - 1)
+    right = build(tosa.reverse, op.b, axis=len(b) - 1 - (op.kind is tosa.matmul))
+    return build.like(op, left, right, op.a_zp, op.b_zp)
 
-    Else data tiling packs what a fused op computes as one tall matrix, and each batch but the first gets wrong rows.
+
+def _packed_as_one(matmul: Op) -> list[Value]:
+    """The operands whose matrices together fall short of whole tiles by less than one tile.
+
+    They then take as many tiles as one tall matrix would. IREE packs them as that, and so misplaces the rows.
     """
-    *batches, height, width = op.type.shape or (1, 1)
+    *batches, height, width = matmul.type.shape or (1, 1)
     count = math.prod(size or 0 for size in batches)
-    if not any(_lack_few_rows(count, rows) and _is_fused(x) for x, rows in ((op.a, height), (op.b, width))):
-        return None
-    axes = [(op.a.type.rank or 0) - 1, (op.b.type.rank or 0) - 1 - (op.kind is tosa.matmul)]
-    if min(axes) < 0 or (op.a.type.shape or ())[-1] == 1:
-        return None
-    return build.like(op, *[build(tosa.reverse, x, axis=axis) for x, axis in zip(op.operands, axes)], op.a_zp, op.b_zp)
 
+    def is_short(rows: int) -> bool:
+        tiles = [min(most, 1 << (rows - 1).bit_length()) for most in (_TILE, _TILE // 2)]
+        return any(0 < -rows % tile * count < tile for tile in tiles)
 
-def _lack_few_rows(count: int, rows: Dim) -> bool:
-    tiles = [min(most, 1 << (rows - 1).bit_length()) for most in (_TILE, _TILE // 2) if rows]
-    return count > 1 and any(0 < -(rows or 0) % tile * count < tile for tile in tiles)
+    return [x for x, rows in ((matmul.a, height), (matmul.b, width)) if count > 1 and rows and is_short(rows)]
 
 
 def _is_fused(value: Value) -> bool:
