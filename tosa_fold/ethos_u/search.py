@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Container, Iterable, Sequence
-from itertools import chain
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from itertools import chain, takewhile
 from typing import NamedTuple, TypeGuard
 
 from tosa_fold.ethos_u.plans import Case, Plan, Rewrites, Step, steps
@@ -15,6 +15,7 @@ from tosa_fold.rewrite.rule import LocalRule, Rule
 from tosa_fold.rules.ethos_u import CURES, ETHOS_U
 
 _PAIRS = 8  # how many of the steps that lose alone are tried with a second one
+_MUCH = 0.95  # a step gains much if it leaves no more than this share of the cycles
 
 
 class Draft(NamedTuple):
@@ -79,16 +80,30 @@ class Search:
             found, is_whole = self._steps(draft.module, self._rules, lost), not lost
             rated = zip(found, self._rate(draft, [dict([step]) for step in found]))
             gains = {step: verdict for step, verdict in rated if _gains(verdict, draft.verdict)}
-            gaining = sorted(gains, key=gains.__getitem__)
             lost.update(case for step, cases in found.items() if step not in gains for case in cases)
-            if not (better := self._combined(draft, gaining)):
+            known = lost.union(*found.values())
+            if not (better := self._gained(draft, gains, known)):
                 lost.clear()
                 if not is_whole:
                     continue
-                if not (better := self._paired(draft, [*gaining, *found], set(chain(*found.values())))):
+                if not (better := self._paired(draft, [step for step in found if step not in gains], known)):
                     break
             draft = self._best(better, [[self._full_job]]) or better
         return draft
+
+    def _gained(self, draft: Draft, gains: Mapping[Step, Estimate], known: Container[Case]) -> Draft | None:
+        """Takes the steps that gain, the best first.
+
+        One that is over a limit may be within it together with a step that it opens. That is tried once it is the best
+        that is left, so if it gains much, the lesser steps, which could take its place, wait for the next round.
+        """
+        gaining = sorted(gains, key=gains.__getitem__)
+        over = {step for step in gaining if not self._is_allowed(gains[step], draft.verdict)}
+        first = list(takewhile(over.__contains__, gaining))
+        rest, much = gaining[len(first) :], _MUCH * _cycles(draft.verdict)
+        now = takewhile(lambda step: step not in over or gains[step].cycles > much, rest)
+        rival = draft._replace(verdict=gains[rest[0]]) if rest else draft
+        return self._paired(rival, first, known) or self._combined(draft, [*first, *now])
 
     def _combined(self, draft: Draft, gaining: Sequence[Step]) -> Draft | None:
         """Adds the steps one by one. One that is over a limit comes again at the end, as others may have made room."""
@@ -107,12 +122,12 @@ class Search:
     def _paired(self, draft: Draft, losing: Sequence[Step], known: Container[Case]) -> Draft | None:
         """Where no step gains alone, one may together with a step that it opens."""
         changes: list[Change] = []
-        for step in list(dict.fromkeys(losing))[:_PAIRS]:
-            if len(changes) < self._trials.left:
+        for step in losing[:_PAIRS]:
+            if len(changes) < self._trials.width:
                 first = self._change(dict([step]))
                 opened = self._steps(self._trials.changed(draft.module, first), self._rules, known)
                 changes += [[*first, *self._change(dict([second]))] for second in opened]
-        return self._best(draft, changes[: max(self._trials.left, 0)])
+        return self._best(draft, changes[: self._trials.width])
 
     def _best(self, draft: Draft, changes: Sequence[Change]) -> Draft | None:
         """The draft after the change that gains most within the limits, if any does."""
