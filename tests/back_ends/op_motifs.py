@@ -368,6 +368,13 @@ def convolution_of_larger_image(p, x):
 
 
 @motif()
+def fine_resize(p, x):
+    x, steps = p.fresh([1, 1, 2, 1], p.pick(["bf16", "f16"])), p.pick([255, 1001, 2047])
+    operands, shape = [x, p.shape([1, 1, steps, 1]), p.shape([0, 0]), p.shape([0, 0])], [1, 1, steps + 1, 1]
+    p.op("resize", operands, shape, [x.dims[0], *shape[1:]], props="mode = #tosa.resize_mode<NEAREST_NEIGHBOR>")
+
+
+@motif()
 def padded_twice(p, x):
     x = ops.pad(p, ops.unary(p, p.fresh([1, 3, 2, 2], p.pick(["f32", "i8"]), loose=[1, 2])), [0, 0, 1, 2, 0, 1, 0, 0])
     window = listed({"kernel": [2, 2], "stride": [1, 1], "pad": [1, 0, 0, 1]})

@@ -3,11 +3,11 @@
 from tosa_fold.rewrite.rule import Rule, Sweep, local_rules
 from tosa_fold.rules import decompositions
 from tosa_fold.rules.attention import group_queries
-from tosa_fold.rules.iree import data, open_types, sizes, values
+from tosa_fold.rules.iree import data, fast_flags, open_types, sizes, values
 from tosa_fold.rules.tied_weights import tie_transposed_weights
 
 # These run with the legalizations of every target.
 ADDED: list[Rule] = [tie_transposed_weights, data.inline_small_resources, open_types.match_open_types]
-ADDED += local_rules(data, decompositions, open_types, sizes, values)
+ADDED += local_rules(data, decompositions, open_types, sizes, values, fast_flags)
 LEFT_OUT: list[Rule] = [group_queries]  # with --iree-opt-data-tiling, IREE miscompiles what it makes
 LAST: list[Sweep] = []  # each runs once, after the full job
