@@ -368,6 +368,12 @@ def convolution_of_larger_image(p, x):
 
 
 @motif()
+def expansion(p, x):
+    x = p.fresh([2, 1, 3], p.pick(DATA), loose=[2, 2, 2])
+    ops.tile(p, x, [p.pick([1, 1, 2]), p.pick([2, 5]), p.pick([1, 1, 3])])
+
+
+@motif()
 def fine_resize(p, x):
     x, steps = p.fresh([1, 1, 2, 1], p.pick(["bf16", "f16"])), p.pick([255, 1001, 2047])
     operands, shape = [x, p.shape([1, 1, steps, 1]), p.shape([0, 0]), p.shape([0, 0])], [1, 1, steps + 1, 1]

@@ -44,12 +44,13 @@ func.func @slice_of_whole_batch(%x: tensor<?x6xf32>) -> tensor<?x2xf32> {
 // -----
 
 // CHECK-LABEL: @open_tile
-// CHECK-COUNT-3: tosa.concat
+// CHECK: tosa.concat %arg0, %arg0 axis(0)
+// CHECK-NEXT: tosa.bitwise_or
 // CHECK-NOT: tosa.tile
-func.func @open_tile(%x: tensor<?x?xi8>) -> tensor<?x?xi8> {
-  %times = tosa.const_shape {values = dense<[2, 64]> : tensor<2xindex>} : () -> !tosa.shape<2>
-  %0 = tosa.tile %x, %times : (tensor<?x?xi8>, !tosa.shape<2>) -> tensor<?x?xi8>
-  return %0 : tensor<?x?xi8>
+func.func @open_tile(%x: tensor<?x1x?xi8>) -> tensor<?x64x?xi8> {
+  %times = tosa.const_shape {values = dense<[2, 64, 1]> : tensor<3xindex>} : () -> !tosa.shape<3>
+  %0 = tosa.tile %x, %times : (tensor<?x1x?xi8>, !tosa.shape<3>) -> tensor<?x64x?xi8>
+  return %0 : tensor<?x64x?xi8>
 }
 
 // -----

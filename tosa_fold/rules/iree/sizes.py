@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import F32, INDEX, is_float
+from tosa_fold.ir.types import F32, I1, INDEX, is_float
 from tosa_fold.ir.types import tensor as tensor_type
 from tosa_fold.ops import DEFINITIONS, arith, tensor, tosa
 from tosa_fold.ops.dims import times
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
 from tosa_fold.rules.legalize.casts import cast
-from tosa_fold.rules.legalize.steps import Steps
+from tosa_fold.rules.legalize.steps import CARRIERS, Steps
 
 _TENSOR_RESHAPE = Kind("tensor.reshape")
 
@@ -51,17 +51,20 @@ def drop_open_assertion(op: Op, build: Builder) -> list[Value] | None:
 
 @rule(tosa.tile)
 def tile_by_concat(op: Op, build: Builder) -> Value | None:
-    """For IREE, a tile with several `?` is a concat of copies along each axis."""
-    value, multiples = op.input1, op.multiples.ints
-    if (op.type.shape or ()).count(None) < 2 or not multiples or min(multiples) < 1 or value.type.shape is None:
+    """For IREE, a tile with several `?` broadcasts each axis of size 1, and concatenates copies along the others."""
+    value, multiples, shape = op.input1, op.multiples.ints, op.input1.type.shape
+    if shape is None or shape.count(None) < 2 or not multiples or min(multiples) < 1:
         return None
-    for axis, count in enumerate(multiples):
-        powers = [value]  # of two copies, so that many copies take few ops
-        while count >> len(powers):
-            powers.append(build(tosa.concat, powers[-1], powers[-1], axis=axis))
-        parts = [power for bit, power in enumerate(powers) if count >> bit & 1]
-        value = build(tosa.concat, *parts, axis=axis) if parts[1:] else parts[0]
-    return build(tosa.identity, value, type=op.type)
+    kind, neutral = (
+        (tosa.mul, 1) if is_float(op.type) else (tosa.logical_or if op.type.element is I1 else tosa.bitwise_or, 0)
+    )
+    for axis, count in [(axis, count) for axis, count in enumerate(multiples) if count > 1]:
+        if shape[axis] == 1 and op.type.element in (I1, *CARRIERS):
+            wide = build.splat(neutral, op.type.with_shape([count if at == axis else 1 for at in range(len(shape))]))
+            value = build.product(value, wide) if kind is tosa.mul else build(kind, value, wide)
+        else:
+            value = build(tosa.concat, *[value] * count, axis=axis)
+    return Steps(build, None).as_result(value, op.type)
 
 
 @rule(tosa.avg_pool2d, rounds=True)
