@@ -9,7 +9,7 @@ from tosa_fold.errors import FoldError
 if TYPE_CHECKING:
     from tosa_fold.api import Options, Statistics, fold, fold_file
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["FoldError", "Options", "Statistics", "fold", "fold_file"]
 
 
