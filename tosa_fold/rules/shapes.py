@@ -36,7 +36,7 @@ def refine_shapes(scope: Op, rewriter: Rewriter) -> None:
 def retype_with_casts(inference: ShapeInference, accepts: Callable[[Op], bool], rewriter: Rewriter) -> None:
     """Give each value its inferred type. The users that do not accept it get the old one, through a `tensor.cast`."""
     blocks: dict[Value, Block] = {}
-    for value, type in inference.refined_types().items():
+    for value, type in inference.refined_types().items() if rewriter.context.may_build(tensor.cast) else ():
         uses = [(user, index) for user, index in value.uses if not accepts(user)]
         if uses:
             place = value.op.next if value.op else _block_of(value, uses[0][0], blocks).first

@@ -37,7 +37,7 @@ def tie_transposed_weights(function: Op, rewriter: Rewriter) -> None:
         perms[first], perms[second] = second, first
         build = rewriter.builder(op)
         rewriter.hoist(source, op.block)
-        rewriter.replace(op, [build.rearranged(build(tosa.transpose, source.result, perms=perms), op.type)], build)
+        rewriter.try_replace(op, [build.rearranged(build(tosa.transpose, source.result, perms=perms), op.type)], build)
 
 
 def _sides(constant: Op) -> list[int]:

@@ -87,7 +87,8 @@ class LayoutRegion:
         after = self._paid_for(self.new_conversions)
         if _cost(after) >= _cost(before) or _unbounded_cost(after) > _unbounded_cost(before):
             return False
-        if any(new.perms is None for new in after) and not self.rewriter.context.may_build(tosa.reshape):
+        made = [*after, *[new for new in self.new_conversions if not (new.is_noop or new.source.constant)]]
+        if any(new.perms is None for new in made) and not self.rewriter.context.may_build(tosa.reshape):
             return False
         new_elements = {new.given.element for new in after} - {old.given.element for old in before}
         return all(map(can_rearrange, new_elements))

@@ -80,4 +80,5 @@ def read_variables_outside_regions(function: Op, rewriter: Rewriter) -> None:
         build, end = rewriter.builder(access), function.blocks()[0].last
         assert end is not None
         build(tosa.variable_read, type=(access.operands or access.results)[0].type, name=name)
-        rewriter.insert(build, end)
+        if build.suits_consumer():
+            rewriter.insert(build, end)
