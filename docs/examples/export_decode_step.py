@@ -2,7 +2,7 @@
 
 usage: python export_decode_step.py MODEL_NAME
 
-Writes step.mlir.
+Writes exported-step.mlir.
 """
 
 import sys
@@ -38,5 +38,5 @@ step = Step(sys.argv[1] if len(sys.argv) == 2 else sys.exit(__doc__)).eval().req
 config = step.network.config
 cache = torch.zeros(config.num_hidden_layers, 2, 1, config.num_key_value_heads, SLOTS, config.head_dim)
 module = fx.export_and_import(step, torch.tensor([[1]]), torch.tensor([[0]]), cache, output_type="tosa")
-with Path("step.mlir").open("wb") as file:
+with Path("exported-step.mlir").open("wb") as file:
     module.operation.print(file=file, binary=True)
