@@ -233,7 +233,8 @@ def table(p, x):
     x = of_type(p, x, ["i8", "i16"])
     length, top = (256, 127) if x.element == "i8" else (513, 9000)
     entries = p.parameter([length], x.element, [p.random.randint(-top, top) for _ in range(length)])
-    p.op("table", [x, entries], element="i8" if x.element == "i8" else "i32")
+    y = p.op("table", [x, entries], element="i8" if x.element == "i8" else "i32")
+    ops.binary(p, y, "bitwise_xor", p.fresh(y.shape, y.element))
 
 
 @motif(weight=2)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import F32, I1, INDEX, is_float
+from tosa_fold.ir.types import F32, I1, I16, INDEX, is_float
 from tosa_fold.ir.types import tensor as tensor_type
 from tosa_fold.ops import DEFINITIONS, arith, tensor, tosa
 from tosa_fold.ops.dims import times
@@ -65,6 +65,16 @@ def tile_by_concat(op: Op, build: Builder) -> Value | None:
         else:
             value = build(tosa.concat, *[value] * count, axis=axis)
     return Steps(build, None).as_result(value, op.type)
+
+
+@rule(tosa.table)
+def look_up_backwards(op: Op, build: Builder) -> Value | None:
+    """For IREE, which cannot fuse a table of i16 with the broadcast of a `?`, the table is between two reverses."""
+    shape, is_apart = op.type.shape or (), all(user.kind is tosa.reverse for user in op.result.users)
+    if op.input1.type.element is not I16 or None not in shape or is_apart:
+        return None
+    looked_up = build.like(op, build(tosa.reverse, op.input1, axis=shape.index(None)), op.table)
+    return build(tosa.reverse, looked_up, axis=shape.index(None))
 
 
 @rule(tosa.avg_pool2d, rounds=True)
