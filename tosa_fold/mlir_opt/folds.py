@@ -56,6 +56,12 @@ def compare_splats(op: Op, build: Builder) -> list[Value] | None:
     return _folded(op, build) if all(map(_is_splat, op.operands)) else None
 
 
+@rule(tosa.slice)
+def drop_whole_static_slice(op: Op, build: Builder) -> Value | None:
+    """A slice with the static type of its input is that input."""
+    return op.input1 if op.type is op.input1.type and op.type.static else None
+
+
 @rule(tosa.reshape, tosa.transpose, tosa.slice, tosa.reverse)
 def rearrange_splat(op: Op, build: Builder) -> Value | None:
     """A reshape, transpose, slice or reverse of a splat is a splat."""

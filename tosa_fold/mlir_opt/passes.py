@@ -145,9 +145,11 @@ class OptionalDecompositions(GreedyPass):
     @on_demand
     @staticmethod
     def rules() -> Sequence[Rule]:
-        from tosa_fold.rules import decompositions
+        from tosa_fold.rules import decompositions, slicing
 
-        return [*patterns.FOLDS, *patterns.OTHER_DIALECT_FOLDS, *local_rules(decompositions)]
+        # LLVM 22 keeps the idle slice of a dynamic batch.
+        kept = [folds.drop_whole_static_slice if rule is slicing.drop_whole_slice else rule for rule in patterns.FOLDS]
+        return [*kept, *patterns.OTHER_DIALECT_FOLDS, *local_rules(decompositions)]
 
 
 class HardenIndices(GreedyPass):

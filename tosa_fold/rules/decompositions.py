@@ -18,7 +18,7 @@ from tosa_fold.rewrite.rule import rule
 @rule(tosa.transpose_conv2d, rounds=True)
 def transposed_conv_by_conv(op: Op, build: Builder) -> Value | None:
     """With a stride of 1, a transposed convolution is a convolution by the reversed kernel."""
-    if set(op.stride) != {1} or not _has_static_parameters(op):
+    if set(op.stride) != {1} or not _has_known_sizes(op, build):
         return None
     _, height, width, _ = op.weight.type.static or ()
     pad = [size - 1 + amount for size, amount in zip((height, height, width, width), op.out_pad)]
@@ -29,7 +29,7 @@ def transposed_conv_by_conv(op: Op, build: Builder) -> Value | None:
 @rule(tosa.transpose_conv2d, rounds=True)
 def transposed_conv_by_phases(op: Op, build: Builder) -> Value | None:
     """A strided transposed convolution is a convolution with channels for each phase of the stride, interleaved."""
-    if set(op.stride) == {1} or not _can_work_on_result(op):
+    if set(op.stride) == {1} or not _can_work_on_result(op, build):
         return None
     (batch, height, width, _), (down, across) = op.input.type.shape or (), op.stride
     channels, kernel_height, kernel_width, depth = op.weight.type.static or ()
@@ -66,7 +66,8 @@ def transposed_conv_by_phases(op: Op, build: Builder) -> Value | None:
 @rule(tosa.depthwise_conv2d, rounds=True)
 def unit_depthwise_by_mul(op: Op, build: Builder) -> Value | None:
     """A depthwise convolution with a kernel and a stride of 1 multiplies each channel by its weights."""
-    if not is_unit_depthwise(op) or not _can_work_on_result(op) or None in (op.input_zp.scalar, op.weight_zp.scalar):
+    points = op.input_zp.scalar, op.weight_zp.scalar
+    if not is_unit_depthwise(op) or not _can_work_on_result(op, build) or None in points:
         return None
     *_, depth, multiplier = op.weight.type.static or ()
     image = op.input.type.shape or ()
@@ -74,27 +75,33 @@ def unit_depthwise_by_mul(op: Op, build: Builder) -> Value | None:
     for at, value in enumerate(operands):
         if value.type.element is not op.type.element:
             operands[at] = build(tosa.cast, value, type=value.type.with_element(op.type.element))
-    for at, (value, point) in enumerate(zip(operands, (op.input_zp.scalar, op.weight_zp.scalar))):
+    for at, (value, point) in enumerate(zip(operands, points)):
         if point:
             operands[at] = build(tosa.sub, value, build.splat(point, value.type.with_shape([1] * (5 - at))))
     x = _padded(build, operands[0], op.pad) if any(op.pad) else operands[0]
     product = build.product(x, _reshaped(build, operands[1], [1, 1, 1, depth, multiplier]))
-    image = x.type.shape or ()
-    return _plus_bias(build, _reshaped(build, product, [*image[:3], depth * multiplier]), op)
+    batch, height, width, *_ = x.type.shape or ()
+    batch = op.type.shape[0] if op.type.shape else batch
+    return _plus_bias(build, _reshaped(build, product, [batch, height, width, depth * multiplier]), op)
 
 
 def is_unit_depthwise(op: Op) -> bool:
     return set(op.stride) == {1} and (op.weight.type.shape or ())[:2] == (1, 1)
 
 
-def _has_static_parameters(op: Op) -> bool:
-    return bool(op.weight.type.static and op.bias.type.static) and not spec_violation(op)
+def _has_known_sizes(op: Op, build: Builder) -> bool:
+    """A target needs those of the weights and the bias. With none, they are those that LLVM asks for."""
+    needed = [op.weight.type.shape, op.bias.type.shape]
+    if build.context.target is None:
+        images = [shape and shape[1:] for shape in (op.input.type.shape, op.type.shape)]
+        needed = [*images, *needed[: 1 if op.kind is tosa.depthwise_conv2d else 2]]
+    return all(shape and all(shape) for shape in needed) and not spec_violation(op)
 
 
-def _can_work_on_result(op: Op) -> bool:
+def _can_work_on_result(op: Op, build: Builder) -> bool:
     """Whether TOSA can reshape a convolution's result, which allows one `?`, and add the bias to it."""
     shape, element = op.input.type.shape, op.type.element
-    if shape is None or not all(shape[1:]) or not _has_static_parameters(op):
+    if shape is None or not all(shape[1:]) or not _has_known_sizes(op, build):
         return False
     is_addable = element is not I48 and element is op.bias.type.element
     return is_addable and all(is_plain(value.type) for value in (op.input, op.weight, op.result))
@@ -127,4 +134,4 @@ def _padded(build: Builder, image: Value, amounts: Sequence[int]) -> Value:
 
 
 def _plus_bias(build: Builder, sums: Value, op: Op) -> Value:
-    return build(tosa.add, sums, _reshaped(build, op.bias, [1, 1, 1, op.bias.type.count or 1]), type=op.type)
+    return build(tosa.add, sums, _reshaped(build, op.bias, [1, 1, 1, op.bias.type.count]), type=op.type)
