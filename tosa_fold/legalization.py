@@ -47,7 +47,8 @@ class TargetJob(FullJob):
     def __init__(self, target: Target, narrow_i64: bool, fast_math: bool, disabled: Collection[Rule]) -> None:
         super().__init__(fast_math, disabled if target.is_tosa_spec else [*disabled, *iree.LEFT_OUT])
         self.target, self.narrow_i64, self.disabled = target, narrow_i64, disabled
-        self.preparing = RuleSet(filter(_prepares, self.enabled))
+        converting = {tensor_ops.convert_tensor_ops}.difference(disabled) if target.is_tosa_spec else ()
+        self.preparing = RuleSet([*filter(_prepares, self.enabled), *converting])
         added = [*LEGALIZATIONS, *([graphs.close_regions] if target.is_tosa_spec else iree.ADDED)]
         self.legalizing = RuleSet(rule for rule in (fold_constants, *added) if rule not in disabled)
 

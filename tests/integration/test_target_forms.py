@@ -29,7 +29,7 @@ def whole_range(shape, element):
 
 def matmul(kind, b, element, result):
     program = Program()
-    zero, shape = program.literal("dense<0>" if element[0] == "i" else "dense<0.0>", [1], element), (1, 4, 4)
+    zero, shape = program.literal("dense<0>" if "i" in element else "dense<0.0>", [1], element), (1, 4, 4)
     right = program.argument(shape, element) if b is None else program.const(b)
     return program.text(program.op(kind, [program.argument(shape, element), right, zero, zero], shape, result))
 
@@ -70,6 +70,44 @@ def test_a_sum_of_i16_that_overflows_wraps(target, result):
     text = matmul("matmul", None, "i16", result)
     expected = (a.astype("i8") @ b).astype(NUMPY_TYPES[result])
     np.testing.assert_array_equal(computed(text, [b, a], result, target=target), expected)
+
+
+def test_an_unsigned_matmul_has_no_zero_point_in_its_result():
+    a, b = (whole_range((1, 4, 4), "i8").view("u1") for _ in range(2))
+    found = computed(matmul("matmul", None, "ui8", "ui8"), [b, a], "i8", target="tosa-1.0")
+    np.testing.assert_array_equal(found.view("u1"), (a.astype("i8") @ b).astype("u1"))
+
+
+@pytest.mark.parametrize("element", ["i8", "ui8"])
+def test_an_unsigned_bias_has_no_zero_point(element):
+    x, program = whole_range((1, 1, 1, 3), "i8"), Program()
+    operands = [program.argument(x.shape, element), program.literal("dense<3>", (2, 1, 1, 3), element)]
+    operands += [program.literal("dense<200>", [2], "ui8"), *[program.literal("dense<0>", [1], element)] * 2]
+    text = program.text(program.op("conv2d", operands, (1, 1, 1, 2), "ui8", CONV + "i32"))
+    assert computed(text, [x], "i8", target="tosa-1.0").view("u1").ravel()[0] == (3 * int(x.sum()) + 200) % 256
+
+
+def test_a_wide_product_of_ui16_does_not_wrap_at_32_bits():
+    program, x = Program(), np.array([65535], "u2")
+    operands = [*[program.argument([1], "ui16")] * 2, program.literal("dense<0>", [1], "i8")]
+    assert computed(program.text(program.op("mul", operands, [1], "i64")), [x], "i64", target="iree") == 65535**2
+
+
+def test_a_matmul_of_f8_sums_in_f16_where_f32_is_lacking():
+    text = tosa_fold.fold(matmul("matmul", None, "f8E5M2", "f8E5M2"), target="tosa-1.0+fp8e5m2", check=True)
+    assert re.search(r"tosa.matmul .*xf16>\n.*tosa.cast", text)
+
+
+def test_a_slice_of_the_tensor_dialect_gets_its_size_from_the_input_shape():
+    text = """func.func @main(%x: tensor<?x4xf32>) -> tensor<?x2xf32> {
+      %first = arith.constant 0 : index
+      %rows = tensor.dim %x, %first : tensor<?x4xf32>
+      %r = tensor.extract_slice %x[0, 1] [%rows, 2] [1, 1] : tensor<?x4xf32> to tensor<?x2xf32>
+      return %r : tensor<?x2xf32>
+    }"""
+    x = np.arange(12, dtype="f4").reshape(3, 4)
+    fixed = tosa_fold.fold(text, target="tosa-1.0", input_shapes={"arg0": x.shape})
+    np.testing.assert_array_equal(computed(fixed, [x], "f32"), x[:, 1:3])
 
 
 def test_only_a_float_matmul_is_said_to_round(tmp_path):

@@ -9,7 +9,7 @@ from tosa_fold.analysis.ranges import nearby_range
 from tosa_fold.ir.data import Bytes
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Kind, Op, Value
-from tosa_fold.ir.types import F32, I8, I16, I32, I48, Type, is_float, is_integer, tensor
+from tosa_fold.ir.types import I8, I16, I32, I48, Type, is_float, is_integer, tensor
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
@@ -23,9 +23,10 @@ _SUMMED_AXES: dict[Kind, tuple[int, ...]] = {tosa.matmul: (-2,), tosa.matmul_t: 
 
 @legalization(*_PRODUCTS, rounds=True)
 def round_after_matmul(op: Op, steps: Steps) -> Value:
-    """A matmul or a convolution of floats with a result that the target lacks gives f32, which is then rounded."""
-    steps.require(is_float(op.type) and F32 in types_holding(op.type.element)[1:])
-    return cast(steps, _with_result(op, steps, F32), op.type.element)
+    """A matmul or a convolution of floats with a result that the target lacks gives a wider one, and rounds it."""
+    steps.require(is_float(op.type))
+    wider = types_holding(op.type.element)[1:]
+    return steps.first(wider, lambda wide: cast(steps, _with_result(op, steps, wide), op.type.element))
 
 
 @legalization(*_PRODUCTS)
