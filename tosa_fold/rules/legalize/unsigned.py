@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from itertools import compress
 
 from tosa_fold.analysis.linear import LINEAR
 from tosa_fold.errors import FoldError
@@ -62,7 +62,7 @@ def _replace(op: Op, value: Value, steps: Steps, rewriter: Rewriter) -> None:
 
 
 def _signless_form(op: Op, unsigned: list[bool], steps: Steps) -> Value:
-    build, marked = steps.build, {value for value, flag in zip(op.operands, unsigned) if flag}
+    build = steps.build
     if op.kind is tosa.cast:
         return _cast(steps, op.input, op.type.element, unsigned[0] or op.input_unsigned, unsigned[1])
     if op.kind is tosa.abs:
@@ -72,13 +72,13 @@ def _signless_form(op: Op, unsigned: list[bool], steps: Steps) -> Value:
     if op.kind in _SUMS:
         return _total(op, steps) if op.kind is tosa.reduce_sum else _sum_of_two(op, steps)
     if op.kind in _FLIPPED or op.kind in _WITH_ZERO_POINTS:
-        return _flipped_form(op, marked, unsigned[-1], steps)
+        return _flipped_form(op, list(unsigned), steps)
     steps.require(op.kind in (tosa.mul, tosa.arithmetic_right_shift))
     if op.kind is tosa.mul and op.input1.type.element is op.type.element and op.shift.scalar == 0:
         return build.like(op)
-    wide = I32 if I32 in types_holding(op.input1.type.element)[1:] else I64
+    wide = I32 if I32 in types_holding(op.input1.type.element)[1:] and op.type.element is not I64 else I64
     steps.require(op.input1.type.element is not I64)
-    operands = [(cast_unsigned if value in marked else cast)(steps, value, wide) for value in op.operands[:2]]
+    operands = [(cast_unsigned if flag else cast)(steps, value, wide) for value, flag in zip(op.operands[:2], unsigned)]
     return cast(steps, build.like(op, *operands, *op.operands[2:], type=op.type.with_element(wide)), op.type.element)
 
 
@@ -101,12 +101,18 @@ def _total(op: Op, steps: Steps) -> Value:
     return steps(tosa.bitwise_or, steps(tosa.logical_left_shift, half, 1), steps(tosa.bitwise_and, odd, 1))
 
 
-def _flipped_form(op: Op, unsigned: Collection[Value], gives_unsigned: bool, steps: Steps) -> Value:
-    flips_result = gives_unsigned and op.kind not in tosa.ARG_REDUCTIONS
+def _flipped_form(op: Op, unsigned: list[bool], steps: Steps) -> Value:
+    flips_result = unsigned[-1] and op.kind not in (
+        *tosa.ARG_REDUCTIONS,
+        *LINEAR,
+    )  # an index or a sum has no zero point
     if op.kind in _WITH_ZERO_POINTS:  # only those of 8 bits may be other than 0
-        ends = [*unsigned, *op.results[:flips_result]]
+        ends = compress((*op.operands, op.result), unsigned)
         steps.require(all(_lowest(value.type) == -128 for value in ends))
-    operands = [_flipped(steps, value) if value in unsigned else value for value in op.operands]
+    if op.kind in tosa.CONVOLUTIONS and unsigned[2]:  # nor has a bias, whose sign leaves the low bits as they are
+        steps.require(op.bias.type.element is op.type.element)
+        unsigned[2] = False
+    operands = [_flipped(steps, value) if flag else value for value, flag in zip(op.operands, unsigned)]
     bounds = {}
     if op.kind is tosa.clamp:
         lowest, element = _lowest(op.type), op.type.element
