@@ -65,6 +65,22 @@ def test_fast_math_may_change_the_last_digits(tmp_path):
     assert 0 < statistics.largest_difference < 1e-6
 
 
+def test_fast_math_in_f16_is_not_held_to_the_digits_of_an_f32_result(tmp_path):
+    program = Program()
+    value = program.argument((500,), "f16")
+    for factor in (0.3, 0.7):
+        shift = program.literal("dense<0>", (1,), "i8")
+        value = program.op("mul", [value, program.const(np.array([factor], "<f2")), shift], (500,), "f16")
+    (source := tmp_path / "in.mlir").write_text(program.text(program.op("cast", [value], (500,), "f32")))
+    assert 1e-4 < tosa_fold.fold_file(source, source, check=True, fast_math=True).largest_difference < 1e-3
+
+
+def test_a_nested_function_that_a_target_drops_is_not_missed():
+    function = "func.func {}(%x: tensor<2xi8>) -> tensor<2xi8> {{ return %x : tensor<2xi8> }}"
+    done = run("--check", "--target=tosa-1.0", input=function.format("nested @helper") + function.format("@main"))
+    assert done.stderr == "--check passed: the largest difference is 0 in 16 values\n"
+
+
 def test_what_cannot_be_run_fails_with_the_reason():
     program = Program()
     elided = program.literal("dense_resource<__elided__>", (4,), "f32")

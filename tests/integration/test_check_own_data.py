@@ -63,6 +63,7 @@ def test_integers_have_to_be_the_answer_exactly_and_keep_the_types_of_the_export
         ([X.T], [], r"got float32 \[4, 3\] for argument 0(.|\n)*expected the export's tensor<\?x4xf32>"),
         ([X.astype("f8")], [], r"got float64 (.|\n)*as an array of float32"),
         ([X], [X[:2]], r"has the shape \[3, 4\], but \[2, 4\] in the expected result"),
+        ([[[1.0], [1.0, 2.0]]], [], "--check-input takes what NumPy can make an array of"),
         (X, [], "check_inputs takes a list of arrays"),
     ],
 )
@@ -78,6 +79,12 @@ def test_a_type_that_numpy_lacks_comes_as_its_bits_or_as_its_values(tmp_path):
         tosa_fold.fold(shifted("bf16"), check_inputs=[given], check_outputs=[narrow.astype("f4") + BIAS])
     with pytest.raises(FoldError, match="float32 that holds only values of bf16"):
         tosa_fold.fold(shifted("bf16"), check_inputs=[X])
+
+
+@pytest.mark.parametrize("dtype", [ml_dtypes.float8_e5m2, ml_dtypes.float8_e4m3fn])
+def test_an_array_of_ml_dtypes_gives_its_numbers_and_not_its_bits(dtype):
+    whole = np.arange(-6, 6, dtype="f4").reshape(3, 4)
+    tosa_fold.fold(shifted("f8E5M2"), check_inputs=[whole.astype(dtype)], check_outputs=[whole + BIAS])
 
 
 def test_only_whole_npy_files_of_numbers_are_read(tmp_path):
@@ -160,6 +167,12 @@ def test_other_inputs_are_tried_if_all_results_are_nan(monkeypatch):
 def test_nothing_but_nan_is_no_pass():
     with pytest.raises(FoldError, match="proves nothing: all results of @main are NaN"):
         tosa_fold.fold(logarithm_of_sum(np.array([-1e30], "f4")), check=True)
+
+
+def test_values_that_fast_math_leaves_open_are_not_counted(tmp_path):
+    (source := tmp_path / "in.mlir").write_text(shifted())
+    data = np.where(np.arange(4) < 3, np.inf, X).astype("f4")
+    assert tosa_fold.fold_file(source, source, check_inputs=[data], fast_math=True).compared_values == 3
 
 
 @pytest.mark.parametrize("fills", [[-3e38], [-1e4, -1e4], [-100.0], [-1e9, -3e38]])

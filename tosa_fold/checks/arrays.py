@@ -21,7 +21,10 @@ class UserArrays:
 
     def __init__(self, flag: str, role: str, given: Sequence[object]) -> None:
         self._flag, self._role = flag, role
-        self._arrays = [_load(os.fspath(x)) if isinstance(x, str | os.PathLike) else np.asarray(x) for x in given]
+        try:
+            self._arrays = [_load(os.fspath(x)) if isinstance(x, str | os.PathLike) else np.asarray(x) for x in given]
+        except (ValueError, TypeError, RuntimeError) as error:  # a ragged list, or a tensor that is not NumPy's to take
+            raise FoldError(f"{flag} takes what NumPy can make an array of", None, [(f"{error}"[:110], None)]) from None
 
     def __len__(self) -> int:
         return len(self._arrays)
@@ -59,13 +62,13 @@ def _tensor(array: Array, type: Type) -> Tensor | None:
         return None
     format, dtype = to_result(type, ()).format, array.dtype.newbyteorder("<")
     if format.bits != 8 * values_dtype(format).itemsize:
-        if dtype.kind == "V" and not dtype.names and dtype.itemsize == format.size:
+        if dtype.type is np.void and not dtype.names and dtype.itemsize == format.size:
             return Tensor(array.view(bits_dtype(format)), format)
-        if dtype == "<f2" and format.name == "f16":
+        if dtype.type.__module__ == "ml_dtypes" or (dtype == "<f2" and format.name == "f16"):
             dtype = values_dtype(format)
     if dtype != values_dtype(format):
         return None
-    bits = encode(array.astype(dtype), format)
+    bits = encode(array := array.astype(dtype), format)
     return Tensor(bits, format) if np.array_equal(decode(bits, format), array, equal_nan=True) else None
 
 

@@ -56,10 +56,11 @@ class Check:
                 raise FoldError(f"--check ran out of memory for the data of @{old.sym_name}", old.position) from None
 
     def _tolerance(self, before: Op, after: Op, journal: Journal) -> Tolerance:
-        rounds = any(rule.rounds for rule, _ in journal)
+        is_fast = self._options.get("fast_math")
+        rounds = any(rule.rounds or (is_fast and not rule.exact) for rule, _ in journal)
         precision = min([_F32_PRECISION, *_precisions(before), *_precisions(after)]) if rounds else _F32_PRECISION
-        if self._options.get("fast_math") or rounds:
-            return Tolerance(Agreement.FAST_MATH if self._options.get("fast_math") else Agreement.ROUNDED, precision)
+        if is_fast or rounds:
+            return Tolerance(Agreement.FAST_MATH if is_fast else Agreement.ROUNDED, precision)
         return Tolerance(Agreement.PASSES if self._options.get("passes") else Agreement.EXACT)
 
     def _answers_for(self, function: Op) -> list[Tensor]:

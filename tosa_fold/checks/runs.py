@@ -17,7 +17,7 @@ from tosa_fold.ops import func
 
 
 def entry_points(module: Op) -> list[Op]:
-    return [op for op in module.walk() if func.is_entry(op)]
+    return [op for op in module.walk() if func.is_entry(op) and op.sym_visibility == "public"]
 
 
 def argument_types(function: Op) -> list[Type]:

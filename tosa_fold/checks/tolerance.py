@@ -67,7 +67,8 @@ class Tolerance(NamedTuple):
             index = [int(at) for at in np.unravel_index(places[worst], old.bits.shape)]
             values = f"is {now[places[worst]]!s}, but {was[places[worst]]!s} in {source}"
             raise Mismatch(f"{name} at {index} {values}; the tolerance is {allowed[worst]:.3g}")
-        return Tally(count * int((was == was).sum()) // max(was.size, 1), float(distance.max(initial=0)))
+        counted = np.isfinite(was) if self.agreement is Agreement.FAST_MATH else was == was
+        return Tally(count * int(counted.sum()) // max(was.size, 1), float(distance.max(initial=0)))
 
     def _differs(self, was: Array, now: Array) -> Array:
         """Any NaN is as good as another."""
