@@ -27,7 +27,6 @@ ETHOS_U: list[LocalRule] = [
     scattering.split_sliced_convolution,
     windows.stride_into_channels,
     windows.convolve_pixel_pairs,
-    windows.convolve_pixel_quads,
     reductions.extremum_before_rescale,
     reductions.maximum_by_pool,
     reductions.sum_by_matmul,

@@ -60,12 +60,6 @@ def convolve_pixel_pairs(op: Op, build: Builder) -> Value:
 
 
 @candidate(*LAYER_ENDS)
-def convolve_pixel_quads(op: Op, build: Builder) -> Value:
-    """A convolution of few channels reads four steps along a row as one pixel, and writes four pixels as one."""
-    return _with_wide_pixels(op, build, 4)
-
-
-@candidate(*LAYER_ENDS)
 def dilate_by_zeros(op: Op, build: Builder) -> Value:
     """A dilation over 2 is one of 1 or 2 with zeros in the kernel, less the taps that meet only padding."""
     layer = Layer.ending_in(op, build)
