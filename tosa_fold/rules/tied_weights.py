@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.walk import ops_of
@@ -26,11 +27,11 @@ def tie_transposed_weights(function: Op, rewriter: Rewriter) -> None:
         held, sides = op.result.constant, _sides(op)
         if held is None or held.data is None or len(sides) != 2:
             continue
-        corner = bytes(held.data.read(0, held.format.size))  # a transpose keeps it, and few other weights share it
-        candidates = seen.get((op.block, op.type.element, corner, *sides[::-1]), [])
+        key = op.block, op.type.element, _fingerprint(held.data, held.format.size, *sides)
+        candidates = seen.get((*key, *sides[::-1]), [])
         source = next((other for other in candidates if _is_transpose(held, other, *sides)), None)
         if source is None or op.block is None:
-            seen.setdefault((op.block, op.type.element, corner, *sides), []).append(op)
+            seen.setdefault((*key, *sides), []).append(op)
             continue
         perms = list(range(len(shape := source.type.static or ())))
         first, second = [axis for axis, size in enumerate(shape) if size > 1]
@@ -42,6 +43,12 @@ def tie_transposed_weights(function: Op, rewriter: Rewriter) -> None:
 
 def _sides(constant: Op) -> list[int]:
     return [size for size in constant.type.static or () if size > 1]
+
+
+def _fingerprint(data: Data, size: int, rows: int, columns: int) -> bytes:
+    """Elements that a transpose keeps in their place. One alone is often equal in quantized or pruned weights."""
+    places = [step * (min(rows, columns) - 1) // 4 * (columns + 1) for step in range(5)]
+    return b"".join([data.read(place * size, (place + 1) * size) for place in places])
 
 
 def _is_transpose(held: Elements, other: Op, rows: int, columns: int) -> bool:

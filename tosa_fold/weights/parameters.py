@@ -12,13 +12,12 @@ from tosa_fold.ir.attributes import ArrayAttr, OpaqueAttr, StringAttr, SymbolAtt
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
-from tosa_fold.ops import builtin, ml_program, tosa
+from tosa_fold.ops import builtin, ml_program
 from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.target.iree import FUSED_BYTES, is_rescale_parameter
 from tosa_fold.weights.safetensors import DTYPES
 
-_FUSED_BYTES = 256  # IREE puts a constant of up to this size into the code that reads it
 _PARAMETER = re.compile(r'\.parameter\.named<\s*"model"\s*::\s*"([^"]*)"')
-_NEEDED_AS_CONSTANTS = {(tosa.rescale, "multiplier"), (tosa.rescale, "shift")}
 
 
 def extract_parameters(root: Op, rewriter: Rewriter, threads: int) -> dict[str, Elements]:
@@ -64,10 +63,8 @@ def restore_parameters(root: Op, parameters: Mapping[str, Data], rewriter: Rewri
 
 
 def _may_leave(op: Op, held: Elements) -> bool:
-    if held.data is None or held.size <= _FUSED_BYTES or held.format.name not in DTYPES or held.type is not op.type:
-        return False
-    roles = {(user.kind, name) for user, index in op.result.uses for name in list(user.kind.places)[index : index + 1]}
-    return roles.isdisjoint(_NEEDED_AS_CONSTANTS)
+    can_load = held.data is not None and held.format.name in DTYPES and held.type is op.type
+    return can_load and held.size > FUSED_BYTES and not is_rescale_parameter(op.result)
 
 
 def _digest(data: Data) -> str:
