@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import I16, I32
+from tosa_fold.ir.types import F32, I16, I32
 from tosa_fold.ops import tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import rule
@@ -64,19 +64,21 @@ def _is_fused(value: Value) -> bool:
 
 
 @rule(tosa.conv2d)
-def add_spare_row(op: Op, build: Builder) -> Value | None:
-    """For IREE, a convolution with an open batch gets one more row if its images fill whole tiles and its rows do not.
+def add_spare_pixels(op: Op, build: Builder) -> Value | None:
+    """For IREE, a convolution with an open batch computes a spare row or column if its images fill whole tiles.
 
-    With all three fast flags, IREE cannot compile it otherwise.
+    Else im2col and data tiling fail together, unless each row fills whole tiles too, and so does each window.
     """
-    batch, height, width, depth = op.type.shape or (1,) * 4
-    if batch or not (height and width) or height * width % _TILE or not width % _TILE:
+    (batch, height, width, depth), kernel = op.type.shape or (1,) * 4, op.weight.type.static
+    if batch or not (height and width and kernel) or height * width % _TILE:
         return None
-    if (op.weight.type.shape or ())[1:3] == (1, 1) and set(op.stride) == {1}:  # it is a matmul as it stands
+    is_odd = op.input.type.element is not F32 and math.prod(kernel[1:]) % 2  # narrow numbers are packed in pairs
+    if not (width % _TILE or is_odd) or {*kernel[1:3], *op.stride} == {1}:  # the last is a matmul as it stands
         return None
-    pad = [op.pad[0], op.pad[1] + op.stride[0], *op.pad[2:]]
-    taller = build.like(op, type=op.type.with_shape([batch, height + 1, width, depth]), pad=pad)
-    return build(tosa.slice, taller, build.shape([0] * 4), build.shape([-1, height, width, depth or -1]), type=op.type)
+    rows, columns = next(more for more in ((1, 0), (0, 1), (1, 1)) if (height + more[0]) * (width + more[1]) % _TILE)
+    pad = [op.pad[0], op.pad[1] + rows * op.stride[0], op.pad[2], op.pad[3] + columns * op.stride[1]]
+    larger = build.like(op, type=op.type.with_shape([batch, height + rows, width + columns, depth]), pad=pad)
+    return build(tosa.slice, larger, build.shape([0] * 4), build.shape([-1, height, width, depth or -1]), type=op.type)
 
 
 @rule(tosa.pad)
