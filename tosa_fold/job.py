@@ -23,6 +23,7 @@ from tosa_fold.files.threads import THREADS
 from tosa_fold.formats import Format, Pieces
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
+from tosa_fold.ir.types import is_float
 from tosa_fold.ops.verifier import verify, verify_again
 from tosa_fold.options import Options, check_options, output_format, parse_size
 from tosa_fold.pipeline import FullJob
@@ -267,7 +268,8 @@ class Job:
     def _report(self, source: Source, module: Op, context: Context) -> None:
         self.statistics.changes += context.changes
         if self._options.get("target") and not self._options.get("fast_math"):
-            rounding = Counter(rule.name for rule, _ in context.journal if rule.rounds and isinstance(rule, LocalRule))
+            steps = [(rule, op) for rule, op in context.journal if rule.rounds and isinstance(rule, LocalRule)]
+            rounding = Counter(rule.name for rule, op in steps if is_float(op.type))
             self.statistics.changes += [
                 f"{name} changed the rounding of {count:,} op{'s' * (count > 1)}" for name, count in rounding.items()
             ]
