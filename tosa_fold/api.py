@@ -65,7 +65,7 @@ def fold_file(source: str | os.PathLike[str], output: str | os.PathLike[str], **
         if job.weights and (is_same_file(job.weights, source, 0) or is_same_file(job.weights, output, 1)):
             raise UsageError("--weights needs a file of its own, which is neither the input nor the output")
         printed = job.run(input)
-        if not is_stream(output):  # a stream still gets the cases that did not fail
+        if job.weights or not is_stream(output):  # a stream still gets the cases that did not fail
             job.raise_failures()
         outputs = {**job.weights_file(), output: printed}
         with job.stage("Output", sum(file.size for file in outputs.values())) as advance:
