@@ -45,8 +45,8 @@ class CommonOptions(TypedDict, total=False):
     verify_roundtrip: bool
     print_op_on_diagnostic: bool
     check: bool
-    check_inputs: Sequence[object]
-    check_outputs: Sequence[object]
+    check_inputs: Sequence[object] | None
+    check_outputs: Sequence[object] | None
     threads: int | None
 
     explain: bool
@@ -89,7 +89,9 @@ _VALID: dict[str, tuple[str, Callable[[Any], bool]]] = {
         lambda value: not value or (isinstance(value, Mapping) and all(map(_is_shape, value.values()))),
     ),
     "enable_patterns": ("a list of names", lambda value: value is None or _is_list_of(str, value)),
-    **dict.fromkeys(("check_inputs", "check_outputs"), ("a list of arrays", lambda x: isinstance(x, list | tuple))),
+    **dict.fromkeys(
+        ("check_inputs", "check_outputs"), ("a list of arrays", lambda x: isinstance(x, list | tuple | None))
+    ),
     "weights": ("the name of a file", lambda x: x is None or (isinstance(x, str | os.PathLike) and x not in ("", "-"))),
     "vela_flags": ('a list, as ["--optimise=Size"]', lambda value: value is None or _is_list_of(str, value)),
     "target": ('text, as "iree"', lambda value: isinstance(value, str | None)),
