@@ -78,7 +78,12 @@ def narrow_negation(p, x):
     ops.unary(p, p.argument(x.shape, p.pick(["i8", "i16"])), "negate")
 
 
+def product_with_a_computed_shift(p, x):
+    x, shift = p.argument(x.shape, "i64"), p.argument([1], "i8", static=True)
+    p.elementwise("mul", [x, x], [ops.binary(p, shift, "bitwise_xor", shift)])
+
+
 MOTIFS = [
     reshape_by_the_batch, open_tile, open_average, open_batch_of_whole_tiles, open_transposed_convolution,
-    depthwise_of_one_pixel_in_i48, narrow_negation,
+    depthwise_of_one_pixel_in_i48, narrow_negation, product_with_a_computed_shift,
 ]  # fmt: skip

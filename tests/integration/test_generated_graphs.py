@@ -18,8 +18,9 @@ import numpy as np
 import pytest
 import random_open_sizes
 import random_types
-from random_motifs import MOTIFS, generate
+from random_motifs import MOTIFS, convolution, generate, pool
 from random_program import DTYPES, numbers_of
+from random_quantized import flatten_and_layer
 from running import Auditor, assert_same, main_function, run_function
 
 import tosa_fold
@@ -49,7 +50,7 @@ PIPELINES = [
     "tosa-reduce-transposes",
     "tosa-infer-shapes,canonicalize,tosa-layerwise-constant-fold,tosa-reduce-transposes,canonicalize,cse",
 ]
-EVERY_MOTIF = [*MOTIFS, *random_types.MOTIFS]
+EVERY_MOTIF = [*MOTIFS, *[pool, convolution, flatten_and_layer] * 3, *random_types.MOTIFS]  # their rules fire rarely
 TARGET_MOTIFS = [*random_types.MOTIFS * 4, *MOTIFS]
 FOR_IREE = [rule for rule in (*iree.ADDED, *iree.LAST) if rule is not tie_transposed_weights]
 ROUNDING = {rule.name for rule in all_rules() if rule.rounds}
