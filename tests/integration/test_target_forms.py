@@ -93,6 +93,12 @@ def test_a_wide_product_of_ui16_does_not_wrap_at_32_bits():
     assert computed(program.text(program.op("mul", operands, [1], "i64")), [x], "i64", target="iree") == 65535**2
 
 
+def test_the_check_passes_a_narrowed_division_although_it_draws_zeros():
+    values = np.ones(64, "i8")
+    text = one_op("intdiv", [values] * 2, ["i64"] * 2, [64], "i64")
+    assert "i64" not in tosa_fold.fold(text, target="tosa-1.0", narrow_i64=True, check=True)
+
+
 def test_a_matmul_of_f8_sums_in_f16_where_f32_is_lacking():
     text = tosa_fold.fold(matmul("matmul", None, "f8E5M2", "f8E5M2"), target="tosa-1.0+fp8e5m2", check=True)
     assert re.search(r"tosa.matmul .*xf16>\n.*tosa.cast", text)

@@ -88,8 +88,9 @@ def intdiv(a: Array, b: Array, *, call: Call) -> Array:
     call.expect(b != 0, "division by zero")
     if call.integer.signed:
         call.expect((a != call.integer.lowest) | (b != -1), f"the quotient overflows {call.integer}")
+    b = b + (b == 0)  # a lenient call gives the same at every width
     if a.itemsize <= 4:  # f64 tells any such quotient from the next integer, and divides faster
-        return np.asarray(np.divide(a, b + (b == 0), dtype=np.float64), np.int64)
+        return np.asarray(np.divide(a, b, dtype=np.float64), np.int64)
     return np.asarray((a - np.fmod(a, b)) // b)  # TOSA truncates, and // floors
 
 
