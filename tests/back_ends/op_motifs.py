@@ -369,6 +369,25 @@ def convolution_of_larger_image(p, x):
 
 
 @motif()
+def conditions_with_axes(p, x):
+    shape = p.pick([[1], [1, 1]])
+    start, results = p.constant(shape, "i32", 0), [p.value(*x[1:]) for _ in range(2)]
+
+    def condition(count, _):
+        return [p.op("greater", [p.constant(shape, "i32", 2), count], element="i1")]
+
+    def body(count, y):
+        return [p.op("add", [count, p.constant(shape, "i32", 1)]), ops.reverse(p, y)]
+
+    regions = [p.region([start, x], step) for step in (condition, body)]
+    p.emit("tosa.while_loop", [start, x], [p.value(*start[1:]), results[0]], regions=regions)
+    regions = [p.region([x], lambda y: [ops.unary(p, y)]) for _ in range(2)]
+    p.emit("tosa.cond_if", [p.argument(shape, "i1", static=True), results[0]], results[1:], regions=regions)
+    p.pool.append(results[1])
+    p.unused[results[1]] = None
+
+
+@motif()
 def expansion(p, x):
     x = p.fresh([2, 1, 3], p.pick(DATA), loose=[2, 2, 2])
     ops.tile(p, x, [p.pick([1, 1, 2]), p.pick([2, 5]), p.pick([1, 1, 3])])

@@ -60,6 +60,7 @@ class Iree(Target):
     def _takes(self, kind: Kind, names: Names) -> bool:
         if kind is tosa.rescale:  # the one op that it takes with unsigned types
             names = tuple([name.removeprefix("u") for name in names])
+        kind = tosa.gather if kind is tosa.row_gather else kind  # which it becomes before it is validated
         if kind in _NEVER or not _ELEMENTS.issuperset(names):
             return False
         if not _FP8.isdisjoint(names) and _fails_on_fp8(kind, names):
@@ -111,7 +112,14 @@ def _obstacle(op: Op) -> str | None:
 
 def is_rescale_parameter(value: Value) -> bool:
     """Whether it is a multiplier or a shift. IREE takes one for 0 unless both are inline constants, or neither is."""
-    return any(user.kind is tosa.rescale and value in (user.multiplier, user.shift) for user, _ in value.uses)
+    inside = [
+        block.arguments[place]
+        for user, index in value.uses
+        for block in user.blocks()
+        if 0 <= (place := index - (user.kind is tosa.cond_if)) < len(block.arguments)
+    ]
+    is_read = any(user.kind is tosa.rescale and value in (user.multiplier, user.shift) for user, _ in value.uses)
+    return is_read or any(map(is_rescale_parameter, inside))
 
 
 def _is_whole_product(kind: Kind, names: Names) -> bool:

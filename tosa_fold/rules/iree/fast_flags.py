@@ -6,6 +6,7 @@ A reverse serves as a fence: IREE fuses it with its neighbours, but neither merg
 from __future__ import annotations
 
 import math
+from itertools import product
 
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import F32, I16, I32
@@ -19,9 +20,9 @@ _TILE = 16  # the most rows that data tiling packs together; without AVX-512 it 
 
 @rule(tosa.matmul, tosa.matmul_t)
 def subtract_zero_points_first(op: Op, build: Builder) -> Value | None:
-    """For IREE, a matmul whose sums of rows data tiling would pack wrongly works on i16 without zero points."""
+    """For IREE, a matmul whose sums of rows data tiling may pack wrongly works on i16 without zero points."""
     first, second = op.a_zp.scalar, op.b_zp.scalar
-    if first is None or second is None or first == second == 0 or not _packed_as_one(op):
+    if first is None or second is None or first == second == 0 or (op.type.count and not _packed_as_one(op)):
         return None
     steps = Steps(build, None)
     wide = [steps(tosa.sub, steps(tosa.cast, x, element=I32), by) for x, by in ((op.a, first), (op.b, second))]
@@ -65,20 +66,26 @@ def _is_fused(value: Value) -> bool:
 
 @rule(tosa.conv2d)
 def add_spare_pixels(op: Op, build: Builder) -> Value | None:
-    """For IREE, a convolution with an open batch computes a spare row or column if its images fill whole tiles.
+    """For IREE, a convolution with a `?` computes a spare row or column if its known sizes fill whole tiles.
 
     Else im2col and data tiling fail together, unless each row fills whole tiles too, and so does each window.
     """
     (batch, height, width, depth), kernel = op.type.shape or (1,) * 4, op.weight.type.static
-    if batch or not (height and width and kernel) or height * width % _TILE:
+
+    def fills_tiles(rows: int, columns: int) -> bool:
+        return (batch or 1) * ((height or 1) + rows) * ((width or 1) + columns) % _TILE == 0
+
+    if all((batch, height, width)) or not kernel or not fills_tiles(0, 0) or {*kernel[1:3], *op.stride} == {1}:
         return None
     is_odd = op.input.type.element is not F32 and math.prod(kernel[1:]) % 2  # narrow numbers are packed in pairs
-    if not (width % _TILE or is_odd) or {*kernel[1:3], *op.stride} == {1}:  # the last is a matmul as it stands
+    ways = [more for more in product(range(1 + bool(height)), range(1 + bool(width))) if not fills_tiles(*more)]
+    if not ways or not ((width or 1) % _TILE or is_odd):
         return None
-    rows, columns = next(more for more in ((1, 0), (0, 1), (1, 1)) if (height + more[0]) * (width + more[1]) % _TILE)
+    rows, columns = min(ways, key=sum)
     pad = [op.pad[0], op.pad[1] + rows * op.stride[0], op.pad[2], op.pad[3] + columns * op.stride[1]]
-    larger = build.like(op, type=op.type.with_shape([batch, height + rows, width + columns, depth]), pad=pad)
-    return build(tosa.slice, larger, build.shape([0] * 4), build.shape([-1, height, width, depth or -1]), type=op.type)
+    larger = op.type.with_shape([batch, height and height + rows, width and width + columns, depth])
+    sizes = build.shape([size or -1 for size in (batch, height, width, depth)])
+    return build(tosa.slice, build.like(op, type=larger, pad=pad), build.shape([0] * 4), sizes, type=op.type)
 
 
 @rule(tosa.pad)
