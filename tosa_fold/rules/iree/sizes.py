@@ -77,6 +77,21 @@ def look_up_backwards(op: Op, build: Builder) -> Value | None:
     return build(tosa.reverse, looked_up, axis=shape.index(None))
 
 
+@rule(tosa.reverse)
+def reverse_a_copy(op: Op, build: Builder) -> Value | None:
+    """For IREE, which cannot both reverse and broadcast a value with several `?`, its negation is reversed."""
+    x, steps = op.input1, Steps(build, None)
+    if not x.op or (x.type.shape or ()).count(None) < 2 or all(user.kind.elementwise < 2 for user in x.users):
+        return None
+
+    def negated(value: Value) -> Value:
+        if is_float(x.type):
+            return steps(tosa.mul, value, -1)
+        return steps(tosa.logical_not if x.type.element is I1 else tosa.bitwise_not, value)
+
+    return negated(build.like(op, negated(x)))
+
+
 @rule(tosa.avg_pool2d, rounds=True)
 def average_by_depthwise(op: Op, build: Builder) -> Value | None:
     """For IREE, an unpadded average of floats over an image of unknown size is a depthwise convolution."""
