@@ -139,7 +139,7 @@ def test_a_loop_that_grows_its_value_is_not_run():
       }
       return %y : tensor<?xf32>
     }"""
-    with pytest.raises(tosa_fold.FoldError, match=r":2:12: error: --check cannot run .* changes its shape"):
+    with pytest.raises(tosa_fold.FoldError, match=r":2:12: error: --check cannot run (.|\n)* changes its shape"):
         tosa_fold.fold(text, check=True)
 
 

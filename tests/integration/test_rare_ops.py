@@ -135,5 +135,5 @@ def test_check_follows_a_variable(monkeypatch):
         tosa_fold.fold(text.replace(" = dense<3>", ""), check=True)
     write = tosa_fold.syntax.write
     monkeypatch.setattr(tosa_fold.syntax, "write", lambda *given: ["".join(write(*given)).replace("<3>", "<4>")])
-    with pytest.raises(tosa_fold.FoldError, match="a largest difference of 1"):
+    with pytest.raises(tosa_fold.FoldError, match="is 311, but 310 in the export"):
         tosa_fold.fold(text, check=True)

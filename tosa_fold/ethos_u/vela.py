@@ -61,7 +61,7 @@ class Vela:
     def __init__(self, accelerator: str, flags: Sequence[str] | None, processes: int) -> None:
         if accelerator not in DEFAULT_FLAGS:
             sizes = "; ".join(f"{npu}-{'|'.join(map(str, sizes))}" for npu, (_, _, sizes) in _NPUS.items())
-            raise unknown("target", accelerator, DEFAULT_FLAGS, f"there are {sizes}")
+            raise unknown("target", accelerator, () if accelerator in _NPUS else DEFAULT_FLAGS, f"there are {sizes}")
         flags = list(DEFAULT_FLAGS[accelerator] if flags is None else flags)
         for flag, following in zip(flags, [*flags[1:], ""]):
             if flag.startswith("--acc") and (flag.partition("=")[2] or following) != accelerator:
