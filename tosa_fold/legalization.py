@@ -37,7 +37,7 @@ _LAST = [
     graphs.give_outputs_own_values,
 ]  # fmt: skip
 TARGET_RULES: list[Rule] = [inline_calls, *_TYPES, *LEGALIZATIONS, graphs.close_regions, *_FIRST, *_LAST]
-TARGET_RULES = list(dict.fromkeys([*TARGET_RULES, *iree.ADDED, *iree.LAST]))
+TARGET_RULES = list(dict.fromkeys([*TARGET_RULES, *iree.ADDED]))
 _MAX_ROUNDS = 4  # of the full job between legalizations
 
 
@@ -73,7 +73,7 @@ class TargetJob(FullJob):
         self._optimize(module, rewriter)
         while self._narrow_proven(module, rewriter):
             self._optimize(module, rewriter)
-        for sweep in _LAST if self.target.is_tosa_spec else iree.LAST:
+        for sweep in _LAST * self.target.is_tosa_spec:
             self._sweep(sweep, module, rewriter)
         for function, old in signatures.items():
             if function.function_type is not old:

@@ -52,7 +52,7 @@ PIPELINES = [
 ]
 EVERY_MOTIF = [*MOTIFS, *[pool, convolution, flatten_and_layer] * 3, *random_types.MOTIFS]  # their rules fire rarely
 TARGET_MOTIFS = [*random_types.MOTIFS * 4, *MOTIFS]
-FOR_IREE = [rule for rule in (*iree.ADDED, *iree.LAST) if rule is not tie_transposed_weights]
+FOR_IREE = [rule for rule in iree.ADDED if rule is not tie_transposed_weights]
 ROUNDING = {rule.name for rule in all_rules() if rule.rounds}
 TRANSCENDENTALS = [f'"tosa.{name}"' for name in ("pow", "exp", "tanh", "sigmoid", "rsqrt")]
 
