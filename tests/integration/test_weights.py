@@ -13,6 +13,7 @@ from tosa_fold import FoldError
 from tosa_fold.files import output
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.types import F32, tensor
+from tosa_fold.rules import tied_weights
 from tosa_fold.weights import safetensors
 
 
@@ -100,6 +101,34 @@ def test_a_second_run_cannot_empty_the_file(paths):
     assert len(load_file(path)) == 1
 
 
+def test_a_failed_run_into_a_pipe_keeps_the_old_weights(paths):
+    paths[2].write_text("old weights")
+    assert run("--target=iree", f"--weights={paths[2]}", input="no model").returncode == 1
+    assert paths[2].read_text() == "old weights"
+
+
+@pytest.mark.parametrize("scale", ["%m, %s", "%a, %b"])
+def test_the_multipliers_of_a_rescale_stay(scale, tmp_path):
+    """IREE takes a parameter for 0 beside a constant shift, also where a branch hands both on."""
+    i8, i32, zero = "tensor<100xi8>", "tensor<100xi32>", "tensor<1xi8>"
+    text = f"""func.func @main(%x: {i8}, %p: tensor<i1>) -> {i8} {{
+      %m = tosa.const values(dense<{list(range(100))}> : {i32}) : () -> {i32}
+      %s = tosa.const values(dense<9> : {i8}) : () -> {i8}
+      %z = tosa.const values(dense<0> : {zero}) : () -> {zero}
+      %y = tosa.cond_if %p (%a = %m, %b = %s) : tensor<i1> ({i32}, {i8}) -> {i8} {{
+      ^bb0(%a: {i32}, %b: {i8}):
+        %r = tosa.rescale %x, {scale}, %z, %z scale32(true) rounding_mode<SINGLE_ROUND> per_channel(true)
+          input_unsigned(false) output_unsigned(false) : ({i8}, {i32}, {i8}, {zero}, {zero}) -> {i8}
+        tosa.yield %r : {i8}
+      }} else {{
+      ^bb0(%a: {i32}, %b: {i8}):
+        tosa.yield %x : {i8}
+      }}
+      return %y : {i8}
+    }}"""
+    assert names_in(tosa_fold.fold(text, target="iree", weights=tmp_path / "w.safetensors")) == []
+
+
 @pytest.mark.parametrize("failing", [0, 1])
 def test_neither_file_changes_unless_both_are_whole(failing, paths, monkeypatch):
     source, model, path = paths
@@ -143,3 +172,11 @@ def test_a_head_that_is_small_or_differs_in_one_element_stays(place, limit):
     if place:
         head[place] = np.nextafter(head[place], np.float32(np.inf))
     assert "transpose" not in tosa_fold.fold(language_model(embedding, head, True), target="iree", max_growth=limit)
+
+
+def test_weights_that_only_start_alike_are_not_compared(monkeypatch):
+    pruned = [weights(40, 40) + np.float32(number) for number in range(4)]
+    for matrix in pruned:
+        matrix[0] = matrix[:, 0] = 0
+    monkeypatch.setattr(tied_weights, "_is_transpose", None)
+    assert "transpose" not in tosa_fold.fold(adding(*pruned), target="iree", max_growth=1024)
