@@ -8,5 +8,6 @@ from tosa_fold.rules.tied_weights import tie_transposed_weights
 
 # These run with the legalizations of every target.
 ADDED: list[Rule] = [tie_transposed_weights, data.inline_small_resources, open_types.match_open_types]
-ADDED += [open_types.flatten_conditions, *local_rules(data, open_types, decompositions, sizes, values, fast_flags)]
+ADDED += [open_types.flatten_conditions, sizes.fence_open_broadcasts]
+ADDED += local_rules(data, open_types, decompositions, sizes, values, fast_flags)
 LEFT_OUT: list[Rule] = [group_queries]  # with --iree-opt-data-tiling, IREE miscompiles what it makes

@@ -8,14 +8,16 @@ from tosa_fold.ir.attributes import NumberAttr
 from tosa_fold.ir.graph import Kind, Op, Value
 from tosa_fold.ir.types import F32, I1, I16, INDEX, is_float
 from tosa_fold.ir.types import tensor as tensor_type
+from tosa_fold.ir.walk import ops_of
 from tosa_fold.ops import DEFINITIONS, arith, tensor, tosa
 from tosa_fold.ops.dims import times
 from tosa_fold.rewrite.builder import Builder
-from tosa_fold.rewrite.rule import rule
+from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import rule, sweep
 from tosa_fold.rules.legalize.casts import cast
 from tosa_fold.rules.legalize.steps import CARRIERS, Steps
 
-_TENSOR_RESHAPE = Kind("tensor.reshape")
+_TENSOR_RESHAPE, _BARRIER = Kind("tensor.reshape"), Kind("util.optimization_barrier")
 
 
 @rule(tosa.reshape, tosa.slice)
@@ -77,19 +79,25 @@ def look_up_backwards(op: Op, build: Builder) -> Value | None:
     return build(tosa.reverse, looked_up, axis=shape.index(None))
 
 
-@rule(tosa.reverse)
-def reverse_a_copy(op: Op, build: Builder) -> Value | None:
-    """For IREE, which cannot both reverse and broadcast a value with several `?`, its negation is reversed."""
-    x, steps = op.input1, Steps(build, None)
-    if not x.op or (x.type.shape or ()).count(None) < 2 or all(user.kind.elementwise < 2 for user in x.users):
-        return None
+@sweep()
+def fence_open_broadcasts(function: Op, rewriter: Rewriter) -> None:
+    """For IREE, an optimization barrier stands before an op that may broadcast along several `?`.
 
-    def negated(value: Value) -> Value:
-        if is_float(x.type):
-            return steps(tosa.mul, value, -1)
-        return steps(tosa.logical_not if x.type.element is I1 else tosa.bitwise_not, value)
+    IREE makes a branch for each such axis. Its scheduler loses track of an operand in the second, and may delay it.
+    """
+    for op in ops_of(function):
+        if op.kind.elementwise < 2 or op.kind.dialect != "tosa" or _is_barrier(op.previous):
+            continue
+        data = dict.fromkeys(op.operands[: op.kind.elementwise])
+        axes = [sizes for sizes in zip(*[x.type.shape or () for x in data]) if len(sizes) - sizes.count(1) > 1]
+        if sum(None in sizes for sizes in axes) > 1:
+            build = rewriter.builder(op)
+            build.built.append(Op(_BARRIER, position=op.position, location=op.location))
+            rewriter.insert(build, op)
 
-    return negated(build.like(op, negated(x)))
+
+def _is_barrier(op: Op | None) -> bool:
+    return op is not None and op.kind.name == _BARRIER.name
 
 
 @rule(tosa.avg_pool2d, rounds=True)
