@@ -73,7 +73,9 @@ class Interpreter:
             if not compatible(operands[0].bits.shape, op.type.shape):
                 raise Declined(f"its operand turns out not to be a {op.type}")
             return [operands[0]._replace(format=to_result(op.type, ()).format)]
-        if kind.name == "tensor.reshape" and not kind.is_verbatim:  # as --target=iree writes it
+        if kind.name == "util.optimization_barrier" and not kind.is_verbatim:  # as --target=iree writes these two
+            return list(operands)
+        if kind.name == "tensor.reshape" and not kind.is_verbatim:
             shape = operands[-1].bits.reshape(-1).tolist()
             if math.prod(shape) != operands[0].bits.size:
                 raise Declined(f"its operand turns out not to fit the shape {shape}")
