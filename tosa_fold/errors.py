@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Sequence
 
-_LONG = 96  # characters; with its place, a longer message passes 120, so its clauses are shown as notes
+_LONG, _LONGEST = 96, 113  # characters of a message that fit into 120, beside a place and without one
 
 
 class FoldError(Exception):
@@ -41,7 +42,7 @@ class FoldError(Exception):
     def describe(self, style: Callable[[str, str | None], str]) -> str:
         """`style` is given each part that a terminal highlights, with its colour."""
         place = place_text(self.file, self.line, self.column, self.offset, self.origin)
-        cause, *details = self.message.split("; ") if len(self.message) > _LONG else [self.message]
+        cause, *details = _parts(self.message)
         headline = [style(printable(place), None)] if place else []
         headline += [style(f"{self.severity}:", self.colour), style(printable(cause), None)]
         excerpt = [self.excerpt[:-1] + style(self.excerpt[-1], "green")] if self.excerpt else []
@@ -73,6 +74,15 @@ class Declined(Exception):
         super().__init__(reason)
         self.reason = reason
         self.flag = flag
+
+
+def _parts(message: str) -> list[str]:
+    """A long message as its cause and its details: its clauses, the first of which is cut where it can best be."""
+    cause, *details = message.split("; ") if len(message) > _LONG else [message]
+    for joint in ("(?<! ): ", ", (?=but |which |so )", " (?=and |doesn't )", " ") if len(cause) > _LONGEST else ():
+        if cut := re.fullmatch(f"(.{{24,{_LONG}}}){joint}(.{{24,}})", cause):
+            return [*cut.groups(), *details]
+    return [cause, *details]
 
 
 def place_text(file: str | None, line: int | None, column: int | None, offset: int | None, origin: str) -> str:
