@@ -15,7 +15,7 @@ from tosa_fold.target.iree import FUSED_BYTES, is_rescale_parameter
 
 @sweep()
 def inline_small_resources(scope: Op, rewriter: Rewriter) -> None:
-    """For IREE, data stands inline if it becomes part of the code, or has elements of i4, i48 or f8."""
+    """For IREE, data stands inline if it becomes part of the code, or has elements of i1, i4, i48 or f8."""
     for op in [op for op in ops_of(scope) if op.kind.is_constant or op.kind in (tosa.variable, ml_program.global_)]:
         for name, held in op.props.items():
             if isinstance(held, Elements) and held.blob and held.data and _is_misread(op, held):
@@ -24,7 +24,7 @@ def inline_small_resources(scope: Op, rewriter: Rewriter) -> None:
 
 def _is_misread(op: Op, held: Elements) -> bool:
     is_fused = held.count * held.format.bits <= 8 * FUSED_BYTES or any(map(is_rescale_parameter, op.results))
-    return is_fused or held.format.bits in (4, 48) or (is_float(held.type) and held.format.bits == 8)
+    return is_fused or held.format.bits in (1, 4, 48) or (is_float(held.type) and held.format.bits == 8)
 
 
 @rule(*tosa.CONVOLUTIONS)
