@@ -126,8 +126,7 @@ class TargetTrial(Trial):
             assert not isinstance(error, InternalError), error
             return False
         before, rounds, compared = main_function(text), not ROUNDING.isdisjoint(self.fired - fired), False
-        can_run = all(op.kind.name != "tensor.reshape" for op in after.walk())  # only IREE itself runs that
-        for wild in (True, False) if can_run and (tame or not rounds) else ():
+        for wild in (True, False) if tame or not rounds else ():
             inputs = inputs_for(wild, before.function_type.inputs)
             for checking in (False, True):  # what fails no REQUIRE before must fail none afterwards
                 try:
