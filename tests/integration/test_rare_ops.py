@@ -137,3 +137,12 @@ def test_check_follows_a_variable(monkeypatch):
     monkeypatch.setattr(tosa_fold.syntax, "write", lambda *given: ["".join(write(*given)).replace("<3>", "<4>")])
     with pytest.raises(tosa_fold.FoldError, match="is 311, but 310 in the export"):
         tosa_fold.fold(text, check=True)
+
+
+def test_check_runs_the_reshapes_of_the_tensor_dialect():
+    text = """func.func @main(%x: tensor<2x3xf32>) -> tensor<6xf32> {
+      %0 = tensor.collapse_shape %x [[0, 1]] : tensor<2x3xf32> into tensor<6xf32>
+      return %0 : tensor<6xf32>
+    }"""
+    data = np.arange(6, dtype="f4")
+    tosa_fold.fold(text, target="tosa-1.0", check_inputs=[data.reshape(2, 3)], check_outputs=[data])

@@ -29,6 +29,7 @@ from tosa_fold.ops.verifier import spec_violation
 _MAX_ITERATIONS = 10_000  # of all the loops in one folded op; calls count too
 _STEPS_PER_OP = 1 << 14  # what running any op is worth
 _STEPS_PER_ITERATION = 1 << 12
+_RESHAPES = ("tensor.reshape", "tensor.expand_shape", "tensor.collapse_shape")  # which `ops/` does not declare
 _MAX_DEPTH = 100  # of calls and regions
 
 
@@ -73,10 +74,10 @@ class Interpreter:
             if not compatible(operands[0].bits.shape, op.type.shape):
                 raise Declined(f"its operand turns out not to be a {op.type}")
             return [operands[0]._replace(format=to_result(op.type, ()).format)]
-        if kind.name == "util.optimization_barrier" and not kind.is_verbatim:  # as --target=iree writes these two
+        if kind.name == "util.optimization_barrier" and not kind.is_verbatim:  # which --target=iree may write
             return list(operands)
-        if kind.name == "tensor.reshape" and not kind.is_verbatim:
-            shape = operands[-1].bits.reshape(-1).tolist()
+        if kind.name in _RESHAPES:
+            shape = operands[-1].bits.reshape(-1).tolist() if kind.name == _RESHAPES[0] else shape_of(op.type)
             if math.prod(shape) != operands[0].bits.size:
                 raise Declined(f"its operand turns out not to fit the shape {shape}")
             return [operands[0]._replace(bits=operands[0].bits.reshape(shape))]

@@ -4,16 +4,24 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from typing import Protocol
 
 from tosa_fold.evaluate.budget import Budget
 from tosa_fold.evaluate.evaluator import Evaluator
 from tosa_fold.files.store import Store
 from tosa_fold.ir.graph import Kind, Op
-from tosa_fold.rewrite.rule import Rule
 from tosa_fold.target.environment import Target
 
 
-class Journal(list[tuple[Rule, Op]]):
+class Fired(Protocol):
+    """What the journal knows of a rule."""
+
+    name: str
+    exact: bool
+    rounds: bool
+
+
+class Journal(list[tuple[Fired, Op]]):
     """The rules that changed a module, in order, each with its op or scope.
 
     None runs once there are `fuel` entries, so a bisection can look at the module after any of them.

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from types import ModuleType
-from typing import TYPE_CHECKING
 
 from tosa_fold.ir.graph import Kind, Op, Value
+from tosa_fold.rewrite.builder import Builder
 
-if TYPE_CHECKING:
-    from tosa_fold.rewrite.builder import Builder
-
-Match = Callable[[Op, "Builder"], Value | Sequence[Value] | None]
+Match = Callable[[Op, Builder], Value | Sequence[Value] | None]
 Visit = Callable[..., None]  # takes an op, the rewriter, and perhaps settings
 
 
