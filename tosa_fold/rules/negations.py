@@ -31,7 +31,7 @@ def subtract_negated(op: Op, build: Builder) -> Value | None:
     return None
 
 
-@sweep()
+@sweep(tosa.mul)
 def negate_the_other_factor(scope: Op, rewriter: Rewriter) -> None:
     """A negation, also of one part of a concat, goes into the constant or the shared table that it is multiplied by."""
     signed_tables: dict[tuple[Block, Value, Signs], Value] = {}  # each layer's rotary embedding reads the same sines

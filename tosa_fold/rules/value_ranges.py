@@ -20,7 +20,7 @@ _CHOICES = frozenset([tosa.select, tosa.clamp, tosa.maximum, tosa.minimum])
 _TESTS = frozenset([*tosa.COMPARISONS, tosa.logical_and, tosa.logical_or, tosa.cast])
 
 
-@sweep()
+@sweep(*_CHOICES, *_TESTS)
 def drop_decided_choices(function: Op, rewriter: Rewriter) -> None:
     """A select or a bound of integers that cannot act goes, and a test with one possible outcome is a constant."""
     ops = [op for op in ops_of(function) if op.kind in _CHOICES or (op.kind in _TESTS and op.type.element is I1)]
