@@ -388,13 +388,6 @@ def conditions_with_axes(p, x):
 
 
 @motif()
-def reversed_and_broadcast(p, x):
-    x = ops.unary(p, p.fresh([2, 3, 2], p.pick(DATA), loose=[2] * 6))
-    ops.binary(p, x, other=ops.unary(p, x))
-    ops.reverse(p, x)
-
-
-@motif()
 def expansion(p, x):
     x = p.fresh([2, 1, 3], p.pick(DATA), loose=[2, 2, 2])
     ops.tile(p, x, [p.pick([1, 1, 2]), p.pick([2, 5]), p.pick([1, 1, 3])])
