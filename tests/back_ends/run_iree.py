@@ -18,6 +18,7 @@ from trials import difference, trials
 
 from tosa_fold.kernels import Tensor
 from tosa_fold.numerics.arrays import bits_dtype
+from tosa_fold.weights import parameters
 
 CPU = [
     "--iree-hal-target-device=local",
@@ -37,6 +38,15 @@ def joined(batch):
         blobs += [f"{name}_{trial.seed}: {data}" for name, data in re.findall(r'(\w+): ("0x\w*")', trailer)]
     trailer = f"{{-# dialect_resources: {{ builtin: {{ {', '.join(blobs)} }} }} #-}}" if blobs else ""
     return "\n".join(["module {", *bodies, "}", trailer])
+
+
+def with_weights(passed, path):
+    """The trials that have a parameter. Their weights are moved from `path` to a file that is named after the seed."""
+    parameters.FUSED_BYTES = 8  # generated constants are small
+    for trial in passed:
+        if "parameter.named" in trial.output:
+            path.rename(path.with_name(f"{trial.seed}.safetensors"))
+            yield trial
 
 
 class Iree:
@@ -60,14 +70,16 @@ class Iree:
         options = [*CPU, *flags, "--mlir-disable-threading", "-o", "module.vmfb"]
         complaint = self.call(self.compiler, "-", *options, input=joined(batch))
         if complaint is None:
-            return [(trial, fault) for trial in batch if (fault := self.wrong_result(trial))]
+            files = [file for trial in batch for file in self.folder.glob(f"{trial.seed}.safetensors")]
+            return [(trial, fault) for trial in batch if (fault := self.wrong_result(trial, files))]
         if len(batch) == 1:
             return [(batch[0], complaint)]
         return self.faults(batch[::2], flags) + self.faults(batch[1::2], flags)
 
-    def wrong_result(self, trial):
+    def wrong_result(self, trial, weights):
         for inputs, expected in trial.runs:
             options = ["--module=module.vmfb", f"--function=main_{trial.seed}", "--device=local-sync"]
+            options += [f"--parameters=model={file}" for file in weights]
             for number, (tensor, type) in enumerate(zip(inputs, trial.signature.inputs)):
                 (self.folder / f"in{number}.bin").write_bytes(tensor.bits.tobytes())
                 options.append(f"--input={'x'.join(map(str, [*tensor.bits.shape, type.element]))}=@in{number}.bin")
@@ -89,11 +101,13 @@ def main():
     parser.add_argument("--seed", type=int, default=0, help="the first one")
     parser.add_argument("--batch", type=int, default=12, help="programs in a module")
     parser.add_argument("--keep", type=Path, help="a folder for the programs that fail")
+    parser.add_argument("--weights", action="store_true", help="with each constant of over 8 bytes as a parameter")
     arguments = parser.parse_args()
     refusals, failed = Counter(), 0
-    passed = trials(itertools.count(arguments.seed), refusals, target="iree")
-    passed = list(itertools.islice(passed, arguments.programs))
     with tempfile.TemporaryDirectory() as folder:
+        weights = Path(folder, "weights") if arguments.weights else None
+        passed = trials(itertools.count(arguments.seed), refusals, target="iree", weights=weights)
+        passed = list(itertools.islice(with_weights(passed, weights) if weights else passed, arguments.programs))
         iree = Iree(arguments.tools, Path(folder))
         for flags, share in ([], passed[::2]), (FAST, passed[1::2]):
             for start in range(0, len(share), arguments.batch):
