@@ -235,3 +235,12 @@ def test_a_sum_does_not_depend_on_the_layout():
     turned = program.transpose(program.argument((300, 40), "f64"), (1, 0), (40, 300), "f64")
     total = program.op("reduce_sum", [turned], (40, 1), "f64", "axis = 1 : i32")
     assert "axis = 0" in tosa_fold.fold(program.text(program.transpose(total, (1, 0), (1, 40), "f64")), check=True)
+
+
+def test_an_argument_that_becomes_f16_sets_the_tolerance(tmp_path):
+    program = Program()
+    (source := tmp_path / "in.mlir").write_text(
+        program.text(program.op("cast", [program.argument((500,), "f32")], (500,), "f64"))
+    )
+    passes = "tosa-narrow-f32-to-f16{aggressive-rewrite=true convert-function-boundaries=true}"
+    assert 1e-4 < tosa_fold.fold_file(source, source, check=True, passes=passes).largest_difference < 1e-3

@@ -58,7 +58,7 @@ class Check:
     def _tolerance(self, before: Op, after: Op, journal: Journal) -> Tolerance:
         is_fast = self._options.get("fast_math")
         rounds = any(rule.rounds or (is_fast and not rule.exact) for rule, _ in journal)
-        precision = min([_F32_PRECISION, *_precisions(before), *_precisions(after)]) if rounds else _F32_PRECISION
+        precision = _coarsest(before, after) if rounds else _F32_PRECISION
         if is_fast or rounds:
             return Tolerance(Agreement.FAST_MATH if is_fast else Agreement.ROUNDED, precision)
         return Tolerance(Agreement.PASSES if self._options.get("passes") else Agreement.EXACT)
@@ -105,11 +105,14 @@ def _main(functions: Sequence[Op]) -> Op:
     return found[0]
 
 
-def _precisions(module: Op) -> list[int]:
-    formats = {
-        value.type.format for op in module.walk() if op.operands and op.kind not in COPYING for value in op.results
-    }
-    return [format.fraction_bits + 1 for format in formats if isinstance(format, FloatFormat)]
+def _coarsest(before: Op, after: Op) -> int:
+    """The precision of the coarsest float that is computed, or that an argument is now rounded to."""
+    computing = [op for op in (*before.walk(), *after.walk()) if op.operands and op.kind not in COPYING]
+    formats = {value.type.format for op in computing for value in op.results}
+    for old, new in zip(entry_points(before), entry_points(after)):
+        pairs = zip(argument_types(old), argument_types(new))
+        formats.update(now.format for was, now in pairs if now.format is not was.format)
+    return min([_F32_PRECISION, *[format.fraction_bits + 1 for format in formats if isinstance(format, FloatFormat)]])
 
 
 def _only_nan(run: Run) -> set[int]:
