@@ -168,7 +168,7 @@ def best(function):
 
 def fold(op, arrays, attributes, name, shape):
     """As the evaluator does: elementwise ops in blocks of rows, and the result stored contiguously."""
-    kernel, format = kernels.KERNELS[f"tosa.{op}"], format_of(name)
+    kernel, format = kernels.all_kernels()[f"tosa.{op}"], format_of(name)
     formats = [format_of(NAMES[each.dtype]) for each in arrays]
     operands = [kernels.Tensor(each.view(bits_dtype(its)), its) for each, its in zip(arrays, formats)]
     results = [kernels.Result(shape, format)]

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from tosa_fold.catalog import all_rules
-from tosa_fold.kernels import KERNELS
+from tosa_fold.kernels import all_kernels
 
 NOTICE = "<!-- Written by docs/generate.py. -->"
 
@@ -42,7 +42,7 @@ def rules():
 
 def ops():
     groups = {}
-    for name, kernel in sorted(KERNELS.items()):
+    for name, kernel in sorted(all_kernels().items()):
         groups.setdefault(", ".join(kernel.types), []).append(f"`{name.removeprefix('tosa.')}`")
     return f"""{NOTICE}
 # Ops that fold

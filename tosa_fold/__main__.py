@@ -6,6 +6,8 @@ import sys
 from contextlib import suppress
 from importlib.util import find_spec, module_from_spec
 
+from tosa_fold import archive
+
 
 def main() -> None:
     gc.disable()  # nearly all that is allocated lives to the end
@@ -16,6 +18,7 @@ def main() -> None:
     # Lark's `__init__` imports all of Lark, of which a run needs only the LALR parser. Skipping it saves 14 ms.
     if lark := find_spec("lark"):
         sys.modules.setdefault("lark", module_from_spec(lark))
+    archive.use()
     try:
         from tosa_fold.cli.command import run
 

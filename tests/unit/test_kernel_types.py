@@ -10,7 +10,7 @@ import pytest
 
 from tosa_fold import kernels
 from tosa_fold.errors import Declined
-from tosa_fold.kernels import KERNELS, Result, Tensor
+from tosa_fold.kernels import Result, Tensor, all_kernels
 from tosa_fold.numerics.arrays import bits_dtype, decode
 from tosa_fold.numerics.formats import BOOL, FLOATS, MXINT8, int_format
 
@@ -105,7 +105,7 @@ def test_kernels_that_promise_not_to_decline_on_values_do_not(format):
     """The evaluator tries such a kernel on one element, and computes the others while it writes the output."""
     numbers = [format.lowest, 0, 1, format.highest] + ([math.nan, -math.inf] if format in FLOATS.values() else [])
     extras = {"tosa.mul": [tensor(I8, [0])], "tosa.negate": [tensor(format, [0])] * 2}
-    for name, kernel in KERNELS.items():
+    for name, kernel in all_kernels().items():
         if kernel.nature != "elementwise" or name.endswith(("scale", "table", "select")):
             continue
         extra = extras.get(name, [])

@@ -11,7 +11,7 @@ import pytest
 
 from tosa_fold import kernels
 from tosa_fold.errors import Declined
-from tosa_fold.kernels import KERNELS, Result, Tensor
+from tosa_fold.kernels import Result, Tensor, all_kernels
 from tosa_fold.numerics.arrays import decode, encode
 from tosa_fold.numerics.formats import FLOATS, MXINT8, int_format
 
@@ -309,8 +309,12 @@ def test_tile_takes_the_highest_rank():
 
 
 def test_cost_counts_the_multiplications_and_the_largest_tensor():
-    assert KERNELS["tosa.matmul"].cost([(2, 3, 5), (2, 5, 7), (1,), (1,)], [(2, 3, 7)], {})[0] == 2 * 3 * 5 * 7 + 70
-    assert KERNELS["tosa.conv2d"].cost([(1, 8, 8, 3), (4, 3, 3, 3), (4,)], [(1, 6, 6, 4)], {})[0] == 144 * 27 + 192
+    assert (
+        all_kernels()["tosa.matmul"].cost([(2, 3, 5), (2, 5, 7), (1,), (1,)], [(2, 3, 7)], {})[0] == 2 * 3 * 5 * 7 + 70
+    )
+    assert (
+        all_kernels()["tosa.conv2d"].cost([(1, 8, 8, 3), (4, 3, 3, 3), (4,)], [(1, 6, 6, 4)], {})[0] == 144 * 27 + 192
+    )
 
 
 @pytest.mark.parametrize("size", [3, 40])

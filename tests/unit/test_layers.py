@@ -5,7 +5,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[2] / "tosa_fold"
 LAYERS = [
-    *["errors", "numerics", "ir", "files", "ops", "target"],  # what a program is
+    *["archive", "errors", "numerics", "ir", "files", "ops", "target"],  # what a program is
     *["kernels", "evaluate", "analysis", "rewrite", "rules"],  # what it means, and how it changes
     *["versions", "syntax", "bytecode", "flatbuffer", "formats", "weights"],  # how it is written
     *[

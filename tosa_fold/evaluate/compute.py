@@ -55,7 +55,7 @@ def check_meaning(op: Op) -> None:
 
 def check_effort(op: Op) -> int:
     """The work that an op takes, judged from its types. Declines one that could never be done."""
-    kernel = kernels.KERNELS.get(op.kind.name)
+    kernel = kernels.find_kernel(op.kind.name)
     if kernel is None or kernel.nature == "view":  # views compose, unless a reshape stands between them
         return 4 * (op.type.count or 0) if op.kind is tosa.transpose and op.input1.made_by(tosa.reshape) else 0
     operands, results = ([shape_of(value.type) for value in values] for values in (op.operands, op.results))

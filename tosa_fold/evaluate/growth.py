@@ -15,7 +15,7 @@ from tosa_fold.errors import Declined
 from tosa_fold.evaluate.budget import Budget, stays_narrow
 from tosa_fold.ir.graph import Op, Value
 from tosa_fold.ir.types import ShapeType
-from tosa_fold.kernels import KERNELS
+from tosa_fold.kernels import find_kernel
 from tosa_fold.ops import tosa
 
 
@@ -125,7 +125,7 @@ def _widened_weights(ops: Sequence[Op]) -> set[Op]:
     stored_bits: dict[Value, int] = {}
     widened = set()
     for op in ops:
-        kernel, format = KERNELS.get(op.kind.name), op.type.format
+        kernel, format = find_kernel(op.kind.name), op.type.format
         if kernel is None or format is None:
             continue
         if kernel.nature in ("reduces", "general") and op.kind is not tosa.cast_from_block_scaled:

@@ -17,7 +17,7 @@ from tosa_fold.ops import tosa
 
 def fold_splats(op: Op, operands: Sequence[Elements]) -> Elements | None:
     """The result of an op, or None if that need not be a splat."""
-    kernel = kernels.KERNELS.get(op.kind.name)
+    kernel = kernels.find_kernel(op.kind.name)
     if kernel is None or len(op.results) != 1 or not op.type.count:
         return None
     data = operands[kernel.data]

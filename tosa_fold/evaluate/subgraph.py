@@ -9,7 +9,6 @@ from tosa_fold.errors import Declined
 from tosa_fold.evaluate import compute
 from tosa_fold.evaluate.budget import Budget, too_much_work
 from tosa_fold.evaluate.growth import plan_growth
-from tosa_fold.evaluate.interpreter import Interpreter
 from tosa_fold.evaluate.reshapes import free_reshape
 from tosa_fold.evaluate.splats import fold_splats
 from tosa_fold.evaluate.tensors import to_tensor
@@ -108,6 +107,8 @@ class Folder:
 
     def _interpret(self, op: Op, operands: Sequence[Elements]) -> list[Elements]:
         """Control flow shows its work only as it runs, and work in vain counts too."""
+        from tosa_fold.evaluate.interpreter import Interpreter
+
         ops = [op, *op.walk()]
         interpreter = Interpreter(min(self._budget.max_work(ops), self._budget.work_left(ops)))
         try:

@@ -14,7 +14,7 @@ from tosa_fold.ir.data import Buffer, Bytes, Data, load
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import BlockScaledType, Type
-from tosa_fold.kernels import KERNELS, Kernel, Result, Tensor
+from tosa_fold.kernels import Kernel, Result, Tensor, find_kernel
 from tosa_fold.numerics.arrays import Array, bits_dtype, decode
 
 _MAX_ELEMENTS = 1 << 60  # of a splat; NumPy counts its bytes in 63 bits
@@ -94,9 +94,9 @@ def to_result(type: Type, shape: tuple[int, ...] | None = None) -> Result:
 
 
 def kernel_of(op: Op) -> Kernel:
-    if op.kind.name not in KERNELS:
+    if (kernel := find_kernel(op.kind.name)) is None:
         raise Declined(f"TOSA does not define the value of '{op.kind.name}'")
-    return KERNELS[op.kind.name]
+    return kernel
 
 
 def attributes_of(op: Op) -> Mapping[str, Any]:

@@ -1,9 +1,6 @@
 """What each op computes: NumPy arrays in, arrays out."""
 
-# Loading a module registers its kernels.
-from tosa_fold.kernels import conversion, convolution, elementwise, fourier, layout, pooling  # noqa: F401, I001
-from tosa_fold.kernels import products, reductions, resize, shapes  # noqa: F401
-from tosa_fold.kernels.kernel import KERNELS, Kernel, Result, Tensor
 from tosa_fold.kernels.dispatch import run
+from tosa_fold.kernels.kernel import Kernel, Result, Tensor, all_kernels, find_kernel
 
-__all__ = ["KERNELS", "Kernel", "Result", "Tensor", "run"]
+__all__ = ["Kernel", "Result", "Tensor", "all_kernels", "find_kernel", "run"]

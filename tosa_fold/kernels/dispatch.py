@@ -11,7 +11,7 @@ import numpy as np
 from tosa_fold.errors import Declined
 from tosa_fold.kernels import block_scaling
 from tosa_fold.kernels.families import BLOCK_SCALED, family
-from tosa_fold.kernels.kernel import KERNELS, Attributes, Call, Kernel, Result, Tensor, require
+from tosa_fold.kernels.kernel import Attributes, Call, Kernel, Result, Tensor, find_kernel, require
 from tosa_fold.numerics.arrays import BLOCK_ELEMENTS, Array, bits_dtype, blocks, decode, encode
 from tosa_fold.numerics.formats import MXINT8, FloatFormat, Format
 
@@ -22,7 +22,8 @@ def run(
     name: str, operands: Sequence[Tensor], results: Sequence[Result], attributes: Attributes, lenient: bool = False
 ) -> list[Tensor]:
     """Computes an op. Raises `Declined` where TOSA gives no result; if `lenient`, only where none is natural either."""
-    kernel = KERNELS[name]
+    kernel = find_kernel(name)
+    assert kernel is not None
     if max([operand.bits.ndim for operand in operands] + [len(result.shape) for result in results]) > MAX_RANK:
         raise Declined(f"its rank is above {MAX_RANK}")
     for operand in operands[kernel.data]:

@@ -7,6 +7,7 @@ under their MLIR names, and `call`. It returns values, which `run` rounds or wra
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from math import prod
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -122,8 +123,26 @@ class Kernel:
         code = function.__code__
         self.function = function
         self.keywords = code.co_varnames[code.co_argcount : code.co_argcount + code.co_kwonlyargcount]
-        KERNELS[self.name] = self
+        _KERNELS[self.name] = self
         return function
 
 
-KERNELS: dict[str, Kernel] = {}
+_KERNELS: dict[str, Kernel] = {}
+# Loading one registers its kernels. Most runs need only the first few.
+_MODULES = (
+    "elementwise", "layout", "conversion", "reductions", "products", "shapes", "resize", "convolution", "pooling",
+    "fourier",
+)  # fmt: skip
+
+
+def find_kernel(name: str) -> Kernel | None:
+    for module in _MODULES:
+        if name in _KERNELS:
+            break
+        import_module(f"tosa_fold.kernels.{module}")
+    return _KERNELS.get(name)
+
+
+def all_kernels() -> Mapping[str, Kernel]:
+    find_kernel("")
+    return _KERNELS
