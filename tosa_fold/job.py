@@ -231,7 +231,7 @@ class Job:
             self._dump("before", step, document, version)
             with self.stage(step.name):
                 step.run(module, context)
-                if self._is_full and versions.lower_for_reader(module, version):
+                if self._is_full and versions.lower_for_consumer(module, version):
                     step.run(module, context)
             unverified |= context.fired.total() > fired
             if unverified and (options.get("verify_each") or step is self._passes[-1]):

@@ -56,13 +56,13 @@ class Budget:
     `limit` is what holds for one value, also in a frugal run.
     """
 
-    def __init__(self, module: Op, max_growth: float, frugal: int = Frugal.NOTHING, has_splats: bool = True) -> None:
+    def __init__(self, module: Op, max_growth: float, frugal: Frugal = Frugal.NOTHING, has_splats: bool = True) -> None:
         self._module, self.max_growth, self.frugal, self.has_splats = module, max_growth, frugal, has_splats
         self._negligible = min(max_growth / 64, _NEGLIGIBLE)
-        self.limit = self._negligible if frugal & Frugal.GROWTH else max_growth
-        self._total = math.inf if frugal & Frugal.GROWTH else _TOTAL_FACTOR * max_growth
-        self.spent = 0
-        self._work_left = math.inf if frugal & Frugal.WORK or max_growth == math.inf else FREE_WORK
+        self.limit = self._negligible if Frugal.GROWTH in frugal else max_growth
+        self._total = math.inf if Frugal.GROWTH in frugal else _TOTAL_FACTOR * max_growth
+        self.spent, self._saves_work = 0, Frugal.WORK in frugal
+        self._work_left = math.inf if self._saves_work or max_growth == math.inf else FREE_WORK
         self._paid = WeakSet[object]()  # the data that has added to the work that is left
         self._awaited: dict[Op, Blob] = {}  # ops that kept a fold in another function from freeing their blob
 
@@ -95,15 +95,20 @@ class Budget:
         if self.max_growth == math.inf:
             return math.inf
         elements = sum(_stored_counts(ops).values())
-        if self.frugal & Frugal.WORK:
+        if self._saves_work:
             return _FRUGAL_WORK_PER_OP * len(ops) + _FRUGAL_WORK_PER_ELEMENT * elements
         return FREE_WORK + _WORK_PER_ELEMENT * elements
 
+    def is_light(self, ops: Collection[Op], steps: int) -> bool:
+        """Whether that many steps are within `max_work`. Nearly all folds are, whatever they read."""
+        return steps <= _FRUGAL_WORK_PER_OP or steps <= self.max_work(ops)
+
     def work_left(self, ops: Iterable[Op]) -> float:
         """The steps that remain of the total, with those that the data of these ops adds if it is new."""
-        new = {home: count for home, count in _stored_counts(ops).items() if home not in self._paid}
-        self._paid.update(new)
-        self._work_left += _WORK_PER_ELEMENT * sum(new.values())
+        for home, count in _stored_counts(ops).items():
+            if home not in self._paid:
+                self._paid.add(home)
+                self._work_left += _WORK_PER_ELEMENT * count
         return self._work_left
 
     def spend_work(self, ops: Iterable[Op], steps: int) -> None:

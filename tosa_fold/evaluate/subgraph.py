@@ -68,8 +68,9 @@ class Folder:
                 self._note(op, declined)
             else:
                 known.update(op.results)
-        if sum(work.values()) <= (allowed := self._budget.max_work(work)):
+        if self._budget.is_light(work, sum(work.values())):
             return work
+        allowed = self._budget.max_work(work)
         heavy = {op for op, steps in work.items() if steps * len(work) > allowed}
         self._reasons.update(dict.fromkeys(heavy, too_much_work()))
         return self._fold_free([op for op in work if op not in heavy], replace)

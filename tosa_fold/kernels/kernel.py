@@ -138,7 +138,7 @@ _MODULES = (
 def find_kernel(name: str) -> Kernel | None:
     for module in _MODULES:
         if name in _KERNELS:
-            break
+            return _KERNELS[name]
         import_module(f"tosa_fold.kernels.{module}")
     return _KERNELS.get(name)
 

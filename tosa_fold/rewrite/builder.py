@@ -104,8 +104,10 @@ class Builder:
 
     def suits_consumer(self) -> bool:
         """Whether the output's consumer knows every kind of op that was brought in."""
-        kinds = [op.kind for op in self.built if op.kind is not self.origin.kind and op.kind not in self._known]
-        return all(map(self.context.may_build, kinds))
+        for op in self.built:
+            if not (op.kind is self.origin.kind or op.kind in self._known or self.context.may_build(op.kind)):
+                return False
+        return True
 
     def keeps_to_target(self, replaced: Op) -> bool:
         """Whether the target takes every op that was built, or did not take the one that they replace either."""

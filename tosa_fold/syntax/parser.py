@@ -118,11 +118,10 @@ class Parser:
         name, arguments = production.action, production.arguments
         if name == "<same>":
             return itemgetter(*arguments) if arguments != (-1,) else lambda _: None
-        if name not in _COMMON_ACTIONS and not any(hasattr(owner, name) for owner in self.sections):
+        action = _COMMON_ACTIONS.get(name) or self._method(name)
+        if action is None:
             self.sections += self.rare_sections()
-        action = _COMMON_ACTIONS.get(name) or next(
-            getattr(owner, name) for owner in self.sections if hasattr(owner, name)
-        )
+            action = self._method(name)
         if not arguments or arguments == (-1,):
             return lambda _: action(*[None] * len(arguments))
         pick = itemgetter(*arguments)
@@ -131,3 +130,9 @@ class Parser:
         if -1 in arguments:
             return lambda parts: action(*pick([*parts, None]))
         return pick if name == "together" else lambda parts: action(*pick(parts))
+
+    def _method(self, name: str) -> Any:
+        for owner in self.sections:
+            if hasattr(owner, name):
+                return getattr(owner, name)
+        return None

@@ -4,7 +4,7 @@
 has what some versions lack altogether.
 """
 
-from tosa_fold.versions.downgrade import downgrade, lower_for_reader
+from tosa_fold.versions.downgrade import downgrade, lower_for_consumer
 from tosa_fold.versions.history import FORMER_NAMES
 from tosa_fold.versions.output import OutputVersion
 from tosa_fold.versions.upgrade import upgrade
@@ -18,6 +18,6 @@ __all__ = [
     "OutputVersion",
     "Version",
     "downgrade",
-    "lower_for_reader",
+    "lower_for_consumer",
     "upgrade",
 ]

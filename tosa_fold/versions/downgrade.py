@@ -32,11 +32,11 @@ def downgrade(module: Op, output: OutputVersion) -> None:
         op.kind = op.kind.plain if isinstance(op.kind, Extended) else op.kind
     if output.is_asked_for:
         _Downgrade(module, output).lower_new_ops()
-    lower_for_reader(module, output)
+    lower_for_consumer(module, output)
     _Downgrade(module, output).run()
 
 
-def lower_for_reader(module: Op, output: OutputVersion) -> bool:
+def lower_for_consumer(module: Op, output: OutputVersion) -> bool:
     """Work around what the consumer's ops lack, in the newest form. If that made any op, more may fold."""
     edit = Editor(module, output.round_trip, is_downgrade=True)
     changes = by_kind(filter(output.has_old_forms, _LOWERINGS))

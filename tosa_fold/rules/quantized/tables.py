@@ -35,8 +35,11 @@ class Chain(NamedTuple):
 @sweep()
 def tabulate_8_bit_chains(function: Op, rewriter: Rewriter) -> None:
     """Elementwise ops from 8 bits to 8 bits become nothing, a clamp, or where a back end gains by it a table."""
+    ends = [op for op in ops_of(function) if op.kind.elementwise and is_byte(op.result)]
+    if not ends:
+        return
     has_integer_profile = cache(lambda: _has_integer_profile(function, rewriter))
-    for op in reversed([op for op in ops_of(function) if op.kind.elementwise and is_byte(op.result)]):
+    for op in reversed(ends):
         for chain in _chains_to(op) if op.block else ():
             build = rewriter.builder(op)
             simpler = _simplified(chain, build, has_integer_profile)
