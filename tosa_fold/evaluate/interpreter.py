@@ -77,6 +77,8 @@ class Interpreter:
         if kind.name == "util.optimization_barrier" and not kind.is_verbatim:  # which --target=iree may write
             return list(operands)
         if kind.name in _RESHAPES:
+            if not op.result.uses:  # then a custom form does not even tell its type
+                return list(operands[:1])
             shape = operands[-1].bits.reshape(-1).tolist() if kind.name == _RESHAPES[0] else shape_of(op.type)
             if math.prod(shape) != operands[0].bits.size:
                 raise Declined(f"its operand turns out not to fit the shape {shape}")
