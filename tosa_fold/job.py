@@ -23,14 +23,12 @@ from tosa_fold.files.threads import THREADS
 from tosa_fold.formats import Format, Pieces
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import is_float
 from tosa_fold.ops.verifier import verify, verify_again
 from tosa_fold.options import Options, check_options, output_format, parse_size
 from tosa_fold.pipeline import FullJob
-from tosa_fold.reports.statistics import Census, Statistics, lacking_types
+from tosa_fold.reports.statistics import Census, Statistics, lacking_types, rounding_notes
 from tosa_fold.rewrite.context import Context, Journal
 from tosa_fold.rewrite.rewriter import Rewriter
-from tosa_fold.rewrite.rule import LocalRule
 from tosa_fold.selection import chosen_passes
 
 if TYPE_CHECKING:  # the full job does not load the passes
@@ -268,11 +266,7 @@ class Job:
     def _report(self, source: Source, module: Op, context: Context) -> None:
         self.statistics.changes += context.changes
         if self._options.get("target") and not self._options.get("fast_math"):
-            steps = [(rule, op) for rule, op in context.journal if rule.rounds and isinstance(rule, LocalRule)]
-            rounding = Counter(rule.name for rule, op in steps if is_float(op.type))
-            self.statistics.changes += [
-                f"{name} changed the rounding of {count:,} op{'s' * (count > 1)}" for name, count in rounding.items()
-            ]
+            self.statistics.changes += rounding_notes(context.journal)
         if not self._options.get("target"):
             self.statistics.lacking_types += lacking_types(module)
         if self._options.get("explain"):

@@ -31,7 +31,7 @@ from tosa_fold.rules import (
 from tosa_fold.rules.layout import chains, into_weights, local, search
 from tosa_fold.rules.narrowing import exact
 from tosa_fold.rules.quantized import fusion, rescales, rounding, tables
-from tosa_fold.rules.results import distinct_results
+from tosa_fold.rules.results import part_merged_results, results_of
 from tosa_fold.rules.scales import folding
 
 # Each function goes through its steps in this order, again and again, until none of them changes it.
@@ -63,6 +63,7 @@ FULL_JOB: list[Rule] = [
     constants.share_equal_blobs,
     functions.drop_unused_functions,
 ]
+AFTERWARDS: list[Rule] = [part_merged_results]  # once, since the steps would undo it
 
 
 class FullJob:
@@ -72,7 +73,7 @@ class FullJob:
     nesting = ()
 
     def __init__(self, fast_math: bool = False, disabled: Collection[Rule] = ()) -> None:
-        self.fast_math = fast_math
+        self.fast_math, self.disabled = fast_math, disabled
         self.enabled = [rule for rule in FULL_JOB if (rule.exact or fast_math) and rule not in disabled]
         self.rules = RuleSet(self.enabled)
 
@@ -80,8 +81,10 @@ class FullJob:
         context.keeps_zero_sign = not self.fast_math
         context.keeps_fused_groups = True
         rewriter = Rewriter(context)
-        with distinct_results(module, rewriter):
-            self._rewrite(module, rewriter)
+        results = results_of(module)
+        self._rewrite(module, rewriter)
+        if part_merged_results not in self.disabled:
+            Driver(module, self.rules, rewriter).sweep(part_merged_results, before=results)
 
     def _rewrite(self, module: Op, rewriter: Rewriter) -> None:
         self._run_to_fixpoint(module, self.rules, rewriter)

@@ -23,7 +23,7 @@ class Rewrites(FullJob):
     """The pass that carries out a plan, and tidies up. A step is skipped if an earlier one has taken its op away."""
 
     def __init__(self, plan: Plan, disabled: Collection[Rule]) -> None:
-        self.plan, self.fast_math = plan, False
+        self.plan, self.fast_math, self.disabled = plan, False, disabled
         self.rules = RuleSet(rule for rule in TIDY if rule not in disabled)
 
     def _rewrite(self, module: Op, rewriter: Rewriter) -> None:

@@ -6,8 +6,10 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.types import F64, IntegerType, TensorType, Type
+from tosa_fold.ir.types import F64, IntegerType, TensorType, Type, is_float
 from tosa_fold.ops import builtin, func, tosa
+from tosa_fold.rewrite.context import Journal
+from tosa_fold.rewrite.rule import LocalRule
 
 if TYPE_CHECKING:
     from tosa_fold.ethos_u.job import VelaReport
@@ -64,6 +66,13 @@ def _is_lacking(type: Type) -> bool:
     if isinstance(element, IntegerType):
         return isinstance(type, TensorType) and (element.prefix != "i" or element.bits not in (1, 4, 8, 16, 32, 48))
     return isinstance(type, TensorType) and element is F64
+
+
+def rounding_notes(journal: Journal) -> list[str]:
+    """What local rules have changed of the rounding of floats. A sweep that does so writes its own note."""
+    steps = [(rule, op) for rule, op in journal if rule.rounds and isinstance(rule, LocalRule)]
+    counts = Counter(rule.name for rule, op in steps if is_float(op.type))
+    return [f"{name} changed the rounding of {count:,} op{'s' * (count > 1)}" for name, count in counts.items()]
 
 
 class Stayed(NamedTuple):

@@ -85,7 +85,7 @@ class Driver:
             self._kinds_seen = self.rewriter.changes, {op.kind for op in ops_of(self.scope)}
         return self._kinds_seen[1]
 
-    def sweep(self, sweep: Sweep, start: Op | None = None, **settings: bool) -> bool:
+    def sweep(self, sweep: Sweep, start: Op | None = None, **settings: object) -> bool:
         """Runs a sweep once with its `settings`, or resumes it at `start`, and says whether it changed anything."""
         rewriter, visit = self.rewriter, (start and sweep.resume) or sweep.visit
         changes, replacements, journal = rewriter.changes, rewriter.replacements, self._journal

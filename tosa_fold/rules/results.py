@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 
 from tosa_fold.errors import FoldError
 from tosa_fold.ir.graph import Op, Value
@@ -11,15 +10,19 @@ from tosa_fold.ir.walk import is_pure, scopes
 from tosa_fold.ops import func, tosa
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rewriter import Rewriter
+from tosa_fold.rewrite.rule import sweep
 
 
-@contextmanager
-def distinct_results(module: Op, rewriter: Rewriter) -> Iterator[None]:
-    """Results that the rewrites inside make one value, other than a constant, are parted again by an identity."""
+def results_of(module: Op) -> dict[Op, list[Value]]:
+    """What each return of a public function gives."""
     public = [op for op in scopes(module) if func.is_entry(op)]
-    returned = {end: list(end.operands) for function in public for end in func.returns(function)}
-    yield
-    for end, originals in returned.items():
+    return {end: list(end.operands) for function in public for end in func.returns(function)}
+
+
+@sweep(of_module=True)
+def part_merged_results(module: Op, rewriter: Rewriter, before: Mapping[Op, Sequence[Value]]) -> None:
+    """Results that other rules have made one value, other than a constant, are parted again by an identity."""
+    for end, originals in before.items():
         if end.block is not None and rewriter.context.may_build(tosa.identity):
             _separate(end, originals, rewriter)
 
