@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from itertools import pairwise
+from typing import Any
 
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Elements
@@ -13,6 +15,7 @@ from tosa_fold.rewrite.rewriter import Rewriter
 from tosa_fold.rewrite.rule import sweep
 
 _BAND = 1 << 22  # bytes that are compared at a time
+_TILE = 64  # rows that stay in the cache while they are turned
 
 
 @sweep()
@@ -29,7 +32,7 @@ def tie_transposed_weights(function: Op, rewriter: Rewriter) -> None:
             continue
         key = op.block, op.type.element, _fingerprint(held.data, held.format.size, *sides)
         candidates = seen.get((*key, *sides[::-1]), [])
-        source = next((other for other in candidates if _is_transpose(held, other, *sides)), None)
+        source = next((other for other in candidates if _is_transpose(held, other.result.constant, *sides)), None)
         if source is None or op.block is None:
             seen.setdefault((*key, *sides), []).append(op)
             continue
@@ -51,19 +54,24 @@ def _fingerprint(data: Data, size: int, rows: int, columns: int) -> bytes:
     return b"".join([data.read(place * size, (place + 1) * size) for place in places])
 
 
-def _is_transpose(held: Elements, other: Op, rows: int, columns: int) -> bool:
-    """Reads whole rows of the taller one, and the same columns of the wider one."""
+def _is_transpose(held: Elements, other: Elements | None, rows: int, columns: int) -> bool:
+    """Compares bands of whole rows of the taller one with the same columns of the wider one. Hex is not decoded."""
     import numpy as np
 
-    from tosa_fold.evaluate.tensors import read_bits
+    from tosa_fold.numerics.arrays import raw_dtype
 
-    assert other.result.constant is not None
-    tall, wide = (held, other.result.constant) if rows > columns else (other.result.constant, held)
-    (width, height), start, step = sorted((rows, columns)), 0, 1
-    while start < height:
-        stop = min(start + step, height)
-        band = np.stack([read_bits(wide, row * height + start, row * height + stop) for row in range(width)], 1)
-        if not np.array_equal(band.reshape(-1), read_bits(tall, start * width, stop * width)):
-            return False
-        start, step = stop, min(64 * step, _BAND // (width * held.format.size) + 1)
+    assert held.data and other and other.data
+    tall, wide = (held.data, other.data) if rows > columns else (other.data, held.data)
+    (width, height), size, is_text = sorted((rows, columns)), held.format.size, tall.is_text and wide.is_text
+    dtype = raw_dtype(size * (1 + is_text))
+
+    def read(data: Data, start: int, count: int) -> np.ndarray[Any, Any]:
+        return np.frombuffer((data.digits if is_text else data.read)(start * size, (start + count) * size), dtype)
+
+    for start, stop in pairwise([0, *range(1, height, _BAND // (width * size) + 1), height]):
+        turned = np.stack([read(wide, row * height + start, stop - start) for row in range(width)]).T
+        for at in range(0, stop - start, _TILE):
+            part = turned[at : at + _TILE]
+            if not np.array_equal(part, read(tall, (start + at) * width, part.size).reshape(part.shape)):
+                return False
     return True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import cache, lru_cache
 
 from tosa_fold.ir.attributes import Attribute, OpaqueAttr
@@ -29,6 +29,7 @@ class Target:
         self.version, self.profiles, self.extensions, self.level = version, list(profiles), list(extensions), level
         self.features = frozenset([version, *self.profiles, *self.extensions])
         self.takes = cache(self._takes)
+        self._verdicts: dict[Hashable, bool] = {}  # layers repeat, and each legalization asks
 
     def __str__(self) -> str:
         """As `--target` spells it."""
@@ -49,6 +50,12 @@ class Target:
         """Whether it refuses such an op that meets an ERROR_IF."""
         return True
 
+    def has_types_of(self, op: Op) -> bool:
+        key = op.kind, op.props.get("acc_type"), op.props.get("type"), *[x.type for x in op.operands + op.results]
+        if key not in self._verdicts:
+            self._verdicts[key] = self.takes(op.kind, names_of(op))
+        return self._verdicts[key]
+
     def admits(self, op: Op) -> bool:
         """Whether it has an op's types and ranks. If so, it also has the constants that the op may fold to."""
         types = [value.type for value in (*op.operands, *op.results) if isinstance(value.type, TensorType)]
@@ -56,7 +63,7 @@ class Target:
             return False
         if op.kind.dialect == "tosa" and not all(self.has(tosa.const, type) for type in types):
             return False
-        return self.takes(op.kind, names_of(op)) and all((type.rank or 0) <= self.level.max_rank for type in types)
+        return self.has_types_of(op) and all((type.rank or 0) <= self.level.max_rank for type in types)
 
     def meets(self, alternatives: Iterable[Needs]) -> bool:
         return any(needs <= self.features for needs in alternatives)

@@ -14,7 +14,6 @@ from tosa_fold.ops.definition import OpDef
 from tosa_fold.rewrite.builder import Builder
 from tosa_fold.rewrite.rule import LocalRule, rule
 from tosa_fold.target.environment import Target
-from tosa_fold.target.support import names_of
 
 Choice = TypeVar("Choice")
 
@@ -43,7 +42,7 @@ class Steps:
 
     def takes(self, op: Op) -> bool:
         may_build = self.build.context.may_build
-        return self.target is None or (self.target.takes(op.kind, names_of(op)) and may_build(op.kind))
+        return self.target is None or (self.target.has_types_of(op) and may_build(op.kind))
 
     def checked(self, value: Value) -> Value:
         self.require(value.op and self.takes(value.op))
