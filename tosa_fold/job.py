@@ -178,7 +178,7 @@ class Job:
         self._drop_modules()
         document, version = self._read(source, self._emit)
         module, before = document.module, Census.of(document.module)
-        self._is_empty &= not document.evidence.has_module and module.regions[0][0].first is None
+        self._is_empty &= _is_blank(document)
         context = self._rewrite(attempt, document, version, Journal())
         after = Census.of(module)
         if self._is_full:  # rules that copy a weight add to the model too
@@ -224,7 +224,7 @@ class Job:
 
     def _run_passes(self, document: syntax.Document, version: versions.OutputVersion, context: Context) -> None:
         options, module, unverified = self._options, document.module, False
-        for step in self._passes:
+        for step in () if self._is_full and _is_blank(document) else self._passes:  # a target would refuse it
             fired = context.fired.total()
             self._dump("before", step, document, version)
             with self.stage(step.name):
@@ -285,6 +285,10 @@ class Job:
             from tosa_fold.reports.dumps import ir_dump
 
             self._log.write(ir_dump(when, step, document, version, self._print_options))
+
+
+def _is_blank(document: syntax.Document) -> bool:
+    return not document.evidence.has_module and document.module.regions[0][0].first is None
 
 
 def _print_options(options: Options) -> syntax.PrintOptions:

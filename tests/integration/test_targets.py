@@ -161,3 +161,9 @@ def test_for_iree_another_dialect_keeps_its_f64_behind_casts_that_are_not_tosa()
     written = tosa_fold.fold(text, target="iree")
     assert re.findall(r"%\d = ([\w.]+)", written) == ["tosa.abs", "arith.extf", "math.sqrt", "arith.truncf"]
     assert tosa_fold.fold(written, target="iree") == written
+
+
+def test_an_input_without_ops_is_called_empty_and_such_a_case_is_passed_over():
+    with pytest.raises(tosa_fold.FoldError, match="the input is empty"):
+        tosa_fold.fold("// nothing", target="iree")
+    assert "func.func" in tosa_fold.fold(f"// RUN: ...\n// -----\n{WIDE}", target="iree", split_input_file=True)
