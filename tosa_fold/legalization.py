@@ -65,7 +65,7 @@ class TargetJob(FullJob):
 
     def _rewrite(self, module: Op, rewriter: Rewriter) -> None:
         """Constants fold before the types change, so that they keep their digits and more is proven to fit."""
-        signatures = _public_signatures(module)
+        signatures = public_signatures(module)
         for sweep in [*_FIRST * self.target.is_tosa_spec, inline_calls]:
             self._sweep(sweep, module, rewriter)
         self._run_to_fixpoint(module, self.preparing, rewriter)
@@ -75,9 +75,7 @@ class TargetJob(FullJob):
             self._optimize(module, rewriter)
         for sweep in _LAST * self.target.is_tosa_spec:
             self._sweep(sweep, module, rewriter)
-        for function, old in signatures.items():
-            if function.function_type is not old:
-                rewriter.context.changes += [f"the signature of @{function.sym_name} is now {function.function_type}"]
+        rewriter.context.changes += signature_changes(signatures)
 
     def _optimize(self, module: Op, rewriter: Rewriter) -> None:
         """The full job and the legalizations take turns, and the legalizations have the last.
@@ -136,5 +134,11 @@ def _refuses_signs(module: Op, target: Target) -> bool:
     return any(signless(type, quantized=True) is not type for type in types)
 
 
-def _public_signatures(module: Op) -> dict[Op, FunctionType]:
+def public_signatures(module: Op) -> dict[Op, FunctionType]:
     return {op: op.function_type for op in scopes(module) if func.is_entry(op)}
+
+
+def signature_changes(signatures: dict[Op, FunctionType]) -> list[str]:
+    """What to tell the user of each function that no longer has its signature."""
+    changed = [function for function, old in signatures.items() if function.function_type is not old]
+    return [f"the signature of @{function.sym_name} is now {function.function_type}" for function in changed]

@@ -6,6 +6,7 @@ returned and feeds nothing else, since a floor or a comparison could make its la
 
 import math
 import sys
+from functools import partial
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "generators"))
@@ -33,6 +34,7 @@ MATMULS = [  # operands, result
     ("i16", "i16"), ("i16", "i32"), ("i32", "i32"), ("f8E5M2", "f16"), ("f8E4M3FN", "f32"),
 ]  # fmt: skip
 MOTIFS = []
+motif = partial(random_motifs.motif, motifs=MOTIFS)
 
 
 class BackEndProgram(Program):
@@ -124,14 +126,6 @@ def generate(seed, dynamic=True):
         usable = [x for x in p.pool[-3:] if x.element in DTYPES and x.shape and x.count <= ops.MAX_COUNT]
         step(p, p.pick(usable) if usable and p.chance(0.7) else source(p, DATA))
     return p, p.finish()
-
-
-def motif(weight=1):
-    def register(function):
-        MOTIFS.extend([function] * weight)
-        return function
-
-    return register
 
 
 def source(p, elements):

@@ -3,7 +3,6 @@
 The programs take the targets in turn. Needs `pip install tosa-tools==2026.11.0`, in a virtual environment of its own.
 """
 
-import argparse
 import itertools
 import re
 import subprocess
@@ -14,7 +13,7 @@ from pathlib import Path
 
 import ml_dtypes
 import numpy as np
-from trials import difference, main_function, tensors, trials
+from trials import command_line, difference, main_function, tensors, trials
 
 # isort: split
 from running import Auditor  # which `trials` has put on the path
@@ -98,12 +97,7 @@ class Arm:
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--tools", type=Path, required=True, help="the folder with tosa-opt and the others")
-    parser.add_argument("--programs", type=int, default=1000, help="how many that a target passes")
-    parser.add_argument("--seed", type=int, default=0, help="the first one")
-    parser.add_argument("--keep", type=Path, help="a folder for the programs that fail")
-    arguments = parser.parse_args()
+    arguments = command_line(__doc__, "tosa-opt and the others").parse_args()
     refusals, seeds, passed, failed = Counter(), itertools.count(arguments.seed), 0, 0
     with tempfile.TemporaryDirectory() as folder:
         arm = Arm(arguments.tools.absolute(), Path(folder))

@@ -4,7 +4,6 @@ Every other program gets the flags that make IREE's code quick. Each batch is on
 Needs `pip install iree-base-compiler==3.14.0 iree-base-runtime==3.14.0`, in a virtual environment of its own.
 """
 
-import argparse
 import itertools
 import re
 import subprocess
@@ -14,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from trials import difference, trials
+from trials import command_line, difference, trials
 
 from tosa_fold.kernels import Tensor
 from tosa_fold.numerics.arrays import bits_dtype
@@ -95,12 +94,8 @@ class Iree:
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--tools", type=Path, required=True, help="the folder with iree-compile")
-    parser.add_argument("--programs", type=int, default=1000, help="how many that the target passes")
-    parser.add_argument("--seed", type=int, default=0, help="the first one")
+    parser = command_line(__doc__, "iree-compile")
     parser.add_argument("--batch", type=int, default=12, help="programs in a module")
-    parser.add_argument("--keep", type=Path, help="a folder for the programs that fail")
     parser.add_argument("--weights", action="store_true", help="with each constant of over 8 bytes as a parameter")
     arguments = parser.parse_args()
     refusals, failed = Counter(), 0

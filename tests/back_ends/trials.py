@@ -4,6 +4,8 @@ The expected values are those of the original program on our interpreter, which 
 specification.
 """
 
+import argparse
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +35,16 @@ class Trial(NamedTuple):
     output: str
     signature: object  # of the output
     runs: list
+
+
+def command_line(description, tool):
+    """A parser of the options that the runs against each back end share."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--tools", type=Path, required=True, help=f"the folder with {tool}")
+    parser.add_argument("--programs", type=int, default=1000, help="how many that a target passes")
+    parser.add_argument("--seed", type=int, default=0, help="the first one")
+    parser.add_argument("--keep", type=Path, help="a folder for the programs that fail")
+    return parser
 
 
 def main_function(text):

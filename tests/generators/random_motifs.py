@@ -27,9 +27,9 @@ def source(p, shape=None, element=None):
     return (p.constant if p.chance(0.2) else p.argument)(shape, element or p.pick(elements))
 
 
-def motif(weight=1):
+def motif(weight=1, motifs=MOTIFS):
     def register(function):
-        MOTIFS.extend([function] * weight)
+        motifs.extend([function] * weight)
         return function
 
     return register

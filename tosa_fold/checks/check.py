@@ -14,7 +14,6 @@ from tosa_fold.errors import Declined, FoldError
 from tosa_fold.ir.graph import Op
 from tosa_fold.ir.types import Type
 from tosa_fold.kernels import Tensor
-from tosa_fold.numerics.arrays import decode
 from tosa_fold.numerics.formats import FloatFormat
 from tosa_fold.options import Options
 from tosa_fold.reports.statistics import Statistics
@@ -85,7 +84,7 @@ class Check:
                 tally = tally.plus(trial.judge(after))
             except Mismatch as mismatch:
                 raise blame(trial, mismatch, journal, replay) from None
-            only_nan = _only_nan(trial.export) if only_nan is None else only_nan & _only_nan(trial.export)
+            only_nan = trial.export.only_nan if only_nan is None else only_nan & trial.export.only_nan
         export = trial.export
         if only_nan and export.arguments and not tally.values:
             message = f"--check proves nothing: all results of @{export.function.sym_name} are NaN"
@@ -115,28 +114,18 @@ def _coarsest(before: Op, after: Op) -> int:
     return min([_F32_PRECISION, *[format.fraction_bits + 1 for format in formats if isinstance(format, FloatFormat)]])
 
 
-def _only_nan(run: Run) -> set[int]:
-    """The numbers of the results that hold nothing but NaN."""
-    found = set()
-    for index, result in enumerate(run.results or ()):
-        distinct = result.bits[tuple(slice(None if stride else 1) for stride in result.bits.strides) or ...]
-        values = decode(distinct, result.format)
-        found |= {index} if values.size and (values != values).all() else set()
-    return found
-
-
 def _made_up_runs(function: Op, types: Sequence[Type], tolerance: Tolerance) -> Iterator[Run]:
     """Runs on normal floats; then, where all bits count, on whole ones; and on others while a result is all NaN."""
     guess, run = _first_run(function, types)
     yield run
-    elements, only_nan = sum(argument.bits.size for argument in run.arguments), _only_nan(run)
+    elements, only_nan = sum(argument.bits.size for argument in run.arguments), run.only_nan
     wholes = (_DRAWS if elements * run.progress <= _SMALL_RUN else 2) if tolerance.agreement is Agreement.EXACT else 1
     draws = [*["whole"] * (wholes - 1), *list(FLOAT_DRAWS)[2:]] if elements else []
     for seed, draw in enumerate(draws, 1):
         if draw == "whole" or only_nan:
             run = Run(function, make_arguments(function, types, guess, seed, draw))
             if run.results is not None:
-                only_nan &= _only_nan(run)
+                only_nan &= run.only_nan
                 yield run
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from tosa_fold.checks.tolerance import Agreement, Mismatch, Tally, Tolerance
@@ -37,6 +38,11 @@ class Run:
             self.failed, self.reason = interpreter.failed or function, declined.reason
         self.progress = interpreter.ops_run
 
+    @cached_property
+    def only_nan(self) -> frozenset[int]:
+        """The numbers of the results that hold nothing but NaN."""
+        return frozenset(index for index, result in enumerate(self.results or ()) if _is_all_nan(result))
+
     def name_of(self, index: int) -> str:
         return f"result {index} of @{self.function.sym_name}"
 
@@ -49,6 +55,12 @@ class Run:
     def compare_with_answers(self, answers: Sequence[Tensor]) -> None:
         for index, (answer, result) in enumerate(zip(answers, self.results or ())):
             Tolerance(Agreement.FRAMEWORK).compare(self.name_of(index), answer, result, "the expected result")
+
+
+def _is_all_nan(tensor: Tensor) -> bool:
+    distinct = tensor.bits[tuple(slice(None if stride else 1) for stride in tensor.bits.strides) or ...]
+    values = decode(distinct, tensor.format)
+    return bool(values.size and (values != values).all())
 
 
 def _converted(argument: Tensor, type: Type) -> Tensor:

@@ -13,9 +13,7 @@ from tosa_fold.ethos_u.trials import Trials, make
 from tosa_fold.ethos_u.vela import Estimate, Refusal, Vela
 from tosa_fold.files.store import Store
 from tosa_fold.ir.graph import Op
-from tosa_fold.ir.walk import scopes
-from tosa_fold.legalization import TargetJob
-from tosa_fold.ops import func
+from tosa_fold.legalization import TargetJob, public_signatures, signature_changes
 from tosa_fold.pipeline import FullJob
 from tosa_fold.rewrite.context import Context
 from tosa_fold.rewrite.driver import Driver
@@ -63,14 +61,10 @@ class EthosUJob(FullJob):
 
     def run(self, module: Op, context: Context) -> None:
         context.budget.has_splats = False  # Vela gets a flatbuffer, whatever the output is
-        signatures = {op: op.function_type for op in scopes(module) if func.is_entry(op)}
+        signatures = public_signatures(module)
         if make_signless not in self._disabled:
             Driver(module, self._full_job.rules, Rewriter(context)).sweep(make_signless)
-        context.changes += [
-            f"the signature of @{function.sym_name} is now {function.function_type}"
-            for function, old in signatures.items()
-            if function.function_type is not old
-        ]
+        context.changes += signature_changes(signatures)
         with closing(self._vela) as vela, closing(Store()) as store:
             before, after = self._search(module, context, Trials(module, context, vela, store, self._progress))
         kept = {rule.name: context.fired[rule.name] for rule in ETHOS_U if context.fired[rule.name]}

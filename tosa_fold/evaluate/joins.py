@@ -11,7 +11,7 @@ import numpy as np
 
 from tosa_fold.evaluate.recipes import Box, Recipe, Strided
 from tosa_fold.evaluate.tensors import data_of, shape_of, to_bytes
-from tosa_fold.ir.data import Buffer, Bytes, Data
+from tosa_fold.ir.data import Buffer, Bytes, Data, Repeated
 from tosa_fold.ir.elements import Elements
 from tosa_fold.ir.graph import Op
 from tosa_fold.numerics.arrays import Array, raw_dtype
@@ -19,19 +19,6 @@ from tosa_fold.ops import tosa
 
 _SMALL_BYTES = 1 << 16  # neighbours that together take no more are copied into one piece, so pieces stay few
 _LEAST_READ = 1 << 12  # bytes that a block should take from each piece
-
-
-class Repeated(Data):
-    """One element over and over."""
-
-    def __init__(self, element: bytes, size: int) -> None:
-        self.element, self.size = element, size
-
-    def read(self, start: int, stop: int) -> Buffer:
-        return self.element * ((stop - start) // len(self.element))
-
-    def repeats(self, element: bytes) -> bool:
-        return element == self.element
 
 
 class Joined(Recipe):

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
 from tosa_fold.errors import FoldError, file_error
+from tosa_fold.ir.data import Buffer, Data
 
 BYTECODE_MAGIC = b"ML\xefR"
 FLATBUFFER_MAGIC = b"TOSA"  # after the offset of the root
@@ -68,6 +69,16 @@ class Input:
         for offset, signature, what in _OTHER_FORMATS:
             if head.startswith(signature, offset):
                 raise FoldError(f"this is not MLIR text but {what}", 0)
+
+
+class InputRange(Data):
+    """Data that stays in the input until it is needed."""
+
+    def __init__(self, input: Input, start: int, size: int) -> None:
+        self._input, self._start, self.size = input, start, size
+
+    def read(self, start: int, stop: int) -> Buffer:
+        return self._input.read(self._start + start, self._start + stop)
 
 
 class TextInput(Input):

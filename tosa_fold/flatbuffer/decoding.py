@@ -10,9 +10,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
-from tosa_fold.bytecode.reading.cursor import InputRange
 from tosa_fold.errors import FoldError
-from tosa_fold.files.input import Input
+from tosa_fold.files.input import Input, InputRange
 from tosa_fold.flatbuffer.schema import Layout
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.strings import from_bytes

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tosa_fold.ir.data import Buffer, Data
+from tosa_fold.ir.data import Buffer, Data, Repeated
 from tosa_fold.numerics.formats import BOOL, Format
 
 _TRUTH = bytes([0] + [1] * 255)
@@ -22,7 +22,7 @@ def unpacked(data: Data, count: int, format: Format) -> Data:
 def packed(data: Data, count: int, format: Format) -> Data:
     """The format's form of `count` elements. `data` has them all, or the one of a splat."""
     if data.size != count * format.size:
-        data = _Repeated(data.whole(), count)
+        data = Repeated(data.whole(), count * data.size)
     return _Respaced(data, count, 8, format.bits) if 1 < format.bits < 8 else data
 
 
@@ -39,15 +39,6 @@ class _Head(Data):
 class _Booleans(_Head):
     def read(self, start: int, stop: int) -> Buffer:
         return bytes(super().read(start, stop)).translate(_TRUTH)
-
-
-class _Repeated(Data):
-    def __init__(self, element: bytes, count: int) -> None:
-        self._element, self.size = element, len(element) * count
-
-    def read(self, start: int, stop: int) -> Buffer:
-        skipped, size = start % len(self._element), stop - start
-        return memoryview(self._element * (size // len(self._element) + 2))[skipped : skipped + size]
 
 
 class _Respaced(Data):

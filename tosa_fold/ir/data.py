@@ -46,6 +46,16 @@ class Data:
     def whole(self) -> bytes:
         return bytes(self.read(0, self.size))
 
+    def digest(self) -> bytes:
+        """SHA-256, read a block at a time."""
+        import hashlib
+
+        digest = hashlib.sha256()
+        for start, stop in self.ranges():
+            digest.update(self.read(start, stop))
+        self.release()
+        return digest.digest()
+
 
 class Bytes(Data):
     """Data in memory."""
@@ -56,6 +66,20 @@ class Bytes(Data):
 
     def read(self, start: int, stop: int) -> Buffer:
         return self.content[start:stop]
+
+
+class Repeated(Data):
+    """One element over and over."""
+
+    def __init__(self, element: bytes, size: int) -> None:
+        self.element, self.size = element, size
+
+    def read(self, start: int, stop: int) -> Buffer:
+        skipped, size = start % len(self.element), stop - start
+        return memoryview(self.element * (size // len(self.element) + 2))[skipped : skipped + size]
+
+    def repeats(self, element: bytes) -> bool:
+        return element == self.element
 
 
 class Tail(Data):

@@ -58,12 +58,4 @@ def _sample(elements: Elements) -> bytes:
 def _digest(elements: Elements) -> bytes:
     data = elements.data
     assert data is not None
-    if data.size <= _SMALL_BYTES:
-        return data.whole()
-    import hashlib
-
-    digest = hashlib.sha256()
-    for start, stop in data.ranges():
-        digest.update(data.read(start, stop))
-    data.release()
-    return digest.digest()
+    return data.whole() if data.size <= _SMALL_BYTES else data.digest()

@@ -67,7 +67,7 @@ class Builder:
             return value
         return self(tosa.reshape, value, self.shape([dim or -1 for dim in type.shape or ()]), type=type)
 
-    def reshape(self, value: Value, dims: Iterable[int]) -> Value:
+    def reshape(self, value: Value, dims: Iterable[int | None]) -> Value:
         return self.rearranged(value, value.type.with_shape(dims))
 
     def clone(self, op: Op, values: dict[Value, Value]) -> Op:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tosa_fold.ir.graph import Op, Value
-from tosa_fold.ir.types import I48, Dim, is_plain, tensor
+from tosa_fold.ir.types import I48, is_plain, tensor
 from tosa_fold.ops import tosa
 from tosa_fold.ops.verifier import spec_violation
 from tosa_fold.rewrite.builder import Builder
@@ -47,17 +47,15 @@ def transposed_conv_by_phases(op: Op, build: Builder) -> Value | None:
     padding = _padding(build, op.weight, spare)
     input_zp, weight_zp = _zero_points(build, op)
     weight = build(tosa.pad, op.weight, padding, weight_zp)
-    weight = _reshaped(build, weight, [channels, rows, down, columns, across, depth])
+    weight = build.reshape(weight, [channels, rows, down, columns, across, depth])
     weight = build(tosa.transpose, weight, perms=[2, 4, 0, 1, 3, 5])
-    weight = _reversed(build, _reshaped(build, weight, [down * across * channels, rows, columns, depth]))
+    weight = _reversed(build, build.reshape(weight, [down * across * channels, rows, columns, depth]))
     x = build(tosa.pad, op.input, _padding(build, op.input, [rows - 1, rows - 1, columns - 1, columns - 1]), input_zp)
     no_bias = build.splat(0, tensor([down * across * channels], op.bias.type.element))
     phases = op.type.with_shape([batch, high, wide, down * across * channels])
     y = build(tosa.conv2d, x, weight, no_bias, *_zero_points(build, op), type=phases, pad=[0] * 4, **_unit_steps(op))
-    y = build(
-        tosa.transpose, _reshaped(build, y, [batch, high, wide, down, across, channels]), perms=[0, 1, 3, 2, 4, 5]
-    )
-    y = _reshaped(build, y, [batch, high * down, wide * across, channels])
+    y = build(tosa.transpose, build.reshape(y, [batch, high, wide, down, across, channels]), perms=[0, 1, 3, 2, 4, 5])
+    y = build.reshape(y, [batch, high * down, wide * across, channels])
     y = build(tosa.slice, y, build.shape([0, top, left, 0]), build.shape([batch or -1, *kept, channels]))
     y = _padded(build, y, [max(margin, 0) for margin in margins])
     return _plus_bias(build, y, op)
@@ -71,7 +69,7 @@ def unit_depthwise_by_mul(op: Op, build: Builder) -> Value | None:
         return None
     *_, depth, multiplier = op.weight.type.static or ()
     image = op.input.type.shape or ()
-    operands = [_reshaped(build, op.input, [*image, 1]), op.weight]
+    operands = [build.reshape(op.input, [*image, 1]), op.weight]
     for at, value in enumerate(operands):
         if value.type.element is not op.type.element:
             operands[at] = build(tosa.cast, value, type=value.type.with_element(op.type.element))
@@ -79,10 +77,10 @@ def unit_depthwise_by_mul(op: Op, build: Builder) -> Value | None:
         if point:
             operands[at] = build(tosa.sub, value, build.splat(point, value.type.with_shape([1] * (5 - at))))
     x = _padded(build, operands[0], op.pad) if any(op.pad) else operands[0]
-    product = build.product(x, _reshaped(build, operands[1], [1, 1, 1, depth, multiplier]))
+    product = build.product(x, build.reshape(operands[1], [1, 1, 1, depth, multiplier]))
     batch, height, width, *_ = x.type.shape or ()
     batch = op.type.shape[0] if op.type.shape else batch
-    return _plus_bias(build, _reshaped(build, product, [batch, height, width, depth * multiplier]), op)
+    return _plus_bias(build, build.reshape(product, [batch, height, width, depth * multiplier]), op)
 
 
 def is_unit_depthwise(op: Op) -> bool:
@@ -111,10 +109,6 @@ def _unit_steps(op: Op) -> dict[str, object]:
     return {"stride": [1, 1], "dilation": [1, 1], "acc_type": op.acc_type}
 
 
-def _reshaped(build: Builder, value: Value, dims: Sequence[Dim]) -> Value:
-    return build.rearranged(value, value.type.with_shape(dims))
-
-
 def _reversed(build: Builder, weight: Value) -> Value:
     return build(tosa.reverse, build(tosa.reverse, weight, axis=1), axis=2)
 
@@ -134,4 +128,4 @@ def _padded(build: Builder, image: Value, amounts: Sequence[int]) -> Value:
 
 
 def _plus_bias(build: Builder, sums: Value, op: Op) -> Value:
-    return build(tosa.add, sums, _reshaped(build, op.bias, [1, 1, 1, op.bias.type.count]), type=op.type)
+    return build(tosa.add, sums, build.reshape(op.bias, [1, 1, 1, op.bias.type.count]), type=op.type)

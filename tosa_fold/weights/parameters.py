@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from hashlib import sha256
 
 from tosa_fold.errors import FoldError
 from tosa_fold.files.threads import in_parallel
@@ -30,7 +29,7 @@ def extract_parameters(root: Op, rewriter: Rewriter, threads: int) -> dict[str, 
         op: held for op in ops if op.kind.is_constant and (held := op.result.constant) and _may_leave(op, held)
     }
     digests = dict.fromkeys([held.data for held in constants.values() if held.data], "")
-    in_parallel(lambda data: digests.__setitem__(data, _digest(data)), list(digests), threads)
+    in_parallel(lambda data: digests.__setitem__(data, data.digest().hex()[:24]), list(digests), threads)
     parameters: dict[str, Elements] = {}
     symbols: dict[tuple[Op, str], dict[object, str]] = {}
     for op, held in constants.items():
@@ -65,14 +64,6 @@ def restore_parameters(root: Op, parameters: Mapping[str, Data], rewriter: Rewri
 def _may_leave(op: Op, held: Elements) -> bool:
     can_load = held.data is not None and held.format.name in DTYPES and held.type is op.type
     return can_load and held.size > FUSED_BYTES and not is_rescale_parameter(op.result)
-
-
-def _digest(data: Data) -> str:
-    digest = sha256()
-    for start, stop in data.ranges():
-        digest.update(data.read(start, stop))
-    data.release()
-    return digest.hexdigest()[:24]
 
 
 def _declare(symbol: str, name: str, constant: Op, before: Op, rewriter: Rewriter) -> None:

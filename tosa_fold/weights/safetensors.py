@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 
-from tosa_fold.bytecode.reading.cursor import InputRange
-from tosa_fold.files.input import Input
+from tosa_fold.files.input import Input, InputRange
 from tosa_fold.files.output import Printed
 from tosa_fold.ir.data import Data
 from tosa_fold.ir.elements import Elements

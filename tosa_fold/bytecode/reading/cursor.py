@@ -7,21 +7,11 @@ from typing import TypeVar
 
 from tosa_fold.bytecode.format import ALIGNED, PADDING
 from tosa_fold.errors import FoldError
-from tosa_fold.files.input import Input
-from tosa_fold.ir.data import Buffer, Bytes, Data
+from tosa_fold.files.input import Input, InputRange
+from tosa_fold.ir.data import Bytes, Data
 
 Item = TypeVar("Item")
 _WINDOW = 1 << 12  # bytes that are read at a time; longer data stays in the input
-
-
-class InputRange(Data):
-    """Data that stays in the input until it is needed."""
-
-    def __init__(self, input: Input, start: int, size: int) -> None:
-        self._input, self._start, self.size = input, start, size
-
-    def read(self, start: int, stop: int) -> Buffer:
-        return self._input.read(self._start + start, self._start + stop)
 
 
 class Cursor:
